@@ -1,0 +1,17 @@
+# Compiler options for Sluice's own code. All are private, so none reaches a consumer.
+function(sluice_own_code target)
+  set(warnings -Wall -Wextra -Wconversion $<$<BOOL:${SLUICE_WERROR}>:-Werror>)
+  set(nvcc_options -Xfatbin=-compress-all -Xcompiler=-Wall,-Wextra,-Wconversion
+                   $<$<BOOL:${SLUICE_WERROR}>:-Werror=all-warnings>)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
+                                           "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_options}>")
+endfunction()
+
+# Adds sluice_<name>, known to users as sluice::<name>.
+function(sluice_add_library name)
+  add_library(sluice_${name} STATIC ${ARGN})
+  add_library(sluice::${name} ALIAS sluice_${name})
+  set_target_properties(sluice_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(sluice_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+  sluice_own_code(sluice_${name})
+endfunction()

@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(
+  sluice
+  VERSION 0.1.0
+  DESCRIPTION "Reductions on arrays and views, at memory speed"
+  LANGUAGES CXX)
+
+set(SLUICE_CUDA AUTO CACHE STRING "Build the CUDA backend: ON, OFF, or AUTO if nvcc is found")
+set_property(CACHE SLUICE_CUDA PROPERTY STRINGS AUTO ON OFF)
+option(SLUICE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_BENCH "Build the benchmarks" OFF)
+option(SLUICE_WERROR "Make warnings in Sluice's own code errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(.cmake/cuda.cmake)
+include(.cmake/targets.cmake)
+
+add_subdirectory(dispatch)
+add_subdirectory(arrays)
+add_subdirectory(kernels)
+
+if(SLUICE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(docs/examples)
+endif()
+if(SLUICE_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,7 @@
+// Multiple dispatch, resolved at compile time. Usable without the arrays.
+#pragma once
+
+#include <sluice/dispatch/explain.hpp>
+#include <sluice/dispatch/generic.hpp>
+#include <sluice/dispatch/which.hpp>
+#include <sluice/result.hpp>

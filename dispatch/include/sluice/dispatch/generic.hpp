@@ -1,0 +1,112 @@
+#pragma once
+
+#include <sluice/dispatch/resolve.hpp>
+#include <sluice/result.hpp>
+#include <utility>
+
+namespace sluice {
+
+template <class Function>
+struct generic;
+
+template <class F>
+concept generic_function = std::derived_from<F, generic<F>> && std::default_initializable<F>;
+
+namespace detail {
+
+/// A type that is only declared would hide its supertype and methods from this file alone.
+template <class T>
+concept dispatchable = !std::is_class_v<std::remove_cvref_t<T>> || requires { sizeof(T); };
+
+template <class Function, class Mode, class Scope = every_method>
+struct dispatcher;
+
+/// What a forwarding method receives as `call`.
+template <class Mode>
+struct forwarder {
+  template <generic_function Function, class... Args>
+  constexpr decltype(auto) operator()(Function /*function*/, Args&&... args) const {
+    return Function::prepare(dispatcher<Function, Mode>{}, std::forward<Args>(args)...);
+  }
+};
+
+/// The mode that runs the chosen method. `which` and `explain` walk the same path in other modes.
+struct run_mode {
+  template <class Function, class Entry, class... Args>
+  static constexpr decltype(auto) enter(Args&&... args) {
+    if constexpr (Entry::method.kind == method_kind::with_next) {
+      using next = dispatcher<Function, run_mode, methods_wider_than<signature_of<Entry>>>;
+      return Entry::method.body(next{}, std::forward<Args>(args)...);
+    } else {
+      return Entry::method.body(std::forward<Args>(args)...);
+    }
+  }
+};
+
+template <class Function, class Mode, class Scope>
+struct dispatcher {
+  template <class... Args>
+  constexpr decltype(auto) operator()(Args&&... args) const {
+    using chosen = typename verdict<Function, Scope, Args...>::type;
+    if constexpr (chosen::method.kind == method_kind::forwarding) {
+      return chosen::method.body(forwarder<Mode>{}, std::forward<Args>(args)...);
+    } else {
+      return Mode::template enter<Function, chosen>(std::forward<Args>(args)...);
+    }
+  }
+};
+
+/// Stands in for the dispatcher, to learn the outcome of a call without making it.
+template <class Function>
+struct prober {
+  template <class... Args>
+  resolution<Function, every_method, std::remove_cvref_t<Args>...> operator()(Args&&...) const {
+    return {};
+  }
+};
+
+template <class Function, class... Args>
+using resolution_of =
+    value_of<decltype(Function::prepare(prober<Function>{}, std::declval<Args>()...))>;
+
+}  // namespace detail
+
+/// Base of a generic function: `struct area_fn : generic<area_fn> { ... };`. It may declare
+///   - `static constexpr auto methods()`, its own method table;
+///   - `static auto prepare(auto dispatch, ...)`, which brings every spelling of a call into one
+///     form and returns `dispatch(args...)`, or a result holding that.
+template <class Function>
+struct generic {
+  template <class Dispatch, class... Args>
+  static constexpr decltype(auto) prepare(Dispatch dispatch, Args&&... args) {
+    return dispatch(std::forward<Args>(args)...);
+  }
+
+  template <detail::dispatchable... Args>
+  [[nodiscard]] constexpr decltype(auto) operator()(Args&&... args) const {
+    return Function::prepare(detail::dispatcher<Function, detail::run_mode>{},
+                             std::forward<Args>(args)...);
+  }
+};
+
+/// Whether a call with arguments of these types has exactly one most specific method.
+template <class Function, class... Args>
+concept applicable_to =
+    generic_function<Function> && (detail::resolution_of<Function, Args...>::count == 1);
+
+template <generic_function Function, detail::dispatchable... Args>
+[[nodiscard]] constexpr bool applicable(Function /*function*/, Args&&... /*args*/) noexcept {
+  return applicable_to<Function, Args...>;
+}
+
+/// Calls the method that arguments known only to match Patterns would reach.
+template <class... Patterns, generic_function Function, detail::dispatchable... Args>
+  requires(detail::accepts<signature<Patterns...>,
+                           typename detail::resolution_of<Function, Args...>::types>::value)
+[[nodiscard]] constexpr decltype(auto) invoke(Function /*function*/, Args&&... args) {
+  using scope = detail::methods_covering<signature<Patterns...>>;
+  return Function::prepare(detail::dispatcher<Function, detail::run_mode, scope>{},
+                           std::forward<Args>(args)...);
+}
+
+}  // namespace sluice
