@@ -1,0 +1,20 @@
+// Whether views share memory. The answers are exact, except that a search which takes more than
+// about a million steps gives up and says yes. Slices of one array take a handful.
+#pragma once
+
+#include <sluice/arrays/layout.hpp>
+
+namespace sluice::detail {
+
+/// Whether two positions of x are one element.
+[[nodiscard]] bool overlaps_itself(const layout& x) noexcept;
+
+struct placed_layout {
+  const layout& shape;
+  address first;
+  std::size_t element_size;
+};
+
+[[nodiscard]] bool share_bytes(const placed_layout& a, const placed_layout& b) noexcept;
+
+}  // namespace sluice::detail

@@ -1,0 +1,187 @@
+// How a type becomes an array. The library's own types come through here too.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <sluice/arrays/elements.hpp>
+#include <sluice/arrays/indices.hpp>
+#include <sluice/result.hpp>
+
+namespace sluice {
+
+/// Specialise this to give a type every operation. docs/extending.md lists the members.
+template <class T>
+struct array_traits {
+  using unspecialised = void;
+};
+
+namespace is {
+/// Every registered array.
+template <class Element = any, class Space = any>
+struct array : abstract<> {};
+/// An array with no addressable memory, only `get`.
+template <class Element = any, class Space = any>
+struct indexed : abstract<array<Element, Space>> {};
+/// An array in memory, with any strides.
+template <class Element = any, class Space = any>
+struct strided : abstract<array<Element, Space>> {};
+/// A strided array whose last axis has stride 1.
+template <class Element = any, class Space = any>
+struct subarray : abstract<strided<Element, Space>> {};
+/// A row-major array with no gaps.
+template <class Element = any, class Space = any>
+struct dense : abstract<subarray<Element, Space>> {};
+}  // namespace is
+
+namespace detail {
+
+template <class X>
+using traits = array_traits<std::remove_cvref_t<X>>;
+
+template <class X>
+concept registered = !requires { typename traits<X>::unspecialised; };
+
+template <class X>
+concept addressable = requires(X& x) { traits<X>::data(x); };
+
+template <class X>
+concept has_strides = requires(const X& x) { traits<X>::strides(x); };
+
+template <class X>
+concept has_get = requires(const X& x, std::array<index, traits<X>::rank> position) {
+  traits<X>::get(x, position);
+};
+
+template <class X>
+concept has_extents = requires(const X& x) { indices<traits<X>::rank>(traits<X>::extents(x)); };
+
+template <class X>
+concept data_is_handle = requires(X& x) {
+  {
+    traits<X>::data(x)
+  } -> std::convertible_to<
+      handle_t<typename traits<X>::space, const typename traits<X>::element_type>>;
+};
+
+// Never defined. Using one is a single compile error that names the faulty member.
+template <class X, class Member>
+struct array_traits_lack_a_valid_member;
+namespace member {
+struct element_type;
+struct space;
+struct rank;
+struct extents;
+struct strides;
+struct data;
+struct data_or_get;
+}  // namespace member
+
+template <class X>
+constexpr auto* first_faulty_member() noexcept {
+  if constexpr (!requires { requires element<typename traits<X>::element_type>; }) {
+    return static_cast<member::element_type*>(nullptr);
+  } else if constexpr (!requires { requires memory_space<typename traits<X>::space>; }) {
+    return static_cast<member::space*>(nullptr);
+  } else if constexpr (!requires {
+                         requires std::size_t { traits<X>::rank }
+                         <= max_rank;
+                       }) {
+    return static_cast<member::rank*>(nullptr);
+  } else if constexpr (!has_extents<X>) {
+    return static_cast<member::extents*>(nullptr);
+  } else if constexpr (!addressable<X> && !has_get<X>) {
+    return static_cast<member::data_or_get*>(nullptr);
+  } else if constexpr (addressable<X> && !data_is_handle<X>) {
+    return static_cast<member::data*>(nullptr);
+  } else if constexpr (!has_strides<X> && requires(X& x) { traits<X>::strides(x); }) {
+    // Overlooking a `strides` that needs a mutable array would read the array as dense.
+    return static_cast<member::strides*>(nullptr);
+  } else {
+    return static_cast<void*>(nullptr);
+  }
+}
+
+template <class X, class Faulty = std::remove_pointer_t<decltype(first_faulty_member<X>())>>
+using checked_traits = std::conditional_t<std::is_void_v<Faulty>, traits<X>,
+                                          array_traits_lack_a_valid_member<X, Faulty>>;
+
+}  // namespace detail
+
+/// A type with array_traits.
+template <class X>
+concept array_like = detail::registered<X>;
+
+/// An array, or a result holding one.
+template <class X>
+concept array_argument = array_like<detail::value_of<X>>;
+
+/// These take an array type or a result holding one.
+template <array_argument X>
+using element_t =
+    std::remove_const_t<typename detail::checked_traits<detail::value_of<X>>::element_type>;
+template <array_argument X>
+using space_t = typename detail::traits<detail::value_of<X>>::space;
+template <array_argument X>
+inline constexpr std::size_t rank_v = detail::traits<detail::value_of<X>>::rank;
+
+/// An array argument that is still there when the call is over: not a temporary owner.
+template <class X>
+concept viewable = array_argument<X> && (std::is_lvalue_reference_v<X> || requires {
+                     requires detail::traits<detail::value_of<X>>::borrowed;
+                   });
+
+namespace detail {
+
+/// Whether the type promises that its last stride is 1.
+template <class X>
+concept unit_stride =
+    addressable<X> && (!has_strides<X> || requires { requires traits<X>::unit_stride; });
+
+/// The element type as seen through an lvalue X: const unless writes are allowed.
+template <class X>
+using access_t = std::conditional_t<requires(X& x) {
+  { traits<X>::data(x) } -> std::convertible_to<handle_t<space_t<X>, element_t<X>>>;
+}, element_t<X>, const element_t<X>>;
+
+template <array_like X>
+constexpr space_t<X> space_of(const X& x) {
+  if constexpr (requires { traits<X>::where(x); }) {
+    return traits<X>::where(x);
+  } else {
+    return {};
+  }
+}
+
+template <array_like X>
+constexpr std::array<index, rank_v<X>> extents_of(const X& x) {
+  return indices<rank_v<X>>(traits<X>::extents(x)).values;
+}
+
+template <class X, class E, class S>
+using family_of = std::conditional_t<
+    !addressable<X>, is::indexed<E, S>,
+    std::conditional_t<!has_strides<X>, is::dense<E, S>,
+                       std::conditional_t<unit_stride<X>, is::subarray<E, S>, is::strided<E, S>>>>;
+
+/// An array's traits speak for it in dispatch. Its supertype is its layout family unless they name
+/// another.
+template <class X>
+struct array_spokesman : traits<X> {
+  using supertype = family_of<X, element_t<X>, space_t<X>>;
+};
+template <class X>
+  requires declares_supertype<traits<X>>
+struct array_spokesman<X> : traits<X> {};
+
+template <registered X>
+struct spokesman<X> {
+  using type = array_spokesman<X>;
+};
+
+}  // namespace detail
+
+/// An array argument whose elements can be written.
+template <class X>
+concept writable = array_argument<X> && !std::is_const_v<detail::access_t<detail::unwrapped<X>>>;
+
+}  // namespace sluice

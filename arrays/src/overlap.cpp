@@ -1,0 +1,106 @@
+// Two positions coincide when a linear equation has a solution in bounded integers.
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <sluice/arrays/overlap.hpp>
+
+namespace sluice::detail {
+namespace {
+
+// Each view's span fits 64 bits; sums over two views, or both directions, may not.
+using wide = __int128_t;
+
+/// Decides whether sum(coefficient * x) can equal a target, each x within its own bounds.
+class equation {
+ public:
+  explicit equation(wide target) noexcept : target_(target) {}
+
+  void add_term(index coefficient, wide lowest, wide highest) noexcept {
+    if (coefficient < 0) return add_term(-coefficient, -highest, -lowest);
+    target_ -= coefficient * lowest;
+    if (coefficient == 0 || lowest == highest) return;
+    const auto end = terms_.begin() + count_;
+    auto place = std::find_if(terms_.begin(), end,
+                              [&](const term& t) { return t.coefficient <= coefficient; });
+    if (place == end || place->coefficient != coefficient) {
+      std::move_backward(place, end, end + 1);
+      *place = {.coefficient = coefficient};
+      ++count_;
+    }
+    place->limit += highest - lowest;
+  }
+
+  [[nodiscard]] bool solvable() noexcept {
+    for (std::size_t i = count_; i-- != 0;) {
+      term& t = terms_[i];
+      t.reach = terms_[i + 1].reach + t.coefficient * t.limit;
+      t.divisor = std::gcd(terms_[i + 1].divisor, t.coefficient);
+    }
+    return search(0, target_);
+  }
+
+ private:
+  struct term {
+    index coefficient = 0;  // positive, and descending from term to term
+    wide limit = 0;         // x runs from 0 to this
+    wide reach = 0;         // the largest sum of this term and the later ones
+    index divisor = 0;      // divides every such sum
+  };
+
+  bool search(std::size_t i, wide rest) noexcept {
+    const term& t = terms_[i];
+    if (rest < 0 || rest > t.reach) return false;
+    if (i == count_ || --budget_ < 0) return true;
+    if (rest % t.divisor != 0) return false;
+    const wide excess = rest - terms_[i + 1].reach;
+    const wide first = excess > 0 ? (excess + t.coefficient - 1) / t.coefficient : 0;
+    const wide last = std::min(t.limit, rest / t.coefficient);
+    for (wide x = first; x <= last; ++x) {
+      if (search(i + 1, rest - x * t.coefficient)) return true;
+    }
+    return false;
+  }
+
+  std::array<term, 2 * max_rank + 2> terms_{};  // two views, the bytes of an element, a sentinel
+  std::size_t count_ = 0;
+  wide target_;
+  int budget_ = 1 << 20;
+};
+
+}  // namespace
+
+bool overlaps_itself(const layout& x) noexcept {
+  if (x.is_dense()) return false;
+  // Try each axis as the first on which the two positions differ.
+  for (std::size_t first = 0; first != x.rank; ++first) {
+    if (x.extent[first] == 1) continue;
+    equation difference(0);
+    for (std::size_t axis = first; axis != x.rank; ++axis) {
+      const index last = x.extent[axis] - 1;
+      if (last > 0) difference.add_term(x.stride[axis], axis == first ? 1 : -last, last);
+    }
+    if (difference.solvable()) return true;
+  }
+  return false;
+}
+
+bool share_bytes(const placed_layout& a, const placed_layout& b) noexcept {
+  if (a.first.region != b.first.region || a.shape.size() == 0 || b.shape.size() == 0) return false;
+  // Counting in the largest unit that divides both sizes and the distance keeps the gaps visible.
+  const wide distance = wide{b.first.byte} - a.first.byte;
+  const auto a_size = static_cast<index>(a.element_size);
+  const auto b_size = static_cast<index>(b.element_size);
+  const index unit = std::gcd(std::gcd(a_size, b_size), static_cast<index>(distance % a_size));
+  equation meeting(distance / unit);
+  meeting.add_term(1, 1 - b_size / unit, a_size / unit - 1);
+  const auto add_axes = [&](const layout& x, index scale) {
+    for (std::size_t axis = 0; axis != x.rank; ++axis) {
+      if (x.extent[axis] > 1) meeting.add_term(x.stride[axis] * scale, 0, x.extent[axis] - 1);
+    }
+  };
+  add_axes(a.shape, a_size / unit);
+  add_axes(b.shape, -b_size / unit);
+  return meeting.solvable();
+}
+
+}  // namespace sluice::detail
