@@ -1,0 +1,47 @@
+find_package(hwy 1.0 CONFIG REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# The reducers depend on each operation being rounded as written.
+set(exact_arithmetic -fno-fast-math -ffp-contract=off -fno-math-errno)
+
+# The operations, the planner and the CPU backend.
+sluice_add_library(
+  kernels src/checks.cpp src/explain.cpp src/plan.cpp src/cpu/kernels.cpp src/cpu/map.cpp
+  src/cpu/memory.cpp src/cpu/reduce.cpp
+  # Explaining a CUDA call needs neither a device nor the toolkit.
+  src/cuda/explain.cpp src/cuda/shapes.cpp)
+target_include_directories(sluice_kernels PUBLIC include PRIVATE src)
+target_link_libraries(sluice_kernels PUBLIC sluice::arrays PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+target_compile_options(sluice_kernels PRIVATE ${exact_arithmetic})
+# Left out: two sets that add nothing here, and those whose vectors have no size known when compiling.
+target_compile_definitions(
+  sluice_kernels
+  PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+
+# The simulator in tests/simt builds these same files with the host compiler.
+set(cuda_host_sources call.cpp map.cpp memory.cpp reduce.cpp workspace.cpp)
+set(cuda_device_sources map_words.cu norm_complex.cu norm_half.cu norm_integer.cu norm_real.cu)
+list(TRANSFORM cuda_host_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/cuda/)
+list(TRANSFORM cuda_device_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/cuda/)
+set(SLUICE_CUDA_SOURCES ${cuda_host_sources} ${cuda_device_sources} PARENT_SCOPE)
+set(SLUICE_EXACT_ARITHMETIC ${exact_arithmetic} PARENT_SCOPE)
+
+if(SLUICE_HAS_CUDA)
+  # Kernels see only header-free code, so they link nothing that would bring in host options.
+  add_library(sluice_cuda_kernels OBJECT ${cuda_device_sources})
+  set_target_properties(sluice_cuda_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(sluice_cuda_kernels PRIVATE include src ../arrays/include)
+  sluice_own_code(sluice_cuda_kernels)
+
+  sluice_add_library(cuda ${cuda_host_sources} $<TARGET_OBJECTS:sluice_cuda_kernels>)
+  target_link_libraries(sluice_cuda PRIVATE CUDA::cudart_static)
+else()
+  sluice_add_library(cuda src/cuda/absent.cpp)
+endif()
+target_include_directories(sluice_cuda PRIVATE src)
+target_link_libraries(sluice_cuda PUBLIC sluice::kernels)
+target_compile_options(sluice_cuda PRIVATE ${exact_arithmetic})
+
+add_library(sluice INTERFACE)
+add_library(sluice::sluice ALIAS sluice)
+target_link_libraries(sluice INTERFACE sluice::cuda sluice::kernels)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <sluice/ops/fill.hpp>
+
+namespace sluice {
+namespace detail {
+
+template <class Destination, class Source, class Options>
+result<void> assign_array(Destination& destination, const Source& source, const Options& given) {
+  static_assert(std::is_same_v<space_t<Destination>, space_t<Source>>,
+                "sluice::assign works within one space; use sluice::to or sluice::copy");
+  static_assert(dtype_of<element_t<Destination>> == dtype_of<element_t<Source>>,
+                "sluice::assign needs the same element type on both sides");
+  static_assert(runs_on<Options, space_t<Destination>>,
+                "sluice::on must name the destination's space");
+  const auto to = raw_destination("assign", destination, given);
+  if (!to) return pass_on(to);
+  return with_raw_source("assign", source, [&](auto from, bool is_temporary) {
+    return broadcast("assign", from.shape, to->shape.extents()).and_then([&](const layout& shape) {
+      from.shape = shape;
+      return transfer("assign", *to, from, is_temporary);
+    });
+  });
+}
+
+}  // namespace detail
+
+/// assign(destination, source [, on(space)]): the source is a scalar, or an array in the same space
+/// that broadcasts to the destination. It is read as if whole before the first write.
+struct assign_fn : detail::writing_function<assign_fn> {
+  static constexpr auto methods() {
+    return method_table(
+        method<is::array<>, is::array<>, is::any>(
+            "assign.array",
+            [](auto& destination, const auto& source, const auto& given) {
+              return detail::assign_array(destination, source, given);
+            }),
+        method<is::array<>, is::number, is::any>(
+            "assign.scalar", [](auto& destination, const auto& value, const auto& given) {
+              return detail::fill_array("assign", destination, value, given);
+            }));
+  }
+};
+inline constexpr assign_fn assign;
+
+}  // namespace sluice

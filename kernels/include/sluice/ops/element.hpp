@@ -1,0 +1,123 @@
+// get and set: one element, bounds-checked, and guarded on a device.
+#pragma once
+
+#include <sluice/ops/fill.hpp>
+
+namespace sluice {
+namespace detail {
+
+/// An index that knows where it was written: no default argument can follow a pack of them.
+struct located_index {
+  template <integer I>
+  constexpr located_index(I number, std::source_location at = std::source_location::current())
+      : value(static_cast<index>(number)), where(at) {}
+
+  index value;
+  std::source_location where;
+};
+
+template <class X>
+result<void> permit_element_of(std::string_view operation, const call_site& site) {
+  if constexpr (device_space<space_t<X>>) return permit_scalar(operation, space_t<X>::name, site);
+  return {};
+}
+
+/// The rank-0 view of one element.
+template <class X>
+result<subarray<access_t<X>, 0, space_t<X>>> element_at(std::string_view operation, X& x,
+                                                        index_span position) {
+  const auto seen = checked_view(operation, x);
+  if (!seen) return pass_on(seen);
+  const auto offset = locate(operation, layout(seen->extents(), seen->strides()), position);
+  if (!offset) return pass_on(offset);
+  return subarray<access_t<X>, 0, space_t<X>>(trusted{}, seen->data() + *offset, {}, {},
+                                              seen->space());
+}
+
+template <class Argument>
+result<element_t<Argument>> get_element(const call_site& site, const Argument& argument,
+                                        const std::array<index, rank_v<Argument>>& position) {
+  using X = value_of<Argument>;
+  if (const error* failure = first_error(argument)) return tl::unexpected<error>(*failure);
+  if (const auto permitted = permit_element_of<X>("get", site); !permitted)
+    return pass_on(permitted);
+  const X& x = unwrap(argument);
+  if constexpr (addressable<const X>) {
+    const auto one = element_at("get", x, position);
+    if (!one) return pass_on(one);
+    if constexpr (device_space<space_t<X>>) {
+      element_t<X> value{};
+      return backend<space_t<X>>{one->space()}
+          .download("get", handle_cast<std::byte>(&value), handle_cast<std::byte>(one->data()),
+                    sizeof value)
+          .map([&] { return value; });
+    } else {
+      return *one->data();
+    }
+  } else {
+    const auto extents = extents_of(x);
+    const auto inside = locate("get", layout(extents, decltype(extents){}), position);
+    if (!inside) return pass_on(inside);
+    return traits<X>::get(x, position);
+  }
+}
+
+template <class Argument, class Value>
+result<void> set_element(const call_site& site, Argument& argument, const Value& value,
+                         const std::array<index, rank_v<Argument>>& position) {
+  if (const error* failure = first_error(argument, value)) return tl::unexpected<error>(*failure);
+  if (auto permitted = permit_element_of<Argument>("set", site); !permitted) return permitted;
+  const auto one = element_at("set", unwrap(argument), position);
+  const auto raw = to_element<element_t<Argument>>("set", unwrap(value));
+  if (const error* failure = first_error(one, raw)) return tl::unexpected<error>(*failure);
+  if constexpr (device_space<space_t<Argument>>) {
+    return map_into("set", to_raw(*one), *raw);
+  } else {
+    std::memcpy(handle_cast<std::byte>(one->data()), raw->bytes.data(),
+                sizeof(element_t<Argument>));
+    return {};
+  }
+}
+
+}  // namespace detail
+
+// The guard's default follows the caller's NDEBUG. Each setting has its own namespace, so files
+// that differ in it define different functions and can be linked together.
+#ifdef NDEBUG
+inline namespace release_caller {
+inline constexpr scalar_indexing default_scalar_indexing = scalar_indexing::allow;
+#else
+inline namespace debug_caller {
+inline constexpr scalar_indexing default_scalar_indexing = scalar_indexing::error;
+#endif
+
+template <array_argument X, detail::integer... Is>
+  requires(rank_v<X> == 1 + sizeof...(Is))
+[[nodiscard]] auto get(const X& x, detail::located_index first, Is... others) {
+  return detail::get_element({first.where, default_scalar_indexing}, x,
+                             {first.value, static_cast<index>(others)...});
+}
+
+template <array_argument X>
+  requires(rank_v<X> == 0)
+[[nodiscard]] auto get(const X& x, std::source_location where = std::source_location::current()) {
+  return detail::get_element({where, default_scalar_indexing}, x, {});
+}
+
+template <detail::destination_argument X, class Value, detail::integer... Is>
+  requires(rank_v<X> == 1 + sizeof...(Is) && detail::scalar<detail::value_of<Value>>)
+[[nodiscard]] result<void> set(X&& x, const Value& value, detail::located_index first,
+                               Is... others) {
+  return detail::set_element({first.where, default_scalar_indexing}, x, value,
+                             {first.value, static_cast<index>(others)...});
+}
+
+template <detail::destination_argument X, class Value>
+  requires(rank_v<X> == 0 && detail::scalar<detail::value_of<Value>>)
+[[nodiscard]] result<void> set(X&& x, const Value& value,
+                               std::source_location where = std::source_location::current()) {
+  return detail::set_element({where, default_scalar_indexing}, x, value, {});
+}
+
+}  // inline namespace
+}  // namespace sluice

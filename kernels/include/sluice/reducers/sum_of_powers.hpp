@@ -1,0 +1,118 @@
+// The 1-, 2- and 3-norms.
+//
+// A batch is summed the cheap way, under the state's current scale. Only if that sum is too large
+// or too small to trust is the scale changed and the batch, still in registers or L1, summed again.
+// Scales are powers of two, so changing one is exact.
+#pragma once
+
+#include <sluice/reducers/total.hpp>
+#include <sluice/reducers/values.hpp>
+
+namespace sluice::detail {
+
+template <class Value, int Degree>
+struct sum_of_powers {
+  static_assert(Degree >= 1 && Degree <= 3);
+  using value_type = Value;
+  using real = real_of<Value>;
+  static constexpr const char* name = Degree == 1   ? "sum of magnitudes"
+                                      : Degree == 2 ? "sum of squares"
+                                                    : "sum of cubes";
+
+  /// sum = the sum of (|x| / 2^exponent)^Degree
+  struct state {
+    total<real> sum;
+    int exponent;
+  };
+
+  SLUICE_PORTABLE static state identity() { return {}; }
+  SLUICE_PORTABLE static real padding() { return 0; }
+  SLUICE_PORTABLE static real scale(const state& s) { return power_of_two<real>(-s.exponent); }
+
+  /// Whether nothing overflowed, and what underflowed is negligible.
+  SLUICE_PORTABLE static bool trusts(const state& s, real batch_sum) {
+    return batch_sum <= highest_trusted &&
+           (batch_sum >= lowest_trusted || s.sum.high >= double{lowest_trusted});
+  }
+
+  /// Fits the scale to a batch's largest part. Returns false if the batch needs no second sum.
+  SLUICE_PORTABLE static bool rescale(state& s, real largest) {
+    if (largest == 0) return false;
+    if (!(largest <= format<real>::largest)) {
+      s.sum.add(double{largest});
+      return false;
+    }
+    constexpr int limit = format<real>::bias - 1;
+    const int wanted = math::max(-limit, math::min(limit, exponent_of(largest)));
+    if (s.sum.high == 0 || wanted > s.exponent) move_to(s, wanted);
+    return true;
+  }
+
+  template <int Count>
+  SLUICE_PORTABLE static void accumulate(state& s, const Value (&batch)[Count]) {
+    real sum = sum_batch(batch, scale(s));
+    if (!trusts(s, sum)) {
+      real largest = 0;
+      SLUICE_UNROLL
+      for (const Value& x : batch) largest = larger_magnitude(largest, largest_part(x));
+      if (!rescale(s, largest)) return;
+      sum = sum_batch(batch, scale(s));
+    }
+    s.sum.add(double{sum});
+  }
+
+  SLUICE_PORTABLE static state merge(state a, state b) {
+    if (a.exponent != b.exponent) {
+      if (b.sum.high == 0) return a;
+      if (a.sum.high == 0) return b;
+      const int common = math::max(a.exponent, b.exponent);
+      move_to(a, common);
+      move_to(b, common);
+    }
+    a.sum.add(b.sum);
+    return a;
+  }
+
+  /// The norm of `repeats` copies of what was accumulated.
+  SLUICE_PORTABLE static real finish(const state& s, i64 repeats) {
+    const double sum = s.sum.value() * static_cast<double>(repeats);
+    const double root = Degree == 1 ? sum : Degree == 2 ? math::sqrt(sum) : math::cbrt(sum);
+    return scale_to<real>(root, s.exponent);
+  }
+
+ private:
+  static constexpr bool single = sizeof(real) == 4;
+  // A square root doubles the significance of what underflowed beneath it.
+  static constexpr bool takes_root = value_traits<Value>::parts == 2 && Degree == 1;
+  static constexpr real lowest_trusted = static_cast<real>(
+      single ? (takes_root ? 0x1p-20 : 0x1p-90) : (takes_root ? 0x1p-400 : 0x1p-900));
+  // A total of 2^63 such batches still fits a double.
+  static constexpr real highest_trusted = static_cast<real>(single ? 0x1p127 : 0x1p900);
+
+  SLUICE_PORTABLE static void move_to(state& s, int exponent) {
+    s.sum.shift(Degree * (s.exponent - exponent));
+    s.exponent = exponent;
+  }
+
+  SLUICE_PORTABLE static real add_term(real sum, real x, real factor) {
+    if constexpr (Degree == 1) return math::fma(math::abs(x), factor, sum);
+    const real scaled = math::abs(x) * factor;
+    return math::fma(Degree == 2 ? scaled : scaled * scaled, scaled, sum);
+  }
+
+  SLUICE_PORTABLE static real add_term(real sum, complex_pair<real> z, real factor) {
+    const real square = squared_modulus(z, factor);
+    if constexpr (Degree == 2) return sum + square;
+    return math::fma(math::sqrt(square), Degree == 1 ? real{1} : square, sum);
+  }
+
+  template <int Count>
+  SLUICE_PORTABLE static real sum_batch(const Value (&batch)[Count], real factor) {
+    real sum = 0;
+    SLUICE_UNROLL
+    for (const Value& x : batch) sum = add_term(sum, x, factor);
+    return sum;
+  }
+};
+
+}  // namespace sluice::detail

@@ -1,0 +1,80 @@
+// What reducers are fed: every element is first widened to float, double or a pair of them.
+#pragma once
+
+#include <sluice/reducers/portable.hpp>
+
+namespace sluice::detail {
+
+template <class F>
+struct complex_pair {
+  F re;
+  F im;
+};
+
+template <class Value>
+struct value_traits {
+  using real = Value;
+  static constexpr int parts = 1;
+  SLUICE_PORTABLE static Value filled_with(real x) { return x; }
+};
+template <class F>
+struct value_traits<complex_pair<F>> {
+  using real = F;
+  static constexpr int parts = 2;
+  SLUICE_PORTABLE static complex_pair<F> filled_with(F x) { return {x, x}; }
+};
+
+template <class Value>
+using real_of = typename value_traits<Value>::real;
+
+/// The larger of two magnitudes, or NaN if either is.
+template <class F>
+SLUICE_PORTABLE F larger_magnitude(F a, F b) {
+  return from_bits<F>(math::max(to_bits(a), to_bits(b)));
+}
+
+/// The larger part's magnitude. It is zero, infinite or NaN exactly when the modulus is.
+template <class F>
+SLUICE_PORTABLE F largest_part(F x) {
+  return math::abs(x);
+}
+template <class F>
+SLUICE_PORTABLE F largest_part(complex_pair<F> z) {
+  const F re = math::abs(z.re);
+  const F im = math::abs(z.im);
+  return re == infinity<F>() || im == infinity<F>() ? infinity<F>() : larger_magnitude(re, im);
+}
+
+template <class F>
+SLUICE_PORTABLE F squared_modulus(complex_pair<F> z, F scale) {
+  const F re = z.re * scale;
+  const F im = z.im * scale;
+  return math::fma(re, re, im * im);
+}
+
+/// Parts beyond 2^+-limit are scaled by 2^-+shift, after which their squares are normal numbers.
+template <class F>
+struct modulus_scaling {
+  static constexpr int limit = sizeof(F) == 4 ? 50 : 450;
+  static constexpr int shift = sizeof(F) == 4 ? 100 : 700;
+
+  /// The power of two that was taken out of a number whose larger part is `largest`.
+  SLUICE_PORTABLE static int exponent_for(F largest) {
+    if (largest > power_of_two<F>(limit)) return shift;
+    return largest < power_of_two<F>(-limit) ? -shift : 0;
+  }
+};
+
+template <class F>
+SLUICE_PORTABLE F modulus(F x) {
+  return math::abs(x);
+}
+template <class F>
+SLUICE_PORTABLE F modulus(complex_pair<F> z) {
+  const F largest = largest_part(z);
+  const int exponent = modulus_scaling<F>::exponent_for(largest);
+  const F scaled = math::sqrt(squared_modulus(z, power_of_two<F>(-exponent)));
+  return largest <= format<F>::largest ? scaled * power_of_two<F>(exponent) : largest;
+}
+
+}  // namespace sluice::detail

@@ -1,0 +1,211 @@
+// Each reducer's accumulate, on vectors. States, merging and finishing are the reducers' own.
+#if defined(SLUICE_CPU_ACCUMULATE_INL) == \
+    defined(HWY_TARGET_TOGGLE)  // once for each instruction set
+#ifdef SLUICE_CPU_ACCUMULATE_INL
+#undef SLUICE_CPU_ACCUMULATE_INL
+#else
+#define SLUICE_CPU_ACCUMULATE_INL
+#endif
+
+#include <sluice/reducers/norm.hpp>
+
+#include "cpu/math-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::HWY_NAMESPACE {
+
+/// Feeds batches into a state. `ways` is the number of accumulators that it folds a batch into.
+template <class Reducer>
+class accumulator;
+
+/// The largest, or smallest, `measure` of a batch's values; NaN if any is.
+template <bool Smallest, class Value, class Measure, class F = real_of<Value>>
+HWY_INLINE F extreme_of(const batch<Value>& values, Measure measure) {
+  // Min and Max drop NaN on some machines. A sum of magnitudes is NaN only if one of them is.
+  struct pair {
+    vec<F> best;
+    vec<F> sum;
+  };
+  const auto join = [](pair a, pair b) HWY_ATTR {
+    return pair{Smallest ? hn::Min(a.best, b.best) : hn::Max(a.best, b.best), a.sum + b.sum};
+  };
+  const auto step = [&](pair way, auto x) HWY_ATTR {
+    const vec<F> magnitude = measure(x);
+    return join(way, {magnitude, magnitude});
+  };
+  const tag<F> d;
+  const F padding = Smallest ? infinity<F>() : 0;
+  const pair all = fold < value_traits<Value>::parts == 1
+                       ? 4
+                       : 1 > (values, padding, pair{splat(padding), splat(F{0})}, step, join);
+  if (!hn::AllFalse(d, hn::IsNaN(all.sum))) return std::numeric_limits<F>::quiet_NaN();
+  return hn::GetLane(Smallest ? hn::MinOfLanes(d, all.best) : hn::MaxOfLanes(d, all.best));
+}
+
+template <class Value, class F = real_of<Value>>
+HWY_NOINLINE F largest_part_of(const batch<Value>& values) {
+  return extreme_of<false>(values, [](auto x) HWY_ATTR { return largest_parts<F>(x); });
+}
+
+template <class Value, int Degree>
+class accumulator<sum_of_powers<Value, Degree>> {
+  using reducer = sum_of_powers<Value, Degree>;
+  using F = real_of<Value>;
+  static constexpr bool is_complex = value_traits<Value>::parts == 2;
+
+ public:
+  static constexpr std::size_t ways = is_complex ? 4 : 8;
+
+  explicit accumulator(const reducer& /*chosen*/) {}
+
+  HWY_INLINE void add(typename reducer::state& state, const batch<Value>& values) {
+    if (HWY_LIKELY(!after_zeros_)) {
+      const F sum = state.exponent == 0 ? sum_of<false>(values, 1) : scaled_sum_of(values, state);
+      if (HWY_LIKELY(reducer::trusts(state, sum))) return state.sum.add(sum);
+    }
+    const F largest = largest_part_of(values);
+    after_zeros_ = largest == 0;
+    if (reducer::rescale(state, largest)) state.sum.add(scaled_sum_of(values, state));
+  }
+
+ private:
+  template <bool Scaled>
+  static HWY_INLINE F sum_of(const batch<Value>& values, F scale) {
+    const vec<F> factor = splat(scale);
+    const auto add_real = [=](vec<F> sum, vec<F> x) HWY_ATTR {
+      if constexpr (Scaled) x = x * factor;
+      if constexpr (Degree == 1) return sum + hn::Abs(x);
+      return hn::MulAdd(x, Degree == 2 ? x : x * hn::Abs(x), sum);
+    };
+    if constexpr (!is_complex) {
+      return fold_sum<ways>(values, F{0}, add_real);
+    } else if constexpr (Degree == 2) {
+      const batch<F> parts{values.data, values.rows, 2 * values.columns, 2 * values.row_stride};
+      return fold_sum<2 * ways>(parts, F{0}, add_real);
+    } else {
+      return fold_sum<ways>(values, F{0}, [=](vec<F> sum, complex_vec<F> z) HWY_ATTR {
+        const vec<F> square = squared_moduli(z, factor);
+        return Degree == 1 ? sum + hn::Sqrt(square) : hn::MulAdd(square, hn::Sqrt(square), sum);
+      });
+    }
+  }
+
+  static HWY_NOINLINE F scaled_sum_of(const batch<Value>& values,
+                                      const typename reducer::state& state) {
+    return sum_of<true>(values, reducer::scale(state));
+  }
+
+  // A sum of zero may be underflow, so only the largest part shows that a batch is all zeros.
+  // Zeros come in stretches: after one such batch, that is looked at first.
+  bool after_zeros_ = false;
+};
+
+template <class Value>
+class accumulator<extreme_modulus<Value>> {
+  using reducer = extreme_modulus<Value>;
+
+ public:
+  static constexpr std::size_t ways = 16;  // nothing is rounded, so this only sizes the batches
+
+  explicit accumulator(const reducer& chosen) : reducer_(chosen) {}
+
+  HWY_INLINE void add(typename reducer::state& state, const batch<Value>& values) const {
+    const auto measure = [](auto x) HWY_ATTR { return moduli<real_of<Value>>(x); };
+    reducer_.include(state, reducer_.seeks_smallest() ? extreme_of<true>(values, measure)
+                                                      : extreme_of<false>(values, measure));
+  }
+
+ private:
+  reducer reducer_;
+};
+
+template <class Value>
+class accumulator<count_nonzero<Value>> {
+  using F = real_of<Value>;
+
+ public:
+  static constexpr std::size_t ways = 4;
+
+  explicit accumulator(const count_nonzero<Value>& /*chosen*/) {}
+
+  static HWY_INLINE void add(typename count_nonzero<Value>::state& state,
+                             const batch<Value>& values) {
+    state.count += static_cast<i64>(fold_sum<ways>(values, F{0}, [](vec<F> count, auto x) HWY_ATTR {
+      return count + hn::IfThenZeroElse(largest_parts<F>(x) == splat(F{0}), splat(F{1}));
+    }));
+  }
+};
+
+template <class Value>
+class accumulator<real_power<Value>> {
+  using reducer = real_power<Value>;
+  using F = real_of<Value>;
+
+ public:
+  static constexpr std::size_t ways = 1;  // a term is long enough to hide the addition
+
+  explicit accumulator(const reducer& chosen) : reducer_(chosen) {}
+
+  HWY_INLINE void add(typename reducer::state& state, const batch<Value>& values) const {
+    if (state.sum.high != 0) {
+      const F sum = sum_of(values, reducer_.reference(state.leader));
+      if (HWY_LIKELY(!reducer::needs_new_leader(sum))) return state.sum.add(sum);
+    }
+    reducer_.follow(state, leader_of(values, state.leader));
+    state.sum.add(sum_of(values, reducer_.reference(state.leader)));
+  }
+
+ private:
+  [[nodiscard]] HWY_NOINLINE F sum_of(const batch<Value>& values, logarithm<F> base) const {
+    constexpr F negligible = -120;
+    const vec<F> high = splat(reducer_.p_high());
+    const vec<F> low = splat(reducer_.p_low());
+    const vec<F> shifter = splat(integer_shifter<F> + format<F>::bias);
+    return fold_sum<ways>(values, reducer_.padding(), [&](vec<F> sum, auto x) HWY_ATTR {
+      const log_vec<F> logs = log_moduli<F>(x);
+      const vec<F> wholes = logs.whole - splat(base.whole);
+      const vec<F> fractions = logs.fraction - splat(base.fraction);
+      const vec<F> distance = wholes + fractions;
+      const vec<F> exponent = high * distance;
+      const vec<F> shifted = exponent + shifter;
+      vec<F> rest = hn::MulSub(high, distance, shifted - shifter);
+      rest = hn::MulAdd(high, (wholes - distance) + fractions, rest);
+      if constexpr (sizeof(F) == 4) rest = hn::MulAdd(low, distance, rest);
+      const vec<F> scale = hn::BitCast(
+          tag<F>{}, hn::ShiftLeft<format<F>::mantissa>(hn::BitCast(bits_tag<F>{}, shifted)));
+      const vec<F> term = series < F, sizeof(F) == 4 ? 8 : 14, exp2_coefficient > (rest)*scale;
+      return sum + hn::IfThenElse(exponent > splat(F{reducer::ceiling_exponent}),
+                                  splat(power_of_two<F>(reducer::ceiling_exponent)),
+                                  hn::IfThenZeroElse(exponent < splat(negligible), term));
+    });
+  }
+
+  [[nodiscard]] HWY_NOINLINE logarithm<F> leader_of(const batch<Value>& values,
+                                                    logarithm<F> leader) const {
+    const vec<F> direction = splat(reducer_.p_high() > 0 ? F{1} : F{-1});
+    const auto dominant = [&](log_vec<F> a, log_vec<F> b) HWY_ATTR {
+      const auto b_leads =
+          ((b.whole - a.whole) + (b.fraction - a.fraction)) * direction > splat(F{0});
+      return log_vec<F>{hn::IfThenElse(b_leads, b.whole, a.whole),
+                        hn::IfThenElse(b_leads, b.fraction, a.fraction)};
+    };
+    const log_vec<F> best = fold<ways>(
+        values, reducer_.padding(), log_vec<F>{splat(leader.whole), splat(leader.fraction)},
+        [&](log_vec<F> way, auto x) HWY_ATTR { return dominant(way, log_moduli<F>(x)); }, dominant);
+    std::array<F, lanes<F>> wholes{};
+    std::array<F, lanes<F>> fractions{};
+    hn::StoreU(best.whole, tag<F>{}, wholes.data());
+    hn::StoreU(best.fraction, tag<F>{}, fractions.data());
+    for (std::size_t i = 0; i != wholes.size(); ++i) {
+      leader = reducer_.dominant(leader, {wholes[i], fractions[i]});
+    }
+    return leader;
+  }
+
+  reducer reducer_;
+};
+
+}  // namespace sluice::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

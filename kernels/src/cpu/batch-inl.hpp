@@ -1,0 +1,133 @@
+// A batch of values in memory, and the one loop that every reducer runs over it.
+#if defined(SLUICE_CPU_BATCH_INL) == defined(HWY_TARGET_TOGGLE)  // once for each instruction set
+#ifdef SLUICE_CPU_BATCH_INL
+#undef SLUICE_CPU_BATCH_INL
+#else
+#define SLUICE_CPU_BATCH_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <array>
+#include <bit>
+#include <sluice/arrays/spaces.hpp>
+#include <sluice/reducers/values.hpp>
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class F>
+using tag = hn::ScalableTag<F>;
+template <class F>
+using vec = hn::Vec<tag<F>>;
+template <class F>
+inline constexpr index lanes = static_cast<index>(hn::MaxLanes(tag<F>{}));
+
+template <class F>
+HWY_INLINE vec<F> splat(F x) {
+  return hn::Set(tag<F>{}, x);
+}
+
+template <class F>
+struct complex_vec {
+  vec<F> re;
+  vec<F> im;
+};
+
+/// Rows of consecutive values. Lengths and the stride count values.
+template <class Value>
+struct batch {
+  const real_of<Value>* data;
+  index rows;
+  index columns;
+  index row_stride;
+};
+
+/// Loads are never aligned by peeling, so that the sums do not depend on the buffer's address.
+template <class Value>
+HWY_INLINE auto load(const real_of<Value>* row, index column) {
+  const tag<real_of<Value>> d;
+  if constexpr (value_traits<Value>::parts == 1) {
+    return hn::LoadU(d, row + column);
+  } else {
+    complex_vec<real_of<Value>> z{};
+    hn::LoadInterleaved2(d, row + 2 * column, z.re, z.im);
+    return z;
+  }
+}
+
+/// The last `count` values of a row, fewer than a vector's worth, with padding in the other lanes.
+template <class Value, class F = real_of<Value>>
+HWY_INLINE auto load_rest(const F* row, index columns, index count, F padding) {
+  constexpr index parts = value_traits<Value>::parts;
+  if (HWY_UNLIKELY(columns < lanes<F>)) {
+    std::array<F, lanes<F> * parts> padded{};
+    for (index i = 0; i != lanes<F> * parts; ++i) {
+      padded[static_cast<std::size_t>(i)] = i < count * parts ? row[i] : padding;
+    }
+    return load<Value>(padded.data(), 0);
+  }
+  const auto seen = hn::FirstN(tag<F>{}, static_cast<std::size_t>(lanes<F> - count));
+  const auto last = load<Value>(row, columns - lanes<F>);
+  if constexpr (parts == 1) {
+    return hn::IfThenElse(seen, splat(padding), last);
+  } else {
+    return complex_vec<F>{hn::IfThenElse(seen, splat(padding), last.re),
+                          hn::IfThenElse(seen, splat(padding), last.im)};
+  }
+}
+
+/// Folds a batch into Ways independent accumulators with `step(accumulator, vector)`, and joins
+/// them pairwise. A row adds at most ceil(columns / (Ways * lanes)) steps to each.
+template <std::size_t Ways, class Value, class Accumulator, class Step, class Join>
+HWY_INLINE Accumulator fold(const batch<Value>& values, real_of<Value> padding, Accumulator start,
+                            Step step, Join join) {
+  constexpr index width = lanes<real_of<Value>>;
+  constexpr index stride = width * index{Ways};
+  Accumulator ways[Ways];
+  HWY_UNROLL(8)
+  for (Accumulator& way : ways) way = start;
+  const index columns = values.columns;
+  for (index r = 0; r != values.rows; ++r) {
+    const auto* row = values.data + r * values.row_stride * value_traits<Value>::parts;
+    index column = 0;
+    while (column + stride <= columns) {
+      HWY_UNROLL(8)
+      for (Accumulator& way : ways) {
+        way = step(way, load<Value>(row, column));
+        column += width;
+      }
+    }
+    HWY_UNROLL(8)
+    for (std::size_t i = 0; i != Ways - 1; ++i) {
+      if (column + width > columns) break;
+      ways[i] = step(ways[i], load<Value>(row, column));
+      column += width;
+    }
+    if (column != columns) {
+      ways[Ways - 1] =
+          step(ways[Ways - 1], load_rest<Value>(row, columns, columns - column, padding));
+    }
+  }
+  HWY_UNROLL(8)
+  for (std::size_t i = Ways - 1; i != 0; --i) {
+    const std::size_t partner = i - std::bit_floor(i);
+    ways[partner] = join(ways[partner], ways[i]);
+  }
+  return ways[0];
+}
+
+/// The sum over a batch of what `add(sum, vector)` adds.
+template <std::size_t Ways, class Value, class Add, class F = real_of<Value>>
+HWY_INLINE F fold_sum(const batch<Value>& values, F padding, Add add) {
+  const vec<F> sums = fold<Ways>(values, padding, splat(F{0}), add,
+                                 [](vec<F> a, vec<F> b) HWY_ATTR { return a + b; });
+  return hn::GetLane(hn::SumOfLanes(tag<F>{}, sums));
+}
+
+}  // namespace sluice::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,102 @@
+// Copies and fills on the CPU.
+#include <cstdlib>
+#include <cstring>
+#include <sluice/cpu/backend.hpp>
+
+#include "cursor.hpp"
+#include "threads.hpp"
+
+namespace sluice::detail {
+namespace {
+
+struct byte_strides {
+  index row;
+  index column;
+};
+
+template <index Word>
+void copy_rows(std::byte* to, byte_strides to_step, const std::byte* from, byte_strides from_step,
+               index rows, index columns) noexcept {
+  for (index row = 0; row != rows; ++row) {
+    std::byte* out = to + row * to_step.row;
+    const std::byte* in = from + row * from_step.row;
+    if (to_step.column == Word && from_step.column == Word) {
+      std::memcpy(out, in, static_cast<std::size_t>(columns * Word));
+    } else if (to_step.column == Word && from_step.column == 0) {
+      std::array<std::byte, Word> value{};
+      std::memcpy(value.data(), in, Word);
+      for (index i = 0; i != columns; ++i) std::memcpy(out + i * Word, value.data(), Word);
+    } else {
+      for (index i = 0; i != columns; ++i) {
+        std::memcpy(out + i * to_step.column, in + i * from_step.column, Word);
+      }
+    }
+  }
+}
+
+template <index Word>
+void copy_chunk(const copy_plan& plan, std::byte* to, const std::byte* from, index first,
+                index count) noexcept {
+  cursor<2> walk(plan.loops, plan.walks.data(), first, count);
+  const byte_strides to_step{walk.row_stride(0), walk.column_stride(0)};
+  const byte_strides from_step{walk.row_stride(1), walk.column_stride(1)};
+  const bool transposes =
+      from_step.row != 0 && std::abs(from_step.row) < std::abs(from_step.column);
+  const index side = transposes ? cpu_tuning::transpose_side : count;
+  while (!walk.done()) {
+    const auto [offset, rows, columns] = walk.next(count, side);
+    for (index column = 0; column < columns; column += side) {
+      copy_rows<Word>(to + offset[0] + column * to_step.column, to_step,
+                      from + offset[1] + column * from_step.column, from_step, rows,
+                      std::min(side, columns - column));
+    }
+  }
+}
+
+/// Makes the source's fastest loop the second innermost, so that squares are local on both sides.
+void pair_fastest_loops(copy_plan& plan) noexcept {
+  if (plan.loops.rank < 3) return;
+  const std::size_t second = plan.loops.rank - 2;
+  const loop_values& stride = plan.walks[copy_plan::source].stride;
+  if (std::abs(stride[second + 1]) <= plan.word) return;
+  for (std::size_t loop = 0; loop != second; ++loop) {
+    if (stride[loop] == 0 || std::abs(stride[loop]) >= std::abs(stride[second])) continue;
+    std::swap(plan.loops.extent[loop], plan.loops.extent[second]);
+    for (operand_walk& walk : plan.walks) std::swap(walk.stride[loop], walk.stride[second]);
+  }
+}
+
+result<void> run(std::string_view operation, const cpu& space, copy_plan plan, std::byte* to,
+                 const std::byte* from) {
+  if (auto valid = check_threads(operation, space); !valid) return valid;
+  pair_fastest_loops(plan);
+  constexpr std::array by_word{copy_chunk<1>, copy_chunk<2>, copy_chunk<4>, copy_chunk<8>,
+                               copy_chunk<16>};
+  const auto kernel =
+      by_word[static_cast<std::size_t>(std::countr_zero(static_cast<std::size_t>(plan.word)))];
+  const index count = plan.loops.size();
+  const index chunks = divide_up(count, cpu_tuning::copy_chunk);
+  for_each_chunk(chunks, threads_for(space, chunks, count, plan.word), [&](index chunk) {
+    const index first = chunk * cpu_tuning::copy_chunk;
+    kernel(plan, to, from, first, std::min(cpu_tuning::copy_chunk, count - first));
+  });
+  return {};
+}
+
+}  // namespace
+
+result<void> backend<cpu>::map(std::string_view operation, const raw_view<cpu>& destination,
+                               const raw_view<cpu>& source) const {
+  const copy_plan plan = plan_copy(destination.shape, address_of(destination.data), source.shape,
+                                   address_of(source.data), destination.element_size());
+  return run(operation, space, plan, destination.data, source.data);
+}
+
+result<void> backend<cpu>::map(std::string_view operation, const raw_view<cpu>& destination,
+                               const raw_value& value) const {
+  // The host needs no alignment, so a word is always a whole element.
+  const copy_plan plan = plan_fill(destination.shape, {}, destination.element_size());
+  return run(operation, space, plan, destination.data, value.bytes.data());
+}
+
+}  // namespace sluice::detail

@@ -1,0 +1,166 @@
+// The vector forms of reducers/values.hpp and reducers/logarithm.hpp.
+#if defined(SLUICE_CPU_MATH_INL) == defined(HWY_TARGET_TOGGLE)  // once for each instruction set
+#ifdef SLUICE_CPU_MATH_INL
+#undef SLUICE_CPU_MATH_INL
+#else
+#define SLUICE_CPU_MATH_INL
+#endif
+
+#include <numbers>
+#include <sluice/reducers/logarithm.hpp>
+
+#include "cpu/batch-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::HWY_NAMESPACE {
+
+template <class F>
+using bits_tag = hn::RebindToUnsigned<tag<F>>;
+
+template <class F>
+HWY_INLINE auto splat_bits(typename format<F>::bits bits) {
+  return hn::Set(bits_tag<F>{}, bits);
+}
+
+template <class F>
+HWY_INLINE vec<F> largest_parts(vec<F> x) {
+  return hn::Abs(x);
+}
+template <class F>
+HWY_INLINE vec<F> largest_parts(complex_vec<F> z) {
+  const vec<F> re = hn::Abs(z.re);
+  const vec<F> im = hn::Abs(z.im);
+  const vec<F> infinite = splat(infinity<F>());
+  const vec<F> sum = re + im;
+  return hn::IfThenElse(hn::Or(re == infinite, im == infinite), infinite,
+                        hn::IfThenElse(hn::IsNaN(sum), sum, hn::Max(re, im)));
+}
+
+template <class F>
+HWY_INLINE vec<F> squared_moduli(complex_vec<F> z, vec<F> scale) {
+  const vec<F> re = z.re * scale;
+  const vec<F> im = z.im * scale;
+  return hn::MulAdd(re, re, im * im);
+}
+
+/// Chooses by the class that modulus_scaling puts each lane in.
+template <class F>
+HWY_INLINE vec<F> by_size(vec<F> largest, F if_small, F if_ordinary, F if_large) {
+  constexpr int limit = modulus_scaling<F>::limit;
+  return hn::IfThenElse(largest > splat(power_of_two<F>(limit)), splat(if_large),
+                        hn::IfThenElse(largest < splat(power_of_two<F>(-limit)), splat(if_small),
+                                       splat(if_ordinary)));
+}
+
+template <class F>
+HWY_INLINE vec<F> safe_squared_moduli(complex_vec<F> z, vec<F> largest) {
+  constexpr int shift = modulus_scaling<F>::shift;
+  return squared_moduli(z, by_size<F>(largest, power_of_two<F>(shift), 1, power_of_two<F>(-shift)));
+}
+
+template <class F>
+HWY_INLINE vec<F> moduli(vec<F> x) {
+  return hn::Abs(x);
+}
+template <class F>
+HWY_INLINE vec<F> moduli(complex_vec<F> z) {
+  constexpr int shift = modulus_scaling<F>::shift;
+  const vec<F> largest = largest_parts<F>(z);
+  const vec<F> restore = by_size<F>(largest, power_of_two<F>(-shift), 1, power_of_two<F>(shift));
+  return hn::IfThenElse(largest < splat(infinity<F>()),
+                        hn::Sqrt(safe_squared_moduli(z, largest)) * restore, largest);
+}
+
+/// The first Terms terms of a power series, by Horner's rule on the even and the odd ones.
+template <class F, int Terms, double (*Coefficient)(int)>
+HWY_INLINE vec<F> series(vec<F> x) {
+  static_assert(Terms % 2 == 0);
+  static constexpr auto coefficients = [] {
+    std::array<F, Terms> all{};
+    for (int i = 0; i != Terms; ++i)
+      all[static_cast<std::size_t>(i)] = static_cast<F>(Coefficient(i));
+    return all;
+  }();
+  const vec<F> square = x * x;
+  vec<F> even = splat(coefficients[Terms - 2]);
+  vec<F> odd = splat(coefficients[Terms - 1]);
+  HWY_UNROLL(8)
+  for (std::size_t i = Terms - 2; i != 0; i -= 2) {
+    even = hn::MulAdd(even, square, splat(coefficients[i - 2]));
+    odd = hn::MulAdd(odd, square, splat(coefficients[i - 1]));
+  }
+  return hn::MulAdd(odd, x, even);
+}
+
+/// log2((1 + s) / (1 - s)) = s * the sum of this * s^(2 i)
+constexpr double log2_coefficient(int i) { return 2 * std::numbers::log2e / (2 * i + 1); }
+
+/// 2^x = the sum of this * x^i
+constexpr double exp2_coefficient(int i) {
+  return i == 0 ? 1 : exp2_coefficient(i - 1) * std::numbers::ln2 / i;
+}
+
+template <class F>
+struct log_vec {
+  vec<F> whole;
+  vec<F> fraction;
+};
+
+/// Adding this rounds a small number to an integer, and leaves it in the sum's low bits.
+template <class F>
+inline constexpr F integer_shifter = F{3} / 2 / format<F>::epsilon;
+
+template <class F>
+HWY_INLINE log_vec<F> logs_of_normal(vec<F> x) {
+  using bits = typename format<F>::bits;
+  constexpr int mantissa_bits = format<F>::mantissa;
+  const tag<F> d;
+  const bits lowest = to_bits(lowest_mantissa<F>);
+  const auto moved = hn::BitCast(bits_tag<F>{}, x) + splat_bits<F>(to_bits(F{1}) - lowest);
+  const vec<F> mantissa = hn::BitCast(
+      d, hn::And(moved, splat_bits<F>((bits{1} << mantissa_bits) - 1)) + splat_bits<F>(lowest));
+  const vec<F> biased = hn::BitCast(
+      d, hn::ShiftRight<mantissa_bits>(moved) + splat_bits<F>(to_bits(integer_shifter<F>)));
+  const vec<F> s = (mantissa - splat(F{1})) / (mantissa + splat(F{1}));  // |s| < 0.172
+  return {biased - splat(integer_shifter<F> + format<F>::bias), s * series < F,
+          sizeof(F) == 4 ? 4 : 10, log2_coefficient > (s * s)};
+}
+
+template <class F>
+HWY_INLINE log_vec<F> with_special_lanes(log_vec<F> ordinary, vec<F> largest) {
+  const auto zero = largest == splat(F{0});
+  const auto finite = largest < splat(infinity<F>());
+  const vec<F> unbounded = splat(logarithm<F>::unbounded);
+  const vec<F> nan_or_zero = hn::IfThenElseZero(hn::IsNaN(largest), largest);
+  return {
+      hn::IfThenElse(zero, hn::Neg(unbounded), hn::IfThenElse(finite, ordinary.whole, unbounded)),
+      hn::IfThenElse(finite, ordinary.fraction, nan_or_zero)};  // zero's fraction is 0 already
+}
+
+template <class F>
+HWY_INLINE log_vec<F> log_moduli(vec<F> x) {
+  constexpr int raised = format<F>::mantissa;
+  const vec<F> magnitude = hn::Abs(x);
+  const auto subnormal = magnitude < splat(format<F>::smallest_normal);
+  log_vec<F> logs = logs_of_normal<F>(
+      hn::IfThenElse(subnormal, magnitude * splat(power_of_two<F>(raised)), magnitude));
+  logs.whole = logs.whole - hn::IfThenElseZero(subnormal, splat(F{raised}));
+  return with_special_lanes(logs, magnitude);
+}
+
+template <class F>
+HWY_INLINE log_vec<F> log_moduli(complex_vec<F> z) {
+  constexpr F shift = modulus_scaling<F>::shift;
+  const vec<F> largest = largest_parts<F>(z);
+  const log_vec<F> square = logs_of_normal<F>(safe_squared_moduli(z, largest));
+  const vec<F> half = splat(F{1} / 2);
+  return with_special_lanes<F>(
+      {hn::MulAdd(square.whole, half, by_size<F>(largest, -shift, 0, shift)),
+       square.fraction * half},
+      largest);
+}
+
+}  // namespace sluice::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <omp.h>
+
+#include <algorithm>
+#include <sluice/result.hpp>
+
+#include "tuning.hpp"
+
+namespace sluice::detail {
+
+inline result<void> check_threads(std::string_view operation, const cpu& space) {
+  if (space.threads >= 0) return {};
+  return fail(errc::invalid_argument, operation,
+              {"cpu{.threads = ", space.threads, "} is negative; pass a count, or 0 for all"});
+}
+
+/// How many threads share `chunks` chunks that hold `count` items of this size in all.
+inline int threads_for(const cpu& space, index chunks, index count, index item_size) noexcept {
+  const index worthwhile = std::min(chunks, count / (cpu_tuning::bytes_per_thread / item_size));
+  if (worthwhile < 2) return 1;
+  const int allowed = space.threads > 0 ? space.threads : omp_get_max_threads();
+  return static_cast<int>(std::min<index>(worthwhile, allowed));
+}
+
+template <class Work>
+void for_each_chunk(index chunks, int threads, const Work& work) {
+  if (threads == 1) {
+    for (index chunk = 0; chunk < chunks; ++chunk) work(chunk);
+    return;
+  }
+#pragma omp parallel for schedule(static) num_threads(threads)
+  for (index chunk = 0; chunk < chunks; ++chunk) work(chunk);
+}
+
+/// a / b rounded up, for a >= 0.
+constexpr index divide_up(index a, index b) noexcept { return a / b + (a % b != 0 ? 1 : 0); }
+
+}  // namespace sluice::detail

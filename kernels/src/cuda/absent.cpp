@@ -1,0 +1,49 @@
+// The CUDA backend of a build that has none.
+#include <sluice/cuda/backend.hpp>
+
+namespace sluice::detail {
+namespace {
+
+tl::unexpected<error> absent(std::string_view operation) {
+  return fail(errc::unavailable, operation,
+              {"this build of Sluice has no cuda backend; use sluice::cpu, or install the CUDA "
+               "Toolkit and configure with -DSLUICE_CUDA=ON"});
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-convert-member-functions-to-static): the real backend's declarations
+bool backend<cuda>::available() noexcept { return false; }
+
+result<void> backend<cuda>::synchronize() const { return absent("synchronize"); }
+
+result<storage<cuda>> backend<cuda>::allocate(std::string_view operation, std::size_t) const {
+  return absent(operation);
+}
+
+result<void> backend<cuda>::upload(std::string_view operation, std::byte*, const std::byte*,
+                                   std::size_t, bool) const {
+  return absent(operation);
+}
+
+result<void> backend<cuda>::download(std::string_view operation, std::byte*, const std::byte*,
+                                     std::size_t) const {
+  return absent(operation);
+}
+
+result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>&,
+                                const raw_view<cuda>&) const {
+  return absent(operation);
+}
+
+result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>&,
+                                const raw_value&) const {
+  return absent(operation);
+}
+
+result<double> backend<cuda>::reduce(const norm_request& request, const reduce_input<cuda>&) const {
+  return absent(request.operation);
+}
+// NOLINTEND(readability-convert-member-functions-to-static)
+
+}  // namespace sluice::detail

@@ -1,0 +1,103 @@
+#include "cuda/call.hpp"
+
+#include <algorithm>
+
+#include "cuda/tuning.hpp"
+
+namespace sluice::detail::gpu {
+
+result<void> call::enter() {
+  if (space_.device < cuda::current_device) {
+    return fail(errc::invalid_argument, operation_,
+                {"cuda{.device = ", space_.device, "} is negative; devices count from 0"});
+  }
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+    cudaGetLastError();
+    return fail(errc::unavailable, operation_,
+                {"no cuda device is usable (", cudaGetErrorString(status),
+                 "); use sluice::cpu where sluice::available<sluice::cuda>() is false"});
+  }
+  if (space_.device >= count) {
+    return fail(errc::unavailable, operation_,
+                {"there is no cuda device ", space_.device, "; this machine has ", count,
+                 ", counted from 0"});
+  }
+  int current = 0;
+  if (auto known = check(cudaGetDevice(&current), "finding the device"); !known) return known;
+  if (space_.device == cuda::current_device) space_.device = current;
+  if (space_.device == current) return {};
+  device_to_restore_ = current;
+  return check(cudaSetDevice(space_.device), "selecting the device");
+}
+
+call::~call() {
+  if (device_to_restore_ != cuda::current_device) cudaSetDevice(device_to_restore_);
+}
+
+result<void> call::check(int status, std::string_view step) const {
+  if (status == cudaSuccess) return {};
+  cudaGetLastError();  // it is reported here, so the caller's next check must not find it
+  errc code = errc::device;
+  std::string_view remedy = "check the stream, and the work queued on it before this call";
+  if (status == cudaErrorMemoryAllocation) {
+    code = errc::out_of_memory;
+    remedy = "free some memory or use a smaller array";
+  } else if (status == cudaErrorNoKernelImageForDevice) {
+    code = errc::unsupported;
+    remedy = "rebuild Sluice with this device's architecture in CMAKE_CUDA_ARCHITECTURES";
+  }
+  return fail(code, operation_,
+              {step, " failed on cuda device ", space_.device, " (",
+               cudaGetErrorString(static_cast<cudaError_t>(status)), "); ", remedy});
+}
+
+result<void> call::check_reachable(const void* data) const {
+  cudaPointerAttributes found{};
+  if (auto known = check(cudaPointerGetAttributes(&found, data), "examining a pointer"); !known) {
+    return known;
+  }
+  if (found.type == cudaMemoryTypeDevice && found.device != device()) {
+    return fail(errc::invalid_argument, operation_,
+                {"an operand is on cuda device ", found.device, " but the call runs on device ",
+                 device(), "; name its device in the space, or copy it through the host"});
+  }
+  if (found.type != cudaMemoryTypeUnregistered) return {};
+  int reads_pageable = 0;
+  const cudaError_t status =
+      cudaDeviceGetAttribute(&reads_pageable, cudaDevAttrPageableMemoryAccess, device());
+  if (status != cudaSuccess || reads_pageable != 0) return check(status, "querying the device");
+  return fail(errc::invalid_argument, operation_,
+              {"a view in the cuda space points to memory that device ", device(),
+               " cannot reach; view host memory in sluice::cpu and copy it with sluice::to"});
+}
+
+result<void> call::check_not_capturing(std::string_view why) const {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  const cudaError_t status = cudaStreamIsCapturing(stream(), &capture);
+  if (status != cudaSuccess || capture == cudaStreamCaptureStatusNone) {
+    return check(status, "examining the stream");
+  }
+  return fail(errc::unsupported, operation_,
+              {"the stream is being captured into a graph, and this call ", why,
+               "; make it before or after the capture"});
+}
+
+result<void> call::wait() const {
+  return check(cudaStreamSynchronize(stream()), "waiting for the stream");
+}
+
+result<launch_site> call::site_for(u64 useful_blocks) const {
+  if (useful_blocks == 1) return launch_site{1, stream()};
+  int multiprocessors = 0;
+  return check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device()),
+               "querying the device")
+      .map([&] {
+        const auto resident =
+            static_cast<u64>(multiprocessors) * static_cast<u64>(tuning.blocks_per_multiprocessor);
+        return launch_site{static_cast<u32>(std::min<u64>({useful_blocks, resident, most_blocks})),
+                           stream()};
+      });
+}
+
+}  // namespace sluice::detail::gpu

@@ -1,0 +1,65 @@
+// One call into the CUDA runtime on the caller's behalf: its device, its stream and its errors.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <sluice/cuda/backend.hpp>
+
+#include "cuda/launch.hpp"
+
+namespace sluice::detail::gpu {
+
+class call {
+ public:
+  /// Runs `work(call)` with the space's device current, and restores the caller's afterwards.
+  template <class Work>
+  static auto on(std::string_view operation, const cuda& space, Work work) {
+    call current(operation, space);
+    using outcome = decltype(work(current));
+    const result<void> entered = current.enter();
+    return entered ? work(current) : outcome(pass_on(entered));
+  }
+
+  call(const call&) = delete;
+  call& operator=(const call&) = delete;
+  ~call();
+
+  [[nodiscard]] int device() const noexcept { return space_.device; }
+  [[nodiscard]] cudaStream_t stream() const noexcept { return space_.stream; }
+
+  /// The error for a cudaError_t, if it is one. `step` says what was being done.
+  [[nodiscard]] result<void> check(int status, std::string_view step) const;
+
+  /// Refuses a pointer that would make a kernel fault, which would ruin the whole CUDA context.
+  [[nodiscard]] result<void> check_reachable(const void* data) const;
+
+  /// Refuses, leaving the capture intact, if the stream is being captured into a graph.
+  [[nodiscard]] result<void> check_not_capturing(std::string_view why) const;
+
+  [[nodiscard]] result<void> wait() const;
+
+  /// Enough blocks to fill the device, or all that are useful if that is fewer.
+  [[nodiscard]] result<launch_site> site_for(u64 useful_blocks) const;
+
+ private:
+  call(std::string_view operation, const cuda& space) : operation_(operation), space_(space) {}
+  result<void> enter();
+
+  std::string_view operation_;
+  cuda space_;
+  int device_to_restore_ = cuda::current_device;
+};
+
+/// While this lives, one-off set-up calls cannot invalidate a capture that is under way.
+class outside_capture {
+ public:
+  outside_capture() noexcept { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  outside_capture(const outside_capture&) = delete;
+  outside_capture& operator=(const outside_capture&) = delete;
+  ~outside_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+}  // namespace sluice::detail::gpu
