@@ -7,7 +7,8 @@ project(
 
 set(SLUICE_CUDA AUTO CACHE STRING "Build the CUDA backend: ON, OFF, or AUTO if nvcc is found")
 set_property(CACHE SLUICE_CUDA PROPERTY STRINGS AUTO ON OFF)
-option(SLUICE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_BENCH "Build the benchmarks" OFF)
 option(SLUICE_WERROR "Make warnings in Sluice's own code errors" OFF)
 
@@ -26,6 +27,8 @@ add_subdirectory(kernels)
 if(SLUICE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(SLUICE_EXAMPLES)
   add_subdirectory(docs/examples)
 endif()
 if(SLUICE_BENCH)

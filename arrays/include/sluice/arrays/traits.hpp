@@ -137,11 +137,14 @@ template <class X>
 concept unit_stride =
     addressable<X> && (!has_strides<X> || requires { requires traits<X>::unit_stride; });
 
+template <class X>
+concept allows_writes = requires(X& x) {
+  { traits<X>::data(x) } -> std::convertible_to<handle_t<space_t<X>, element_t<X>>>;
+};
+
 /// The element type as seen through an lvalue X: const unless writes are allowed.
 template <class X>
-using access_t = std::conditional_t<requires(X& x) {
-  { traits<X>::data(x) } -> std::convertible_to<handle_t<space_t<X>, element_t<X>>>;
-}, element_t<X>, const element_t<X>>;
+using access_t = std::conditional_t<allows_writes<X>, element_t<X>, const element_t<X>>;
 
 template <array_like X>
 constexpr space_t<X> space_of(const X& x) {
@@ -182,6 +185,6 @@ struct spokesman<X> {
 
 /// An array argument whose elements can be written.
 template <class X>
-concept writable = array_argument<X> && !std::is_const_v<detail::access_t<detail::unwrapped<X>>>;
+concept writable = array_argument<X> && detail::allows_writes<detail::unwrapped<X>>;
 
 }  // namespace sluice

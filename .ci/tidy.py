@@ -1,0 +1,21 @@
+"""Runs clang-tidy on every source file of a build: tidy.py BUILD_FOLDER JOBS.
+
+A file that is compiled several times is checked once. clang cannot parse the CUDA Toolkit's headers,
+so .cu files are checked as the simulator compiles them, and those that only nvcc builds are left out.
+"""
+
+import json
+import pathlib
+import subprocess
+import sys
+import tempfile
+
+build, jobs = pathlib.Path(sys.argv[1]).resolve(), sys.argv[2]
+commands = {}
+for entry in json.loads((build / "compile_commands.json").read_text()):
+    if "nvcc" not in entry["command"] and not entry["file"].startswith(str(build)):
+        commands.setdefault(entry["file"], entry)
+
+with tempfile.TemporaryDirectory() as folder:
+    (pathlib.Path(folder) / "compile_commands.json").write_text(json.dumps(list(commands.values())))
+    sys.exit(subprocess.call(["run-clang-tidy-19", "-quiet", "-j", jobs, "-p", folder, *sys.argv[3:]]))

@@ -1,0 +1,25 @@
+# Gathers the GPU programs in BUILD, and all that they need, into the relocatable folder BUNDLE.
+cmake_minimum_required(VERSION 3.22)
+file(REMOVE_RECURSE ${BUNDLE})
+file(MAKE_DIRECTORY ${BUNDLE}/bin ${BUNDLE}/lib)
+set(programs tests/conformance/test_conformance_gpu docs/examples/example_demo bench/bench_gpu_norm)
+list(TRANSFORM programs PREPEND ${BUILD}/)
+
+foreach(program ${programs})
+  cmake_path(GET program FILENAME name)
+  execute_process(COMMAND strip -o ${BUNDLE}/bin/${name} ${program} COMMAND_ERROR_IS_FATAL ANY)
+endforeach()
+
+# The target machine supplies the C and C++ runtimes, the driver and the toolkit's libraries.
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} RESOLVED_DEPENDENCIES_VAR libraries
+     PRE_EXCLUDE_REGEXES "^lib(cu|nv)" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so" "^ld-linux")
+file(COPY ${libraries} DESTINATION ${BUNDLE}/lib FOLLOW_SYMLINK_CHAIN)
+file(COPY tests/data/reductions.tsv DESTINATION ${BUNDLE}/data)
+file(COPY_FILE bench/run_on_gpu ${BUNDLE}/run)
+
+execute_process(COMMAND du -smL ${BUNDLE} OUTPUT_VARIABLE usage COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCH "^[0-9]+" mebibytes "${usage}")
+if(mebibytes GREATER_EQUAL 48)
+  message(FATAL_ERROR "${BUNDLE} has ${mebibytes} MiB, and must stay under 48")
+endif()
+message("${BUNDLE} (${mebibytes} MiB): copy it to a machine with a GPU, and run `./run RESULTS_FOLDER`")

@@ -1,0 +1,25 @@
+find_package(benchmark CONFIG REQUIRED)
+find_package(Eigen3 3.4 CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+
+add_library(race STATIC race.cpp)
+target_link_libraries(race PRIVATE benchmark::benchmark)
+target_compile_features(race PUBLIC cxx_std_20)
+sluice_own_code(race)
+
+function(sluice_add_bench name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  add_executable(bench_${name} ${arg_SOURCES})
+  target_link_libraries(bench_${name} PRIVATE race sluice::sluice ${arg_LINK})
+  sluice_own_code(bench_${name})
+endfunction()
+
+# The peers get their best. Sluice is built as users get it.
+sluice_add_bench(cpu_norm SOURCES cpu_norm.cpp cpu_peers.cpp LINK Eigen3::Eigen PkgConfig::openblas)
+set_source_files_properties(cpu_peers.cpp PROPERTIES COMPILE_OPTIONS -march=native)
+
+if(SLUICE_HAS_CUDA)
+  sluice_add_bench(gpu_norm SOURCES gpu_norm.cpp gpu_peers.cu LINK CUDA::cublas)
+  target_include_directories(bench_gpu_norm PRIVATE ${PROJECT_SOURCE_DIR}/kernels/src)
+endif()

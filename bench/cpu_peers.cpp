@@ -1,0 +1,60 @@
+#include "cpu_peers.hpp"
+
+#include <cblas.h>
+
+#include <Eigen/Core>
+#include <cstring>
+
+namespace bench {
+namespace {
+
+template <class Expression>
+double norm_of(const Expression& x, double p) {
+  if (p == 2) return x.norm();
+  if (p == 1) return x.template lpNorm<1>();
+  if (p == 3) return std::cbrt(x.array().abs().cube().sum());
+  if (std::isinf(p)) return x.template lpNorm<Eigen::Infinity>();
+  return std::pow(x.array().abs().pow(static_cast<float>(p)).sum(), 1 / p);
+}
+
+}  // namespace
+
+void use_one_blas_thread() { openblas_set_num_threads(1); }
+
+/// Each window gets the most specific type that Eigen has for it.
+double eigen_norm(const float* data, const window& w, double p) {
+  using Eigen::Map;
+  const float* first = data + w.offset;
+  if (!w.is_vector()) {
+    using block = Map<const Eigen::MatrixXf, Eigen::Unaligned, Eigen::OuterStride<>>;
+    return norm_of(block(first, w.columns, w.rows, Eigen::OuterStride<>(w.row_stride)), p);
+  }
+  if (w.column_stride == 1) return norm_of(Map<const Eigen::VectorXf>(first, w.size()), p);
+  using spaced = Map<const Eigen::VectorXf, Eigen::Unaligned, Eigen::InnerStride<>>;
+  return norm_of(spaced(first, w.size(), Eigen::InnerStride<>(w.column_stride)), p);
+}
+
+double openblas_norm(const float* data, const window& w) {
+  return cblas_snrm2(static_cast<int>(w.size()), data + w.offset, static_cast<int>(w.column_stride));
+}
+
+double plain_read(const float* data, const window& w) {
+  using pack [[gnu::vector_size(32)]] = unsigned;
+  constexpr std::int64_t width = sizeof(pack) / sizeof(float);
+  pack seen[4] = {};
+  const float* end = data + w.rows * w.row_stride;
+  for (const float* next = data; next + 4 * width <= end;) {
+    for (pack& way : seen) {
+      pack loaded;
+      std::memcpy(&loaded, next, sizeof loaded);
+      way |= loaded;
+      next += width;
+    }
+  }
+  const pack all = seen[0] | seen[1] | seen[2] | seen[3];
+  unsigned bits = 0;
+  for (int lane = 0; lane != width; ++lane) bits |= all[lane];
+  return bits;
+}
+
+}  // namespace bench

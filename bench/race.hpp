@@ -1,0 +1,35 @@
+// Runs contenders side by side under Google Benchmark, and reports ratios of their medians.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+struct contender {
+  std::string name;
+  /// One run. It returns the answer, which is checked.
+  std::function<double()> run;
+  /// Whether the answer means anything; a plain read's does not.
+  bool is_peer = true;
+};
+
+/// Sluice must be `ratio` times as fast as the fastest of these.
+struct target {
+  double ratio;
+  std::vector<std::string> against;
+};
+
+struct race {
+  std::string name;
+  double bytes;
+  double expected;
+  std::vector<contender> contenders;  ///< Sluice first
+  std::vector<target> targets = {};
+};
+
+/// Takes Google Benchmark's flags. Returns 1 if Sluice gave a wrong answer, 2 if it missed a target.
+int run_races(int argc, char** argv, const std::vector<race>& races);
+
+}  // namespace bench

@@ -1,0 +1,7 @@
+# Each example checks its own results, and runs as a test.
+foreach(name demo)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE sluice::sluice)
+  sluice_own_code(example_${name})
+  add_test(NAME example_${name} COMMAND example_${name})
+endforeach()

@@ -1,0 +1,72 @@
+// Norms of a large grid and of four views of it, on the best device present.
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <sluice/sluice.hpp>
+#include <string>
+#include <vector>
+
+namespace sl = sluice;
+
+/// A device array that can only be read one element at a time.
+struct opaque_device_vector {};
+
+template <>
+struct sluice::array_traits<opaque_device_vector> {
+  using element_type = float;
+  using space = sl::cuda;
+  static constexpr std::size_t rank = 1;
+  static std::array<sl::index, 1> extents(const opaque_device_vector&) { return {1'000'000}; }
+  static float get(const opaque_device_vector&, std::array<sl::index, 1>) { return 1; }
+};
+
+namespace {
+
+/// Prints one line of the table. Returns false if the norm fails.
+template <class Array>
+bool show(const char* label, const sl::result<Array>& x) {
+  using clock = std::chrono::steady_clock;
+  sl::result<float> value;
+  std::chrono::duration<double> fastest = std::chrono::hours(1);
+  for (int run = 0; run != 5 && value; ++run) {
+    const auto start = clock::now();
+    value = sl::norm(x, 2);
+    fastest = std::min<std::chrono::duration<double>>(fastest, clock::now() - start);
+  }
+  if (!value) {
+    std::printf("%-12s%s\n", label, value.error().message().c_str());
+    return false;
+  }
+  const double bytes = static_cast<double>(x->size()) * sizeof(float);
+  std::printf("%-12s%14.3f  %-22s%8.1f\n", label, static_cast<double>(*value),
+              std::string(sl::which(sl::norm, x, 2).name).c_str(), bytes / fastest.count() / 1e9);
+  return true;
+}
+
+template <sl::memory_space Space>
+bool run(const Space& space) {
+  constexpr sl::index n = 8192;
+  std::vector<float> host(n * n);
+  for (std::size_t i = 0; i != host.size(); ++i) host[i] = static_cast<float>(i % 1001) / 1000;
+  const auto grid = sl::to(space, sl::view(host.data(), {n, n}));
+
+  std::printf("2-norms of an 8192 x 8192 float grid on sluice::%s, fastest of 5 runs\n\n",
+              std::string(Space::name).c_str());
+  std::printf("%-12s%14s  %-22s%8s\n", "view", "value", "method", "GB/s");
+  const sl::range_slice inside{1, n - 1};
+  return show("whole", grid) && show("interior", sl::slice(grid, inside, inside)) &&
+         show("transposed", sl::transpose(grid)) && show("reversed", sl::flip(grid, 1)) &&
+         show("stepped", sl::slice(grid, sl::full_extent, sl::range_slice{0, n, 2}));
+}
+
+}  // namespace
+
+int main() {
+  if (!(sl::available<sl::cuda>() ? run(sl::cuda{}) : run(sl::cpu{}))) return 1;
+
+  const auto refused = sl::norm(opaque_device_vector{});
+  if (refused) return 1;
+  std::printf("\nNo call falls back to a loop over device memory:\n%s\n",
+              refused.error().message().c_str());
+  return 0;
+}

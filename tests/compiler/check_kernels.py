@@ -1,0 +1,65 @@
+"""Checks the CUDA kernels against what the compiler reports, and against the build budget."""
+
+import argparse
+import re
+import subprocess
+import sys
+import tempfile
+
+MOST_KERNELS = 500
+MOST_REGISTERS = 64
+REDUCERS = ["sum_of_powers<{}, 1>", "sum_of_powers<{}, 2>", "extreme_modulus<{}>"]
+
+
+def run(*command, text=None):
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=True)
+    return done.stdout + done.stderr
+
+
+def by_kernel(pattern, text):
+    """Cuts text at each match, and keys each piece by the demangled name that was matched."""
+    pieces = re.split(pattern, text)
+    names = run("c++filt", text="\n".join(pieces[1::2])).splitlines()
+    short = [re.sub(r"sluice::detail::(gpu::)?| (?=>)", "", name) for name in names]
+    return dict(zip((re.search(r"\w+<.*>(?=\()", name)[0] for name in short), pieces[2::2]))
+
+
+def check_kernel(name, report, ptx):
+    registers = int(re.search(r"Used (\d+) registers", report)[1])
+    local = sum(map(int, re.findall(r"(\d+) bytes (?:stack frame|spill)", report)))
+    wide_loads = len(re.findall(r"ld\.global\.nc\.(?:v4\.[ubf]32|v2\.[ubf]64)", ptx))
+    print(f"{name}: {registers} registers, {local} bytes of stack or spill, {wide_loads} 16-byte loads")
+    # reduce_runs has four loads in flight for a single run, and four for several.
+    return registers <= MOST_REGISTERS and local == 0 and (wide_loads >= 8 or "strided" in name)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ptxas", required=True)
+    parser.add_argument("--ptx", required=True, help="of the float and double kernels")
+    parser.add_argument("--library", required=True)
+    args = parser.parse_args()
+
+    with tempfile.NamedTemporaryFile() as cubin:
+        log = run(args.ptxas, "-v", "-arch=sm_90", args.ptx, "-o", cubin.name)
+    reports = by_kernel(r"Compiling entry function '(\w+)'", log)
+    with open(args.ptx, encoding="utf-8") as source:
+        bodies = by_kernel(r"\.entry (\w+)", source.read())
+    names = [
+        f"{kernel}<plain_loader<{real}>, {reducer.format(real)}>"
+        for kernel in ("reduce_runs", "reduce_strided")
+        for real in ("float", "double")
+        for reducer in REDUCERS
+    ]
+    passed = [check_kernel(name, reports[name], bodies[name]) for name in names]
+
+    symbols = run("nm", "--demangle", "--defined-only", args.library)
+    kernels = set(re.findall(r"void sluice::detail::gpu::((?:reduce|map)_\w+<.*>)\(", symbols))
+    print(f"{len(kernels)} precompiled kernels, of at most {MOST_KERNELS}")
+    passed.append(len(reports) <= len(kernels) <= MOST_KERNELS)
+    print(f"{passed.count(True)} checks held, {passed.count(False)} did not")
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,62 @@
+// What the CPU backend promises beyond the common suite.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "conformance/suite.hpp"
+
+namespace test {
+namespace {
+
+TEST(Cpu, BitsDependNeitherOnThreadsNorOnAlignment) {
+  generator random(11);
+  constexpr index rows = 1000;
+  constexpr index pitch = 1003;
+  std::vector<double> values(rows * pitch);
+  for (double& x : values) x = random.signed_unit();
+  std::vector<double> moved(values.size() + 8);
+  for (const auto strides : {std::array<index, 2>{500, 1}, {pitch, 1}, {pitch, 2}}) {
+    for (const double p : {1.0, 2.0, 2.5}) {
+      const auto alone = sl::norm(sl::view(values.data(), {rows, 500}, strides, sl::cpu{1}), p);
+      ASSERT_OK(alone);
+      for (int shift = 1; shift != 8; ++shift) {
+        std::ranges::copy(values, moved.begin() + shift);
+        const auto x = sl::view(moved.data() + shift, {rows, 500}, strides);
+        EXPECT_VALUE(sl::norm(x, p, sl::on(sl::cpu{.threads = shift})), *alone);
+      }
+    }
+  }
+}
+
+TEST(Cpu, NothingIsReadBeforeTheFirstElementOrAfterTheLast) {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  auto* pages = static_cast<char*>(mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
+  using types = boost::mp11::mp_list<float, double, sl::float16, std::complex<float>>;
+  boost::mp11::mp_for_each<types>([&]<class T>(T) {
+    auto* begin = reinterpret_cast<T*>(pages + page);
+    T* end = begin + page / sizeof(T);
+    std::fill(begin, end, T(1.0F));
+    for (index stride = 1; stride <= 5; ++stride) {
+      for (index n = 1; n <= 70; ++n) {
+        EXPECT_VALUE(sl::norm(sl::view(begin, {n}, {stride}), 1), n);
+        EXPECT_VALUE(sl::norm(sl::view(end - 1, {n}, {-stride}), 1), n);
+      }
+    }
+  });
+  munmap(pages, 3 * page);
+}
+
+TEST(Cpu, WorksInsideTheCallersParallelRegion) {
+  const auto x = sl::full({1000, 1000}, 2.0F);
+#pragma omp parallel num_threads(2)
+  EXPECT_VALUE(sl::norm(x), 2000);
+}
+
+TEST(Cpu, LargeInputsUseTheThreadsAllowed) {
+  const auto x = sl::zeros<float>({1 << 20}, sl::cpu{.threads = 3});
+  EXPECT_THAT((*sl::explain(sl::norm, x))["steps"], testing::HasSubstr("16 chunks on 3 threads"));
+  EXPECT_ERROR(sl::norm(x, sl::on(sl::cpu{.threads = -2})), invalid_argument, "-2");
+}
+
+}  // namespace
+}  // namespace test

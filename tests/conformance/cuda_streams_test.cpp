@@ -1,0 +1,122 @@
+// Streams and graphs. This is built against the real runtime and against the simulator.
+#include <cuda_runtime_api.h>
+
+#include <thread>
+
+#include "cuda/tuning.hpp"
+#include "support/expect.hpp"
+
+namespace {
+
+using sl::range_slice;
+
+class own_stream {
+ public:
+  own_stream() {
+    EXPECT_EQ(cudaStreamCreateWithFlags(&space_.stream, cudaStreamNonBlocking), cudaSuccess);
+  }
+  own_stream(const own_stream&) = delete;
+  own_stream& operator=(const own_stream&) = delete;
+  ~own_stream() { cudaStreamDestroy(space_.stream); }
+
+  [[nodiscard]] sl::cuda space() const { return space_; }
+
+  /// Captures `work`, then replays it twice.
+  template <class Work>
+  void capture_and_replay(Work work) const {
+    ASSERT_EQ(cudaStreamBeginCapture(space_.stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+    work();
+    cudaGraph_t graph = nullptr;
+    ASSERT_EQ(cudaStreamEndCapture(space_.stream, &graph), cudaSuccess);
+    cudaGraphExec_t runnable = nullptr;
+    ASSERT_EQ(cudaGraphInstantiate(&runnable, graph, 0), cudaSuccess);
+    EXPECT_EQ(cudaGraphLaunch(runnable, space_.stream), cudaSuccess);
+    EXPECT_EQ(cudaGraphLaunch(runnable, space_.stream), cudaSuccess);
+    EXPECT_OK(sl::synchronize(space_));
+    cudaGraphExecDestroy(runnable);
+    cudaGraphDestroy(graph);
+  }
+
+ private:
+  sl::cuda space_;
+};
+
+TEST(Streams, TheStreamTravelsWithTheArrayAndItsViews) {
+  const own_stream stream;
+  auto x = sl::full({200, 200}, 2.0F, stream.space());
+  EXPECT_EQ(sl::transpose(x)->space().stream, stream.space().stream);
+  EXPECT_VALUE(sl::norm(sl::transpose(x)), 400);
+}
+
+TEST(Streams, OnChoosesTheStream) {
+  const own_stream stream;
+  auto x = sl::zeros<float>({40000}, sl::cuda{});
+  ASSERT_OK(sl::synchronize(sl::cuda{}));
+  EXPECT_OK(sl::fill(x, 2, sl::on(stream.space())));
+  EXPECT_VALUE(sl::norm(x, sl::on(stream.space())), 400);
+  EXPECT_OK(sl::fill(x, 3, sl::on(stream.space())));
+  float first = 0;
+  EXPECT_OK(sl::copy(sl::view(&first, {}), sl::slice(x, 0), sl::on(stream.space())));
+  EXPECT_EQ(first, 3);
+}
+
+TEST(Streams, ThreadsOnTheirOwnStreamsGetTheirOwnAnswers) {
+  std::vector<std::jthread> threads;
+  for (int id = 1; id <= 8; ++id) {
+    threads.emplace_back([id] {
+      const own_stream stream;
+      const auto x = sl::full<float>({40000}, id, stream.space());
+      for (int run = 0; run != 5; ++run) EXPECT_VALUE(sl::norm(x), 200 * id);
+    });
+  }
+}
+
+TEST(Graphs, WritesAreCapturedWithTheirScalars) {
+  const own_stream stream;
+  auto x = sl::zeros<int>({5}, stream.space());
+  const sl::allow_scalar scope;
+  stream.capture_and_replay([&] {
+    EXPECT_OK(sl::assign(sl::slice(x, range_slice{1, 4}), sl::slice(x, range_slice{0, 3})));
+    EXPECT_OK(sl::set(x, 7, 0));
+    EXPECT_OK(sl::fill(sl::slice(x, range_slice{4, 5}), 9));
+  });
+  EXPECT_THAT(test::elements_of(x), testing::ElementsAre(7, 7, 0, 0, 9));
+}
+
+TEST(Graphs, CallsThatWouldBreakACaptureAreRefused) {
+  const own_stream stream;
+  auto x = sl::zeros<float>({4}, stream.space());
+  std::vector<float> host(8);
+  stream.capture_and_replay([&] {
+    EXPECT_ERROR(sl::norm(x), unsupported, "norm", "captured");
+    EXPECT_ERROR(sl::to_vector(x), unsupported, "to_vector", "captured");
+    EXPECT_ERROR(sl::synchronize(stream.space()), unsupported, "captured");
+    EXPECT_ERROR(sl::copy(x, sl::view(host.data(), {4}, {2})), unsupported, "not dense");
+    EXPECT_OK(sl::fill(x, 2));
+  });
+  EXPECT_VALUE(sl::norm(x), 4);
+}
+
+TEST(Cuda, BadDevicesAreNamed) {
+  EXPECT_ERROR(sl::zeros<float>({1}, sl::cuda{.device = 99}), unavailable, "zeros", "99");
+  EXPECT_ERROR(sl::synchronize(sl::cuda{.device = -7}), invalid_argument, "-7");
+}
+
+TEST(Cuda, EveryTuningGivesTheSameAnswer) {
+  auto& tuning = sl::detail::gpu::tuning;
+  const auto usual = tuning;
+  auto grid = sl::full({1202, 1202}, 2.0F, sl::cuda{});
+  const auto inner = sl::slice(grid, range_slice{1, 1201}, range_slice{1, 1201});
+  tuning.one_step_bytes = std::int64_t{1} << 40;
+  EXPECT_VALUE(sl::norm(inner), 2400);
+  tuning = usual;
+  tuning.blocks_per_multiprocessor = 1000;  // more partials than the last block has threads
+  EXPECT_VALUE(sl::norm(inner), 2400);
+  tuning = usual;
+  tuning.most_run_slots = 100;  // as if it needed 64-bit arithmetic
+  EXPECT_THAT((*sl::explain(sl::norm, inner))["kernel"], testing::HasSubstr("reduce_strided"));
+  EXPECT_VALUE(sl::norm(inner), 2400);
+  tuning = usual;
+}
+
+}  // namespace

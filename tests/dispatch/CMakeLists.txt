@@ -1,0 +1,7 @@
+set(cases ${PROJECT_SOURCE_DIR}/tests/data/dispatch.txt)
+set(generator ${CMAKE_CURRENT_SOURCE_DIR}/generate_julia_test.py)
+add_custom_command(OUTPUT julia_test.cpp DEPENDS ${cases} ${generator}
+                   COMMAND Python3::Interpreter ${generator} ${cases} julia_test.cpp)
+
+# These link the dispatch library alone.
+sluice_add_test(dispatch SOURCES julia_test.cpp registry_test.cpp LINK sluice::dispatch GTest::gmock_main)

@@ -1,0 +1,10 @@
+set(real_backends sluice::sluice test_support GTest::gmock_main)
+sluice_add_test(user_types SOURCES user_types_test.cpp LINK ${real_backends})
+sluice_add_test(heap SOURCES heap_test.cpp LINK ${real_backends})
+sluice_add_test(absent SOURCES absent_test.cpp LINK ${real_backends})
+set_tests_properties(absent PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+
+sluice_add_test(guard SOURCES guard_test.cpp guard_release_caller.cpp
+                LINK sluice_simulated_cuda test_support GTest::gmock_main)
+# Inlining would hide two files' sharing one definition.
+target_compile_options(test_guard PRIVATE -O0)

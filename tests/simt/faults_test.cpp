@@ -1,0 +1,98 @@
+// How the CUDA backend behaves when the runtime fails, or is misused.
+#include <cuda_runtime_api.h>
+
+#include <simt.hpp>
+
+#include "support/expect.hpp"
+
+namespace {
+
+TEST(Faults, EveryRuntimeFailureInANormIsAnErrorAndTheNextCallIsRight) {
+  const auto x = sl::full({40000}, 2.0F, sl::cuda{});
+  ASSERT_VALUE(sl::norm(x), 400);
+  // A failure discards the workspace, so the later rounds fail its creation too.
+  for (const bool warm : {true, false}) {
+    std::int64_t call = 1;
+    for (;; ++call) {
+      if (!warm) {
+        simt::fail_call(6);
+        ASSERT_FALSE(sl::norm(x));
+      }
+      simt::fail_call(call);
+      const auto outcome = sl::norm(x);
+      simt::fail_call(0);
+      EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+      const std::int64_t live = simt::live_allocations();
+      ASSERT_VALUE(sl::norm(x), 400) << "after failing call " << call;
+      EXPECT_LE(live, simt::live_allocations());
+      if (outcome) break;
+    }
+    EXPECT_GT(call, warm ? 7 : 11);
+  }
+}
+
+TEST(Faults, AMissingDriverIsUnavailable) {
+  simt::fail_call(1, cudaErrorInsufficientDriver);
+  EXPECT_FALSE(sl::available<sl::cuda>());
+  simt::fail_call(1, cudaErrorInsufficientDriver);
+  EXPECT_ERROR(sl::zeros<float>({4}, sl::cuda{}), unavailable, "zeros", "no cuda device");
+}
+
+TEST(Faults, TheCallersEarlierErrorIsNeitherBlamedNorSwallowed) {
+  const auto x = sl::full({4}, 2.0F, sl::cuda{});
+  ASSERT_EQ(cudaSetDevice(99), cudaErrorInvalidDevice);
+  EXPECT_VALUE(sl::norm(x), 4);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidDevice);
+}
+
+TEST(Faults, AHostPointerInTheDeviceSpaceIsRefusedBeforeAKernelRuns) {
+  std::vector<float> host(4);
+  const auto wrong = sl::view(host.data(), {4}, sl::cuda{});
+  EXPECT_ERROR(sl::norm(wrong), invalid_argument, "norm", "cannot reach");
+  EXPECT_ERROR(sl::fill(wrong, 1), invalid_argument, "fill", "cannot reach");
+  EXPECT_ERROR(sl::to_vector(wrong), invalid_argument, "to_vector", "cannot reach");
+  EXPECT_EQ(simt::take_fault(), "");
+}
+
+TEST(Faults, SynchronizeReportsADeferredError) {
+  auto x = sl::zeros<float>({4}, sl::cuda{});
+  EXPECT_OK(sl::fill(sl::view(x->data(), {5}, sl::cuda{}), 1));
+  EXPECT_ERROR(sl::synchronize(sl::cuda{}), device, "synchronize", "store outside");
+  EXPECT_NE(simt::take_fault(), "");
+}
+
+TEST(Devices, WorkRunsOnTheArraysDeviceAndLeavesTheCurrentOne) {
+  const auto x = sl::full({40000}, 2.0F, sl::cuda{.device = 1});
+  EXPECT_VALUE(sl::norm(x), 400);
+  int current = -1;
+  cudaGetDevice(&current);
+  EXPECT_EQ(current, 0);
+}
+
+TEST(Devices, AnArrayRemembersTheDeviceThatWasCurrent) {
+  cudaSetDevice(1);
+  const auto x = sl::full({4}, 2.0F, sl::cuda{});
+  cudaSetDevice(0);
+  EXPECT_EQ(x->space().device, 1);
+  EXPECT_VALUE(sl::norm(x), 4);
+}
+
+TEST(Devices, OperandsOnDifferentDevicesAreRefused) {
+  auto here = sl::zeros<float>({4}, sl::cuda{.device = 0});
+  const auto there = sl::full({4}, 1.0F, sl::cuda{.device = 1});
+  EXPECT_ERROR(sl::copy(here, there), invalid_argument, "device 1", "device 0");
+  EXPECT_ERROR(sl::norm(there, sl::on(sl::cuda{.device = 0})), invalid_argument, "device 1");
+  EXPECT_VALUE(sl::norm(here), 0);
+}
+
+TEST(Storage, IsFreedInStreamOrder) {
+  auto kept = sl::zeros<float>({4}, sl::cuda{});
+  ASSERT_OK(sl::norm(kept));
+  const std::int64_t before = simt::live_allocations();
+  EXPECT_OK(sl::copy(kept, sl::full({4}, 2.0F, sl::cuda{})));
+  EXPECT_EQ(simt::live_allocations(), before + 1);
+  EXPECT_VALUE(sl::norm(kept), 4);
+  EXPECT_EQ(simt::live_allocations(), before);
+}
+
+}  // namespace

@@ -1,0 +1,108 @@
+// Errors, devices and the controls in simt.hpp.
+#include "machine.hpp"
+
+#include <utility>
+
+namespace simt {
+namespace {
+thread_local cudaError_t last_error = cudaSuccess;
+}
+
+detail::machine& detail::the_machine() {
+  static auto* const instance = [] {
+    auto* made = new machine;  // never destroyed, like a real context
+    for (int device = 0; device != devices; ++device) {
+      made->default_streams.at(static_cast<std::size_t>(device)).device = device;
+    }
+    return made;
+  }();
+  return *instance;
+}
+
+cudaError_t detail::runtime_call(const std::function<cudaError_t()>& body) {
+  machine& m = the_machine();
+  const std::scoped_lock lock(m.mutex);
+  ++m.counted.calls;
+  const bool planted = m.calls_until_failure > 0 && --m.calls_until_failure == 0;
+  const cudaError_t status = planted ? m.planted_error : body();
+  if (status != cudaSuccess) last_error = status;
+  return status;
+}
+
+void detail::raise_fault(cudaError_t error, const std::string& text) {
+  machine& m = the_machine();
+  if (m.fault != cudaSuccess) return;
+  m.fault = error;
+  m.fault_text = text;
+}
+
+using detail::the_machine;
+
+counters take_counters() {
+  const std::scoped_lock lock(the_machine().mutex);
+  return std::exchange(the_machine().counted, {});
+}
+
+std::int64_t live_allocations() {
+  const std::scoped_lock lock(the_machine().mutex);
+  return static_cast<std::int64_t>(the_machine().allocations.size());
+}
+
+void seed(std::uint64_t value) {
+  const std::scoped_lock lock(the_machine().mutex);
+  the_machine().random.seed(value);
+}
+
+void fail_call(std::int64_t n, cudaError_t error) {
+  const std::scoped_lock lock(the_machine().mutex);
+  the_machine().calls_until_failure = n;
+  the_machine().planted_error = error;
+}
+
+std::string take_fault() {
+  const std::scoped_lock lock(the_machine().mutex);
+  the_machine().fault = last_error = cudaSuccess;
+  return std::exchange(the_machine().fault_text, {});
+}
+
+}  // namespace simt
+
+using simt::detail::current_device;
+using simt::detail::runtime_call;
+
+const char* cudaGetErrorString(cudaError_t error) {
+  const simt::detail::machine& m = simt::the_machine();
+  if (error != cudaSuccess && error == m.fault) return m.fault_text.c_str();
+  return error == cudaErrorMemoryAllocation ? "out of memory" : "simulated error";
+}
+
+cudaError_t cudaGetLastError() { return std::exchange(simt::last_error, cudaSuccess); }
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  return runtime_call([&] {
+    *count = simt::devices;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  return runtime_call([&] {
+    *device = current_device;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaSetDevice(int device) {
+  return runtime_call([&] {
+    if (device < 0 || device >= simt::devices) return cudaErrorInvalidDevice;
+    current_device = device;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
+  return runtime_call([&] {
+    *value = attribute == cudaDevAttrMultiProcessorCount ? simt::multiprocessors : 0;
+    return cudaSuccess;
+  });
+}

@@ -1,0 +1,84 @@
+// The simulator's state. Everything in it is guarded by one lock, which kernels run under too.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <random>
+#include <set>
+#include <simt.hpp>
+#include <unordered_set>
+#include <vector>
+
+namespace simt::detail {
+using task = std::function<void()>;
+}
+
+// NOLINTBEGIN(readability-identifier-naming): CUDA's names
+struct CUgraph_st {
+  std::vector<simt::detail::task> tasks;
+};
+struct CUgraphExec_st : CUgraph_st {};
+
+/// Work waits here until someone waits for it, so that a missing wait shows.
+struct CUstream_st {
+  int device = 0;
+  std::deque<simt::detail::task> queued;
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  CUgraph_st captured;
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace simt::detail {
+
+struct allocation {
+  std::uintptr_t first = 0;
+  std::vector<std::byte> bytes;
+  int device = 0;
+  bool pinned = false;  ///< host memory, whose address is that of `bytes`
+};
+
+struct machine {
+  std::mutex mutex;
+  counters counted;
+  std::mt19937_64 random{1};
+
+  std::int64_t calls_until_failure = 0;
+  cudaError_t planted_error = cudaSuccess;
+  cudaError_t fault = cudaSuccess;
+  std::string fault_text;
+
+  std::map<std::uintptr_t, allocation> allocations;
+  allocation* last_used = nullptr;
+  std::size_t bytes_in_use = 0;
+  std::unordered_set<std::uintptr_t> loaded_sectors;
+  std::unordered_set<std::uintptr_t> stored_sectors;
+
+  std::array<CUstream_st, devices> default_streams;
+  std::set<CUstream_st*> streams;
+  int running_device = 0;
+};
+
+machine& the_machine();
+inline thread_local int current_device = 0;
+
+/// Runs a runtime call under the lock, unless it is due to fail.
+cudaError_t runtime_call(const std::function<cudaError_t()>& body);
+
+void raise_fault(cudaError_t error, const std::string& text);
+
+/// Queues work, or records it if the stream is being captured.
+cudaError_t enqueue(cudaStream_t stream, task work);
+bool is_capturing(cudaStream_t stream);
+void finish_all_streams();
+
+/// For a call that is illegal during any capture, unless this thread has relaxed that.
+cudaError_t refuse_during_capture();
+
+void run_grid(dim3 grid, dim3 block, const task& thread_body);
+void flush_sectors();
+
+}  // namespace simt::detail
