@@ -14,12 +14,17 @@ bench::race race_of(const std::string& label, const float* data, const window& w
   const sl::cpu one_thread{.threads = 1};
   const auto norm_of = [p](auto x) { return [=] { return double{sl::norm(x, p).value_or(NAN)}; }; };
   const float* first = data + w.offset;
-  bench::race event{sl::detail::concat({label, ", ", w.name, ", p = ", p}), w.bytes(),
-                    bench::plain_norm(data, w, p), {}, std::move(targets)};
+  bench::race event{sl::detail::concat({label, ", ", w.name, ", p = ", p}),
+                    w.bytes(),
+                    bench::plain_norm(data, w, p),
+                    {},
+                    std::move(targets)};
   if (w.is_vector() && w.column_stride == 1) {
-    event.contenders.push_back({"Sluice", norm_of(sl::view(first, {w.size()}, one_thread).value())});
+    event.contenders.push_back(
+        {"Sluice", norm_of(sl::view(first, {w.size()}, one_thread).value())});
   } else {
-    const auto x = sl::view(first, {w.rows, w.columns}, {w.row_stride, w.column_stride}, one_thread);
+    const auto x =
+        sl::view(first, {w.rows, w.columns}, {w.row_stride, w.column_stride}, one_thread);
     event.contenders.push_back({"Sluice", norm_of(x.value())});
   }
   event.contenders.push_back({"Eigen", [=] { return bench::eigen_norm(data, w, p); }});
@@ -53,7 +58,8 @@ int main(int argc, char** argv) {
       race_of("256 KiB of zeros", zeros.data(), dense(small), 2),
       race_of("256 KiB of 1e30", huge.data(), dense(small), 2),
   };
-  for (const double p : {1.0, sl::inf, 3.0, 2.5}) races.push_back(race_of("256 KiB", data, dense(small), p));
+  for (const double p : {1.0, sl::inf, 3.0, 2.5})
+    races.push_back(race_of("256 KiB", data, dense(small), p));
   for (const window& w : {dense(large), interior(large), stepped(large)}) {
     races.push_back(race_of("256 MiB", data, w, 2));
   }

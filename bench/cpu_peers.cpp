@@ -35,7 +35,8 @@ double eigen_norm(const float* data, const window& w, double p) {
 }
 
 double openblas_norm(const float* data, const window& w) {
-  return cblas_snrm2(static_cast<int>(w.size()), data + w.offset, static_cast<int>(w.column_stride));
+  return cblas_snrm2(static_cast<int>(w.size()), data + w.offset,
+                     static_cast<int>(w.column_stride));
 }
 
 double plain_read(const float* data, const window& w) {

@@ -34,7 +34,8 @@ double sum(Iterator first, std::int64_t count) {
                                cudaMallocHost(&total, sizeof(float)) != cudaSuccess)) {
     return NAN;
   }
-  const cudaError_t queued = cub::DeviceReduce::Sum(workspace, bytes, first, total, static_cast<int>(count));
+  const cudaError_t queued =
+      cub::DeviceReduce::Sum(workspace, bytes, first, total, static_cast<int>(count));
   return queued == cudaSuccess && cudaStreamSynchronize(nullptr) == cudaSuccess ? *total : NAN;
 }
 
@@ -56,7 +57,8 @@ double cublas_norm(const float* data, const window& w) {
   static cublasHandle_t handle = nullptr;
   if (handle == nullptr && cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS) return NAN;
   float norm = NAN;
-  cublasSnrm2(handle, static_cast<int>(w.size()), data + w.offset, static_cast<int>(w.column_stride), &norm);
+  cublasSnrm2(handle, static_cast<int>(w.size()), data + w.offset,
+              static_cast<int>(w.column_stride), &norm);
   return norm;
 }
 

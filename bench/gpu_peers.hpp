@@ -1,4 +1,5 @@
-// The GPU peers. Like sluice::norm, each returns its answer to the host. All use the default stream.
+// The GPU peers. Like sluice::norm, each returns its answer to the host. All use the default
+// stream.
 #pragma once
 
 #include "layouts.hpp"

@@ -49,7 +49,8 @@ int report(const race& event, const std::map<std::string, double>& seconds) {
     const bool wrong = runner.is_peer && !(error <= 1e-3 * event.expected);
     if (found == ours && !(error <= 32 * 0x1p-23 * event.expected)) status = 1;
     std::printf("  %-22s%12.3f us%9.1f GB/s   Sluice is %6.2fx%s\n", runner.name.c_str(),
-                found->second * 1e6, event.bytes / found->second / 1e9, found->second / ours->second,
+                found->second * 1e6, event.bytes / found->second / 1e9,
+                found->second / ours->second,
                 wrong || (found == ours && status == 1) ? "   WRONG ANSWER" : "");
   }
   for (const target& goal : event.targets) {

@@ -29,7 +29,8 @@ struct race {
   std::vector<target> targets = {};
 };
 
-/// Takes Google Benchmark's flags. Returns 1 if Sluice gave a wrong answer, 2 if it missed a target.
+/// Takes Google Benchmark's flags. Returns 1 if Sluice gave a wrong answer, 2 if it missed a
+/// target.
 int run_races(int argc, char** argv, const std::vector<race>& races);
 
 }  // namespace bench

@@ -15,7 +15,8 @@ void check_every_value(unsigned infinity, float one_past_largest) {
     const float low = value_of(bits);
     ASSERT_EQ(Half(low).bits, bits);
     ASSERT_EQ(Half(-low).bits, bits | 0x8000U);
-    const float middle = bits + 1 == infinity ? one_past_largest : low + (value_of(bits + 1) - low) / 2;
+    const float middle =
+        bits + 1 == infinity ? one_past_largest : low + (value_of(bits + 1) - low) / 2;
     ASSERT_EQ(Half(std::nextafter(middle, 0.0F)).bits, bits);
     ASSERT_EQ(Half(middle).bits, bits + bits % 2) << "ties go to even";
     ASSERT_EQ(Half(std::nextafter(middle, INFINITY)).bits, bits + 1);

@@ -18,7 +18,8 @@ struct iteration {
 
   iteration(const list& extents, const std::vector<list>& strides) : loops{.rank = extents.size()} {
     std::ranges::copy(extents, loops.extent.begin());
-    for (const list& each : strides) std::ranges::copy(each, operands.emplace_back().stride.begin());
+    for (const list& each : strides)
+      std::ranges::copy(each, operands.emplace_back().stride.begin());
   }
 
   iteration& simplified() {
@@ -71,7 +72,8 @@ TEST(Simplify, NothingToVisitIsOneEmptyLoop) {
 TEST(Simplify, VisitsTheSameTuplesOfOffsets) {
   generator random(1);
   for (int round = 0; round != 2000; ++round) {
-    const auto extents = random_extents(random, static_cast<std::size_t>(random.between(0, 8)), 100);
+    const auto extents =
+        random_extents(random, static_cast<std::size_t>(random.between(0, 8)), 100);
     std::vector<list> strides;
     for (index operands = random.between(1, 5); operands != 0; --operands) {
       const layout x = random_layout(random, extents, true);

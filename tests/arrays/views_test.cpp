@@ -65,7 +65,8 @@ concept can_view = requires(X x) { sl::view(std::forward<X>(x)); };
 TEST_F(Views, OwnersPassOnTheirConstnessAndMustOutliveTheCall) {
   using owner = sl::array<int, 1>;
   static_assert(holds<decltype(sl::view(std::declval<owner&>())), sl::subarray<int, 1>>);
-  static_assert(holds<decltype(sl::view(std::declval<const owner&>())), sl::subarray<const int, 1>>);
+  static_assert(
+      holds<decltype(sl::view(std::declval<const owner&>())), sl::subarray<const int, 1>>);
   static_assert(!can_view<owner> && !can_view<sl::result<owner>> && can_view<sl::result<owner>&>);
   static_assert(can_view<sl::result<sl::strided<int, 1>>> && !std::copyable<owner>);
   static_assert(!std::invocable<sl::subarray<int, 1, sl::cuda>, int>);
@@ -113,8 +114,10 @@ TEST_F(Views, Rearrangements) {
   EXPECT_THAT(elements_of(sl::transpose(corner)), ElementsAre(0, 4, 1, 5, 2, 6));
   EXPECT_THAT(elements_of(sl::flip(corner, -1)), ElementsAre(2, 1, 0, 6, 5, 4));
   EXPECT_THAT(elements_of(sl::diagonal(grid)), ElementsAre(0, 5, 10));
-  EXPECT_THAT(sl::permute(sl::reshape(grid, {2, 3, 2}), {2, 0, -2})->strides(), ElementsAre(1, 6, 2));
-  EXPECT_THAT(sl::broadcast_to(sl::reshape(grid, {12, 1}), {2, 12, 5})->strides(), ElementsAre(0, 1, 0));
+  EXPECT_THAT(sl::permute(sl::reshape(grid, {2, 3, 2}), {2, 0, -2})->strides(),
+              ElementsAre(1, 6, 2));
+  EXPECT_THAT(sl::broadcast_to(sl::reshape(grid, {12, 1}), {2, 12, 5})->strides(),
+              ElementsAre(0, 1, 0));
   EXPECT_THAT(elements_of(sl::reshape(sl::slice(grid, 1, range_slice{1, 2}), {})), ElementsAre(5));
   EXPECT_THAT(elements_of(sl::as_strided(grid, {2, 2}, {-11, 0}, 11)), ElementsAre(11, 11, 0, 0));
 }
@@ -149,7 +152,8 @@ TEST(Reshape, SucceedsExactlyWhenSomeStridesWouldDo) {
     auto candidate = test::layout::dense(extents);
     candidate.offset = from.offset;
     for (std::size_t axis = 0; axis != extents.size(); ++axis) {
-      if (extents[axis] > 1) candidate.stride[axis] = offsets.data()[candidate.stride[axis]] - offsets[0];
+      if (extents[axis] > 1)
+        candidate.stride[axis] = offsets.data()[candidate.stride[axis]] - offsets[0];
     }
     auto actual = sl::detail::reshaped(from, extents);
     ASSERT_EQ(actual.has_value(), test::offsets_of(candidate) == offsets) << test::to_string(from);

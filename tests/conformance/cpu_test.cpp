@@ -29,7 +29,8 @@ TEST(Cpu, BitsDependNeitherOnThreadsNorOnAlignment) {
 
 TEST(Cpu, NothingIsReadBeforeTheFirstElementOrAfterTheLast) {
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  auto* pages = static_cast<char*>(mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  auto* pages =
+      static_cast<char*>(mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   ASSERT_EQ(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
   using types = boost::mp11::mp_list<float, double, sl::float16, std::complex<float>>;
   boost::mp11::mp_for_each<types>([&]<class T>(T) {

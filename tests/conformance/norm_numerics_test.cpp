@@ -82,7 +82,8 @@ TEST(NormNumerics, TheEndsOfTheRangeAreReached) {
 
 TEST(NormNumerics, ScaleMayChangeAnywhereInEitherDirection) {
   for (const float_format& f : formats) {
-    const std::array<wide, 5> levels{0, f.tiniest * 1024, std::sqrt(f.tiniest), 1, f.largest / 65536};
+    const std::array<wide, 5> levels{0, f.tiniest * 1024, std::sqrt(f.tiniest), 1,
+                                     f.largest / 65536};
     for (const wide before : levels) {
       for (const wide after : levels) {
         std::vector<number> buffer(9000, before * 0.7L);
@@ -113,7 +114,8 @@ TEST(NormNumerics, RandomDataIsRightToAboutTwoEpsilons) {
   generator random(6);
   std::vector<float> values(100000);
   std::vector<wide> magnitudes;
-  for (float& x : values) magnitudes.push_back(std::abs(x = static_cast<float>(random.signed_unit())));
+  for (float& x : values)
+    magnitudes.push_back(std::abs(x = static_cast<float>(random.signed_unit())));
   for (const double p : {1, 2}) {
     const wide expected = reference_norm(magnitudes, p);
     EXPECT_LE(std::abs(sl::norm(upload(values), p).value() - expected), 2 * FLT_EPSILON * expected);
@@ -156,9 +158,10 @@ TEST(NormNumerics, EveryHalfPrecisionValueIsWidenedExactly) {
     for (unsigned bits = 1; bits < (type == float16 ? 0x7c00U : 0x7f80U); ++bits) {
       const unsigned mantissa_bits = type == float16 ? 10 : 7;
       const unsigned exponent = bits >> mantissa_bits;
-      const unsigned mantissa = bits % (1U << mantissa_bits) + (exponent > 0 ? 1U << mantissa_bits : 0);
-      finite.emplace_back(std::ldexp(wide(mantissa), static_cast<int>(std::max(exponent, 1U)) -
-                                                         (type == float16 ? 25 : 134)));
+      const unsigned mantissa =
+          bits % (1U << mantissa_bits) + (exponent > 0 ? 1U << mantissa_bits : 0);
+      finite.emplace_back(std::ldexp(
+          wide(mantissa), static_cast<int>(std::max(exponent, 1U)) - (type == float16 ? 25 : 134)));
     }
     check_norms(type, finite, {0, 1, -1, sl::inf, -sl::inf});
   }

@@ -37,7 +37,8 @@ void check_random(generator& random, sl::dtype type, const layout& view,
 }
 
 double random_order(generator& random) {
-  return random.pick({0.0, 1.0, 2.0, 2.0, 3.0, sl::inf, -sl::inf, 0.3, 1.5, 2.5, 4.0, 77.7, -0.7, -1.0, -2.0});
+  return random.pick(
+      {0.0, 1.0, 2.0, 2.0, 3.0, sl::inf, -sl::inf, 0.3, 1.5, 2.5, 4.0, 77.7, -0.7, -1.0, -2.0});
 }
 
 TEST(Norm, MatchesEveryCaseInTheFile) {
@@ -96,7 +97,8 @@ TEST(Norm, HoldsOnBothSidesOfEveryThreshold) {
   // Every batch, tile, chunk, thread and one-step threshold is a power of two within this range.
   generator random(4);
   for (const sl::dtype type : {float32, float64, bfloat16, complex64}) {
-    for (index threshold = 128; threshold <= (type == float32 ? 1 << 18 : 1 << 16); threshold *= 2) {
+    for (index threshold = 128; threshold <= (type == float32 ? 1 << 18 : 1 << 16);
+         threshold *= 2) {
       for (const index length : {threshold - 1, threshold, threshold + 1}) {
         const index stride = random.pick<index>({1, 1, 2, 3});
         check_random(random, type, make_layout({length}, {1}, random.between(0, 3)), {2});

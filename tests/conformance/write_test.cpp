@@ -118,7 +118,8 @@ TEST(Write, ARefusedCallWritesNothing) {
 TEST(Write, ImpossibleArraysAreRefused) {
   EXPECT_ERROR(sl::zeros<float>({3, -2}, space{}), invalid_argument, "zeros", "-2");
   EXPECT_ERROR(sl::zeros<float>({index{1} << 62}, space{}), too_large, "4611686018427387904");
-  EXPECT_ERROR(sl::full({index{1} << 58}, 1.0F, space{}), out_of_memory, "full", "1152921504606846976");
+  EXPECT_ERROR(sl::full({index{1} << 58}, 1.0F, space{}), out_of_memory, "full",
+               "1152921504606846976");
   auto one = sl::full({}, 1.0F, space{});
   EXPECT_ERROR(sl::to_vector(sl::broadcast_to(one, {index{1} << 58})), out_of_memory, "to_vector");
   EXPECT_ERROR(sl::to(space{}, sl::broadcast_to(one, {index{1} << 62})), too_large, "to");

@@ -107,7 +107,8 @@ TEST(Registry, WhichAndExplainFollowForwardingAndRunNothing) {
   EXPECT_EQ(sl::which(work, rock{}, runs).name, "count");
   std::ostringstream text;
   text << sl::explain(work, rock{}, runs);
-  EXPECT_THAT(text.str(), testing::AllOf(HasSubstr("method: count(int) at "), HasSubstr("runs: 1")));
+  EXPECT_THAT(text.str(),
+              testing::AllOf(HasSubstr("method: count(int) at "), HasSubstr("runs: 1")));
   EXPECT_EQ(runs, 1);
 }
 

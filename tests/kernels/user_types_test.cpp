@@ -84,7 +84,8 @@ TEST(UserTypes, WhatTraitsReturnIsChecked) {
   const double cell = 0;
   EXPECT_ERROR(sl::norm(dense_grid{{1}, -1}), invalid_argument, "norm", "-1");
   EXPECT_ERROR(sl::norm(dense_grid{{}, 1}), invalid_argument, "null");
-  EXPECT_ERROR(sl::to_vector(column_major{&cell, {2, 2}, sl::index{1} << 62}), too_large, "to_vector");
+  EXPECT_ERROR(sl::to_vector(column_major{&cell, {2, 2}, sl::index{1} << 62}), too_large,
+               "to_vector");
   EXPECT_ERROR(sl::norm(formula<sl::cpu>{-4}), invalid_argument, "-4");
 }
 

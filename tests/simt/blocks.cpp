@@ -1,7 +1,7 @@
 // Runs a grid. Each thread is a fiber that yields at barriers and shuffles.
 //
-// Blocks run one at a time in a random order. Within a block, warps take turns in a random order and
-// each runs all the way to the next barrier, the schedule most likely to expose a missing one.
+// Blocks run one at a time in a random order. Within a block, warps take turns in a random order
+// and each runs all the way to the next barrier, the schedule most likely to expose a missing one.
 #include <algorithm>
 #include <boost/context/fiber.hpp>
 #include <boost/context/pooled_fixedsize_stack.hpp>
@@ -102,7 +102,8 @@ void run_block(unsigned threads, const task& thread_body) {
 void barrier() { yield(status::at_barrier); }
 
 unsigned shuffle_down(unsigned mask, unsigned word, unsigned distance) {
-  if (mask != 0xffffffffU) raise_fault(cudaErrorLaunchFailure, "only whole-warp shuffles are modelled");
+  if (mask != 0xffffffffU)
+    raise_fault(cudaErrorLaunchFailure, "only whole-warp shuffles are modelled");
   lane& self = *running;
   self.offered = word;
   self.distance = distance;

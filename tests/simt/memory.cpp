@@ -170,7 +170,8 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
   });
 }
 
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*attribute*/, void* value) {
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*attribute*/,
+                                    void* value) {
   return runtime_call(
       [&] { return pool != nullptr && value != nullptr ? cudaSuccess : cudaErrorInvalidValue; });
 }
@@ -190,7 +191,8 @@ cudaError_t cudaMallocFromPoolAsync(void** data, std::size_t bytes, cudaMemPool_
 cudaError_t cudaFreeAsync(void* data, cudaStream_t stream) {
   return runtime_call([&] {
     // A graph owns such memory through every replay, so it goes with the last copy of the task.
-    if (is_capturing(stream)) return enqueue(stream, [owned = std::shared_ptr<void>(data, release)] {});
+    if (is_capturing(stream))
+      return enqueue(stream, [owned = std::shared_ptr<void>(data, release)] {});
     return enqueue(stream, [data] {
       if (release(data) != cudaSuccess) raise_fault(cudaErrorIllegalAddress, "a double free");
     });
@@ -215,7 +217,8 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
     // Pageable memory is staged at once, except by a graph, which keeps the address.
     std::vector<std::byte> staged;
     if (!in_arena(from) && holder_of(from, bytes) == nullptr && !is_capturing(stream)) {
-      staged.assign(static_cast<const std::byte*>(from), static_cast<const std::byte*>(from) + bytes);
+      staged.assign(static_cast<const std::byte*>(from),
+                    static_cast<const std::byte*>(from) + bytes);
     }
     return enqueue(stream, [to, from, bytes, staged = std::move(staged)] {
       void* destination = bytes_at(to, bytes);

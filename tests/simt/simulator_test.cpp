@@ -48,7 +48,9 @@ __global__ void sum_through_shared(unsigned* out, unsigned term, bool with_barri
   __stcg(out, sum);
 }
 
-__global__ void load_pack(const unsigned* address) { __ldg(reinterpret_cast<const uint4*>(address)); }
+__global__ void load_pack(const unsigned* address) {
+  __ldg(reinterpret_cast<const uint4*>(address));
+}
 
 __global__ void load_words(const unsigned* first, std::size_t stride) {
   __ldg(first + threadIdx.x * stride);

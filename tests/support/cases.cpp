@@ -43,20 +43,23 @@ std::vector<number> buffer_of(const std::string& text) {
 std::vector<reduction_case> read_cases(std::string_view operation) {
   using enum sluice::dtype;
   const std::map<std::string, sluice::dtype> types{
-      {"f16", float16},   {"bf16", bfloat16},   {"f32", float32}, {"f64", float64}, {"i8", int8},
-      {"c64", complex64}, {"c128", complex128}, {"i16", int16},   {"i32", int32},   {"i64", int64},
-      {"u8", uint8},      {"u16", uint16},      {"u32", uint32},  {"u64", uint64},  {"bool", boolean}};
+      {"f16", float16}, {"bf16", bfloat16}, {"f32", float32},     {"f64", float64},
+      {"i8", int8},     {"c64", complex64}, {"c128", complex128}, {"i16", int16},
+      {"i32", int32},   {"i64", int64},     {"u8", uint8},        {"u16", uint16},
+      {"u32", uint32},  {"u64", uint64},    {"bool", boolean}};
   const char* folder = std::getenv("SLUICE_TEST_DATA");
-  const std::string path = std::string(folder != nullptr ? folder : SLUICE_TEST_DATA) + "/reductions.tsv";
+  const std::string path =
+      std::string(folder != nullptr ? folder : SLUICE_TEST_DATA) + "/reductions.tsv";
   std::ifstream file(path);
   if (!file) throw std::runtime_error("cannot read " + path);
   std::vector<reduction_case> cases;
   for (std::string line; std::getline(file, line);) {
     const auto field = split(line, '\t');
     if (field.size() < 2 || field[1] != operation) continue;
-    cases.push_back({field[0], types.at(field.at(2)), std::strtod(field.at(3).c_str(), nullptr),
-                     make_layout(integers(field.at(4)), integers(field.at(5)), std::stoll(field.at(6))),
-                     buffer_of(field.at(7)), std::stold(field.at(8))});
+    cases.push_back(
+        {field[0], types.at(field.at(2)), std::strtod(field.at(3).c_str(), nullptr),
+         make_layout(integers(field.at(4)), integers(field.at(5)), std::stoll(field.at(6))),
+         buffer_of(field.at(7)), std::stold(field.at(8))});
   }
   return cases;
 }

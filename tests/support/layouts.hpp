@@ -2,9 +2,9 @@
 #pragma once
 
 #include <initializer_list>
-#include <string>
 #include <random>
 #include <sluice/arrays.hpp>
+#include <string>
 #include <vector>
 
 namespace test {

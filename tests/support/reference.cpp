@@ -8,7 +8,8 @@ namespace test {
 
 wide reference_norm(const std::vector<wide>& magnitudes, double p) {
   if (magnitudes.empty()) return 0;
-  if (p == 0) return static_cast<wide>(std::ranges::count_if(magnitudes, [](wide m) { return m != 0; }));
+  if (p == 0)
+    return static_cast<wide>(std::ranges::count_if(magnitudes, [](wide m) { return m != 0; }));
   if (std::ranges::any_of(magnitudes, [](wide m) { return std::isnan(m); })) return NAN;
   const wide scale = p > 0 ? std::ranges::max(magnitudes) : std::ranges::min(magnitudes);
   if (std::isinf(p) || std::isinf(scale) || scale == 0) return scale;

@@ -73,8 +73,7 @@ template <class... Parameters, class... Args>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                Args&&... args) {
   static_assert((sizeof(Parameters) + ... + 0) <= 4096, "a kernel takes at most 4 KiB");
-  return simt::detail::launch(*config, [kernel, held = std::tuple<Parameters...>(args...)] {
-    std::apply(kernel, held);
-  });
+  return simt::detail::launch(
+      *config, [kernel, held = std::tuple<Parameters...>(args...)] { std::apply(kernel, held); });
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

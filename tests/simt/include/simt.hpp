@@ -36,8 +36,8 @@ void seed(std::uint64_t value);
 /// Makes the n-th runtime call from now fail, counting from 1. 0 cancels that.
 void fail_call(std::int64_t n, cudaError_t error = cudaErrorUnknown);
 
-/// A kernel's fault fails every later call, as on a real device. This returns its description, empty
-/// if there was none, and recovers.
+/// A kernel's fault fails every later call, as on a real device. This returns its description,
+/// empty if there was none, and recovers.
 std::string take_fault();
 
 }  // namespace simt
