@@ -2,7 +2,8 @@
 cmake_minimum_required(VERSION 3.22)
 file(REMOVE_RECURSE ${BUNDLE})
 file(MAKE_DIRECTORY ${BUNDLE}/bin ${BUNDLE}/lib)
-set(programs tests/conformance/test_conformance_gpu docs/examples/example_demo bench/bench_gpu_norm)
+set(programs tests/conformance/test_conformance_gpu tests/adapters/test_cuda_consumer
+             docs/examples/example_demo bench/bench_gpu_norm)
 list(TRANSFORM programs PREPEND ${BUILD}/)
 
 foreach(program ${programs})

@@ -23,3 +23,5 @@ if(SLUICE_HAS_CUDA)
   sluice_add_bench(gpu_norm SOURCES gpu_norm.cpp gpu_peers.cu LINK CUDA::cublas)
   target_include_directories(bench_gpu_norm PRIVATE ${PROJECT_SOURCE_DIR}/kernels/src)
 endif()
+
+sluice_add_bench(dispatch SOURCES dispatch.cpp)

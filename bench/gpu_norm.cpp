@@ -34,7 +34,8 @@ bench::race race_of(const std::string& label, buffers data, const window& w, dou
   bench::race event{concat({label, ", ", w.name, ", p = ", p}),
                     w.bytes(),
                     bench::plain_norm(data.host, w, p),
-                    {sluice_with("Sluice", {}, data.device, w, p)}};
+                    {sluice_with("Sluice", {}, data.device, w, p)},
+                    {}};
   const float* device = data.device;
   event.contenders.push_back({"CUB plain sum", [=] { return bench::cub_sum(device, w); }, false});
   if (p != 2) return event;

@@ -26,7 +26,7 @@ struct race {
   double bytes;
   double expected;
   std::vector<contender> contenders;  ///< Sluice first
-  std::vector<target> targets = {};
+  std::vector<target> targets;
 };
 
 /// Takes Google Benchmark's flags. Returns 1 if Sluice gave a wrong answer, 2 if it missed a

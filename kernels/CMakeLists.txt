@@ -42,6 +42,6 @@ target_include_directories(sluice_cuda PRIVATE src)
 target_link_libraries(sluice_cuda PUBLIC sluice::kernels)
 target_compile_options(sluice_cuda PRIVATE ${exact_arithmetic})
 
-add_library(sluice INTERFACE)
-add_library(sluice::sluice ALIAS sluice)
-target_link_libraries(sluice INTERFACE sluice::cuda sluice::kernels)
+# What needs every backend.
+sluice_add_library(sluice src/any_view.cpp)
+target_link_libraries(sluice_sluice PUBLIC sluice::cuda sluice::kernels)

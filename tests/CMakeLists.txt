@@ -16,6 +16,22 @@ function(sluice_add_test name)
   add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
 endfunction()
 
+# A test that cannot run here is reported as skipped, with the reason.
+function(sluice_skip_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
+endfunction()
+
+# For tests that call a compiler themselves. A second compiler is used if there is one.
+find_program(SLUICE_CLANG clang++-19)
+set(compilers ${CMAKE_CXX_COMPILER})
+if(SLUICE_CLANG)
+  list(APPEND compilers ${SLUICE_CLANG})
+else()
+  sluice_skip_test(clang "clang++-19 is not installed")
+endif()
+set(include_flags "-I$<JOIN:$<REMOVE_DUPLICATES:$<FILTER:$<TARGET_PROPERTY:sluice::sluice,INTERFACE_INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>>,;-I>")
+
 add_library(test_support STATIC support/cases.cpp support/expect.cpp support/layouts.cpp
                                 support/reference.cpp)
 target_compile_definitions(test_support PRIVATE SLUICE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
@@ -27,4 +43,6 @@ add_subdirectory(arrays)
 add_subdirectory(simt)
 add_subdirectory(kernels)
 add_subdirectory(conformance)
+add_subdirectory(adapters)
 add_subdirectory(compiler)
+add_subdirectory(compile_fail)

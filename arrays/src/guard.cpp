@@ -71,11 +71,11 @@ result<void> detail::permit_scalar(std::string_view operation, std::string_view 
   if (!mode) return pass_on(mode);
   if (*mode == scalar_indexing::allow) return {};
   if (*mode == scalar_indexing::warn && !first_visit(site.where)) return {};
-  auto refusal = fail(
-      errc::scalar_indexing, operation,
-      {"a single element of ", space, " memory at ", site.where.file_name(), ":", site.where.line(),
-       " costs a whole transfer; use a whole-array operation or to_vector, or "
-       "permit it with a sluice::allow_scalar scope"});
+  constexpr std::string_view remedy =
+      "use a whole-array operation or to_vector, or permit it with a sluice::allow_scalar scope";
+  auto refusal = fail(errc::scalar_indexing, operation,
+                      {"a single element of ", space, " memory at ", site.where.file_name(), ":",
+                       site.where.line(), " costs a whole transfer; ", remedy});
   if (*mode == scalar_indexing::error) return refusal;
   std::fprintf(stderr, "sluice: warning: %s\n", refusal.value().message().c_str());
   return {};

@@ -163,9 +163,10 @@ result<layout> reshaped(const layout& x, index_span extents) {
   index run_stride = 1;
   for (std::size_t axis = out.rank; axis-- != 0;) {
     while (run_length % out.extent[axis] != 0) {
-      if (x.extent[--next] == 1) continue;
+      --next;
+      if (x.extent[next] == 1) continue;
       if (run_length == 1) run_stride = x.stride[next];
-      if (x.stride[next] != run_stride * run_length) {
+      if (x.stride[next] != __int128_t{run_stride} * run_length) {
         return fail(errc::invalid_argument, "reshape",
                     {"extents ", x.extents(), " with strides ", x.strides(), " cannot be seen as ",
                      extents, " without a copy; make one with sluice::to"});

@@ -16,12 +16,15 @@ class equation {
   explicit equation(wide target) noexcept : target_(target) {}
 
   void add_term(index coefficient, wide lowest, wide highest) noexcept {
-    if (coefficient < 0) return add_term(-coefficient, -highest, -lowest);
+    if (coefficient < 0) {
+      add_term(-coefficient, -highest, -lowest);
+      return;
+    }
     target_ -= coefficient * lowest;
     if (coefficient == 0 || lowest == highest) return;
-    const auto end = terms_.begin() + count_;
-    auto place = std::find_if(terms_.begin(), end,
-                              [&](const term& t) { return t.coefficient <= coefficient; });
+    term* const end = terms_.data() + count_;
+    term* place = std::find_if(terms_.data(), end,
+                               [&](const term& t) { return t.coefficient <= coefficient; });
     if (place == end || place->coefficient != coefficient) {
       std::move_backward(place, end, end + 1);
       *place = {.coefficient = coefficient};

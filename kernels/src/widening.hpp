@@ -9,14 +9,12 @@ namespace sluice::detail {
 /// Calls `use` with the reducer of the p-norm for elements of this type.
 template <class Use>
 auto with_norm_reducer(dtype type, double p, Use use) {
-  switch (type) {
-    case dtype::float16:
-    case dtype::bfloat16:
-    case dtype::float32: return with_norm_reducer<float>(p, use);
-    case dtype::complex64: return with_norm_reducer<complex_pair<float>>(p, use);
-    case dtype::complex128: return with_norm_reducer<complex_pair<double>>(p, use);
-    default: return with_norm_reducer<double>(p, use);
+  if (type == dtype::float32 || type == dtype::float16 || type == dtype::bfloat16) {
+    return with_norm_reducer<float>(p, use);
   }
+  if (type == dtype::complex64) return with_norm_reducer<complex_pair<float>>(p, use);
+  if (type == dtype::complex128) return with_norm_reducer<complex_pair<double>>(p, use);
+  return with_norm_reducer<double>(p, use);
 }
 
 }  // namespace sluice::detail

@@ -153,7 +153,7 @@ TEST(Reshape, SucceedsExactlyWhenSomeStridesWouldDo) {
     candidate.offset = from.offset;
     for (std::size_t axis = 0; axis != extents.size(); ++axis) {
       if (extents[axis] > 1)
-        candidate.stride[axis] = offsets.data()[candidate.stride[axis]] - offsets[0];
+        candidate.stride[axis] = offsets.begin()[candidate.stride[axis]] - offsets[0];
     }
     auto actual = sl::detail::reshaped(from, extents);
     ASSERT_EQ(actual.has_value(), test::offsets_of(candidate) == offsets) << test::to_string(from);

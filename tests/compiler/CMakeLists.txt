@@ -1,4 +1,15 @@
+foreach(compiler ${compilers})
+  cmake_path(GET compiler FILENAME name)
+  add_test(NAME static_call_${name} COMMAND_EXPAND_LISTS
+           COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/check_same_code.sh
+                   ${CMAKE_CURRENT_SOURCE_DIR}/static_call.cpp ${compiler} "${include_flags}")
+endforeach()
+add_library(static_call OBJECT static_call.cpp)
+target_link_libraries(static_call PRIVATE sluice::dispatch)
+sluice_test_code(static_call)
+
 if(NOT SLUICE_HAS_CUDA)
+  sluice_skip_test(kernel_report "there is no CUDA Toolkit")
   return()
 endif()
 

@@ -92,6 +92,22 @@ TEST(Graphs, CallsThatWouldBreakACaptureAreRefused) {
     EXPECT_ERROR(sl::to_vector(x), unsupported, "to_vector", "captured");
     EXPECT_ERROR(sl::synchronize(stream.space()), unsupported, "captured");
     EXPECT_ERROR(sl::copy(x, sl::view(host.data(), {4}, {2})), unsupported, "not dense");
+    EXPECT_ERROR(sl::copy(x, sl::zeros<float>({4})), unsupported, "temporary");
+    EXPECT_ERROR(sl::zeros<float>({4}, stream.space()), unsupported, "new array");
+    EXPECT_OK(sl::copy(x, sl::view(host.data(), {4})));
+    EXPECT_OK(sl::fill(x, 2));
+  });
+  EXPECT_VALUE(sl::norm(x), 4);
+}
+
+TEST(Graphs, OtherStreamsWorkAndArraysMayDieDuringACapture) {
+  const own_stream stream;
+  const own_stream other;
+  auto x = sl::zeros<float>({4}, stream.space());
+  auto doomed = sl::zeros<float>({4}, stream.space()).value();
+  stream.capture_and_replay([&] {
+    EXPECT_VALUE(sl::norm(sl::full({4}, 3.0F, other.space())), 6);
+    doomed = {};
     EXPECT_OK(sl::fill(x, 2));
   });
   EXPECT_VALUE(sl::norm(x), 4);

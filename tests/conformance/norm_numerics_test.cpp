@@ -51,7 +51,7 @@ TEST(NormNumerics, SpecialValuesSurviveEveryMerge) {
 
 TEST(NormNumerics, AnInfinitePartHidesANanPart) {
   for (const float_format& f : formats) {
-    check_norms(f.complex, {{INFINITY, NAN}, {3, 4}, {NAN, -INFINITY}}, every_kind);
+    check_norms(f.complex, {{INFINITY, NAN}, {3, 4}, {NAN, -wide{INFINITY}}}, every_kind);
     check_norms(f.complex, {{INFINITY, NAN}, {0, NAN}}, every_kind);
   }
 }
@@ -68,6 +68,7 @@ TEST(NormNumerics, TheEndsOfTheRangeAreReached) {
   for (const float_format& f : formats) {
     for (const sl::dtype type : {f.real, f.complex}) {
       check_norms(type, {f.largest}, every_kind);
+      check_norms(type, {f.largest}, {0.02, 0.005, 0.001, -0.001, -0.01, 1e-5});
       check_norms(type, {f.largest, 0, f.tiniest}, {1, 2, 2.5, 3, 1e6});
       check_norms(type, {f.largest, f.largest}, every_kind);
       check_norms(type, {f.largest, f.tiniest}, {0.01, -0.01, -1});
@@ -113,9 +114,9 @@ TEST(NormNumerics, ErrorDoesNotGrowWithLength) {
 TEST(NormNumerics, RandomDataIsRightToAboutTwoEpsilons) {
   generator random(6);
   std::vector<float> values(100000);
-  std::vector<wide> magnitudes;
-  for (float& x : values)
-    magnitudes.push_back(std::abs(x = static_cast<float>(random.signed_unit())));
+  for (float& x : values) x = static_cast<float>(random.signed_unit());
+  std::vector<wide> magnitudes(values.size());
+  std::ranges::transform(values, magnitudes.begin(), magnitude_of<float>);
   for (const double p : {1, 2}) {
     const wide expected = reference_norm(magnitudes, p);
     EXPECT_LE(std::abs(sl::norm(upload(values), p).value() - expected), 2 * FLT_EPSILON * expected);

@@ -26,7 +26,7 @@ number random_element(generator& random, sl::dtype type, index centre, index spr
 void check_random(generator& random, sl::dtype type, const layout& view,
                   const std::vector<double>& orders) {
   const index range = type == float16 ? 15 : type == float64 || type == complex128 ? 1020 : 124;
-  const index spread = random.pick<index>({0, 0, 3, range / 4, range});
+  const auto spread = random.pick<index>({0, 0, 3, range / 4, range});
   const index centre = random.one_in(2) ? 0 : random.between(spread - range - 8, range - spread);
   const number outside = type >= int8 ? number(type == boolean ? 1 : 127) : number(NAN, NAN);
   std::vector<number> buffer(static_cast<std::size_t>(buffer_length(view)), outside);
@@ -100,7 +100,7 @@ TEST(Norm, HoldsOnBothSidesOfEveryThreshold) {
     for (index threshold = 128; threshold <= (type == float32 ? 1 << 18 : 1 << 16);
          threshold *= 2) {
       for (const index length : {threshold - 1, threshold, threshold + 1}) {
-        const index stride = random.pick<index>({1, 1, 2, 3});
+        const auto stride = random.pick<index>({1, 1, 2, 3});
         check_random(random, type, make_layout({length}, {1}, random.between(0, 3)), {2});
         check_random(random, type, make_layout({length}, {stride}), {random_order(random)});
       }

@@ -37,13 +37,13 @@ void check_random_copy(generator& random) {
 
   ASSERT_OK(sl::copy(view_with(to_buffer, to), view_with(from_buffer, from)));
   for (std::size_t i = 0; i != to_offsets.size(); ++i) {
-    expected.data()[to_offsets[i]] = source.data()[from_offsets[i]];
+    expected.begin()[to_offsets[i]] = source.begin()[from_offsets[i]];
   }
   ASSERT_TRUE(elements_of(to_buffer) == expected);
 
   const T value = to_element<T>({static_cast<wide>(random.between(0, 2)), 1});
   ASSERT_OK(sl::fill(view_with(to_buffer, to), value));
-  for (const index offset : to_offsets) expected.data()[offset] = value;
+  for (const index offset : to_offsets) expected.begin()[offset] = value;
   ASSERT_TRUE(elements_of(to_buffer) == expected);
 }
 
@@ -78,7 +78,7 @@ TEST(Write, AssignReadsItsSourceWholeFirst) {
     auto expected = before;
     const auto from_offsets = offsets_of(from);
     auto next = from_offsets.begin();
-    for (const index offset : offsets_of(to)) expected.data()[offset] = before.data()[*next++];
+    for (const index offset : offsets_of(to)) expected.begin()[offset] = before.begin()[*next++];
     auto buffer = upload(before);
     ASSERT_OK(sl::assign(view_with(buffer, to), view_with(buffer, from)));
     ASSERT_EQ(elements_of(buffer), expected) << to_string(to) << " from " << to_string(from);
@@ -98,6 +98,10 @@ TEST(Write, NewArraysHaveTheirValues) {
   EXPECT_THAT(elements_of(sl::full<sl::float16>(std::array{1}, 1.5, space{})), ElementsAre(1.5F));
   EXPECT_THAT(elements_of(sl::full({}, sl::result<double>(2.5), space{})), ElementsAre(2.5));
   EXPECT_THAT(elements_of(sl::zeros<int>({2, 0}, space{})), testing::IsEmpty());
+  const double past_a_tie = 1 + 0x1p-11 + 0x1p-40;
+  EXPECT_THAT(elements_of(sl::full<sl::float16>({}, past_a_tie, space{})),
+              ElementsAre(1 + 0x1p-10F));
+  EXPECT_THAT(elements_of(sl::full<short>({1}, sl::val<2>, space{})), ElementsAre(2));
   EXPECT_TRUE(std::signbit(elements_of(sl::full({3}, -0.0F, space{})).at(2)));
 }
 
@@ -133,6 +137,13 @@ TEST(Write, GetAndSetCheckBounds) {
   EXPECT_VALUE(sl::get(x, 1, 2U), 7);
   EXPECT_OK(sl::set(sl::slice(x, 0, 1), 5));
   EXPECT_VALUE(sl::get(sl::slice(x, 0, 1)), 5);
+  const sl::result<index> found = 1;
+  const sl::result<index> lost = sl::detail::fail(sl::errc::empty, "search", {});
+  EXPECT_VALUE(sl::get(x, found, 2), 7);
+  EXPECT_VALUE(sl::get(sl::slice(x, 0, found)), 5);
+  EXPECT_ERROR(sl::get(x, lost, 0), empty, "search");
+  EXPECT_ERROR(sl::set(x, 1, 0, lost), empty, "search");
+  EXPECT_ERROR(sl::slice(x, lost, 0), empty, "search");
   EXPECT_ERROR(sl::get(x, 2, 0), out_of_bounds, "get", "(2, 0)", "(2, 3)");
   EXPECT_ERROR(sl::set(x, 1, 0, -1), out_of_bounds, "set", "(0, -1)");
   EXPECT_THAT(elements_of(x), ElementsAre(0, 5, 0, 0, 0, 7));

@@ -23,8 +23,9 @@ TEST(Heap, ViewsAndNormsAllocateNothing) {
   const int before = allocations;
   const auto stepped = sl::slice(grid, sl::range_slice{1, 999}, sl::range_slice{999, 0, -3});
   const std::array norms{sl::norm(grid), sl::norm(sl::transpose(stepped), 2.5)};
+  const auto erased = sl::norm(sl::any_view::of(stepped));
   EXPECT_EQ(allocations, before);
-  EXPECT_TRUE(norms[0] && norms[1]);
+  EXPECT_TRUE(norms[0] && norms[1] && erased);
   EXPECT_FALSE(sl::flip(grid, 2));
   EXPECT_GT(allocations, before) << "an error's message is counted";
 }

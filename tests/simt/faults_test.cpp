@@ -85,6 +85,21 @@ TEST(Devices, OperandsOnDifferentDevicesAreRefused) {
   EXPECT_VALUE(sl::norm(here), 0);
 }
 
+TEST(Storage, ThatDiesDuringACaptureIsFreedAfterIt) {
+  sl::cuda space;
+  cudaStreamCreateWithFlags(&space.stream, cudaStreamNonBlocking);
+  const std::int64_t before = simt::live_allocations();
+  auto doomed = sl::zeros<float>({4}, space).value();
+  cudaStreamBeginCapture(space.stream, cudaStreamCaptureModeGlobal);
+  doomed = {};
+  cudaGraph_t graph = nullptr;
+  EXPECT_EQ(cudaStreamEndCapture(space.stream, &graph), cudaSuccess);
+  cudaGraphDestroy(graph);
+  EXPECT_OK(sl::synchronize(space));
+  EXPECT_EQ(simt::live_allocations(), before);
+  cudaStreamDestroy(space.stream);
+}
+
 TEST(Storage, IsFreedInStreamOrder) {
   auto kept = sl::zeros<float>({4}, sl::cuda{});
   ASSERT_OK(sl::norm(kept));

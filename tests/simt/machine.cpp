@@ -23,7 +23,7 @@ cudaError_t detail::runtime_call(const std::function<cudaError_t()>& body) {
   machine& m = the_machine();
   const std::scoped_lock lock(m.mutex);
   ++m.counted.calls;
-  const bool planted = m.calls_until_failure > 0 && --m.calls_until_failure == 0;
+  const bool planted = --m.calls_until_failure == 0;
   const cudaError_t status = planted ? m.planted_error : body();
   if (status != cudaSuccess) last_error = status;
   return status;

@@ -38,6 +38,7 @@ struct allocation {
   std::uintptr_t first = 0;
   std::vector<std::byte> bytes;
   int device = 0;
+  bool in_graph = false;
   bool pinned = false;  ///< host memory, whose address is that of `bytes`
 };
 

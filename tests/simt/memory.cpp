@@ -59,7 +59,7 @@ cudaError_t allocate(void** data, std::size_t bytes, int device, bool pinned) {
   std::vector<std::byte> contents(bytes, std::byte{0xff});  // NaN in every floating-point type
   void* first = pinned ? contents.data() : reserve_addresses(bytes);
   if (first == nullptr) return cudaErrorMemoryAllocation;
-  m.allocations[number_of(first)] = {number_of(first), std::move(contents), device, pinned};
+  m.allocations[number_of(first)] = {number_of(first), std::move(contents), device, false, pinned};
   m.bytes_in_use += bytes;
   ++m.counted.allocations;
   *data = first;
@@ -84,9 +84,9 @@ allocation* holder_of(const void* address, std::size_t bytes) {
     return first >= a.first && first + bytes <= a.first + a.bytes.size();
   };
   if (m.last_used != nullptr && holds(*m.last_used)) return m.last_used;
-  auto after = m.allocations.upper_bound(first);
-  if (after == m.allocations.begin() || !holds((--after)->second)) return nullptr;
-  return m.last_used = &after->second;
+  const auto after = m.allocations.upper_bound(first);
+  if (after == m.allocations.begin() || !holds(std::prev(after)->second)) return nullptr;
+  return m.last_used = &std::prev(after)->second;
 }
 
 /// Where a copy finds the bytes at a host or device address. Null after recording a fault.
@@ -184,15 +184,24 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
 }
 
 cudaError_t cudaMallocFromPoolAsync(void** data, std::size_t bytes, cudaMemPool_t pool,
-                                    cudaStream_t /*stream*/) {
-  return runtime_call([&] { return allocate(data, bytes, pool->device, false); });
+                                    cudaStream_t stream) {
+  return runtime_call([&] {
+    cudaError_t status = is_capturing(stream) ? cudaSuccess : refuse_during_capture();
+    if (status == cudaSuccess) status = allocate(data, bytes, pool->device, false);
+    if (status == cudaSuccess) holder_of(*data, bytes)->in_graph = is_capturing(stream);
+    return status;
+  });
 }
 
 cudaError_t cudaFreeAsync(void* data, cudaStream_t stream) {
   return runtime_call([&] {
-    // A graph owns such memory through every replay, so it goes with the last copy of the task.
-    if (is_capturing(stream))
+    if (is_capturing(stream)) {
+      const allocation* holder = holder_of(data, 1);
+      if (holder == nullptr || !holder->in_graph) return cudaErrorInvalidValue;
+      // A graph owns such memory through every replay, so it goes with the last copy of the task.
       return enqueue(stream, [owned = std::shared_ptr<void>(data, release)] {});
+    }
+    if (const cudaError_t refused = refuse_during_capture()) return refused;
     return enqueue(stream, [data] {
       if (release(data) != cudaSuccess) raise_fault(cudaErrorIllegalAddress, "a double free");
     });
@@ -203,7 +212,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   return runtime_call([&] {
     const allocation* holder = holder_of(data, 1);
     *attributes = {cudaMemoryTypeUnregistered, -2};
-    if (holder != nullptr) {
+    if (holder != nullptr && !holder->in_graph) {
       *attributes = {holder->pinned ? cudaMemoryTypeHost : cudaMemoryTypeDevice, holder->device};
     }
     return cudaSuccess;

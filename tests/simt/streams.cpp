@@ -106,6 +106,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
       found.capture = cudaStreamCaptureStatusInvalidated;
       return cudaErrorStreamCaptureUnsupported;
     }
+    if (const cudaError_t refused = refuse_during_capture()) return refused;
     ++the_machine().counted.synchronisations;
     finish(found);
     return the_machine().fault;

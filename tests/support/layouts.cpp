@@ -64,7 +64,7 @@ layout random_layout(generator& random, const std::vector<index>& extents, bool 
   std::iota(fastest_first.rbegin(), fastest_first.rend(), 0);
   if (random.one_in(2)) shuffle(random, fastest_first);
   x.offset = random.between(0, 16);
-  index step = random.pick<index>({1, 1, 1, 1, 1, 2, 3, 4, 7});
+  auto step = random.pick<index>({1, 1, 1, 1, 1, 2, 3, 4, 7});
   for (const std::size_t axis : fastest_first) {
     index stride = step;
     step *= x.extent[axis] + (random.one_in(3) ? random.between(1, 3) : 0);

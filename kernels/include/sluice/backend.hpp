@@ -16,6 +16,9 @@ namespace sluice::detail {
 template <memory_space Space>
 struct backend;
 
+/// Whether new memory is an array's, or is freed before the call returns.
+enum class lifetime : std::uint8_t { array, call };
+
 /// A view whose element type and rank are data.
 template <memory_space Space>
 struct raw_view {

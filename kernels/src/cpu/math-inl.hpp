@@ -89,7 +89,7 @@ HWY_INLINE vec<F> series(vec<F> x) {
     even = hn::MulAdd(even, square, splat(coefficients[i - 2]));
     odd = hn::MulAdd(odd, square, splat(coefficients[i - 1]));
   }
-  return hn::MulAdd(odd, x, even);
+  return hn::MulAdd(x, odd, even);
 }
 
 /// log2((1 + s) / (1 - s)) = s * the sum of this * s^(2 i)

@@ -15,7 +15,8 @@ tl::unexpected<error> no_host_memory(std::string_view operation, std::size_t byt
       {"cannot allocate ", bytes, " bytes of host memory; free some or use a smaller array"});
 }
 
-result<storage<cpu>> backend<cpu>::allocate(std::string_view operation, std::size_t bytes) const {
+result<storage<cpu>> backend<cpu>::allocate(std::string_view operation, std::size_t bytes,
+                                            lifetime /*use*/) const {
   if (const auto valid = check_threads(operation, space); !valid) return pass_on(valid);
   constexpr std::size_t cache_line = 64;
   constexpr std::size_t huge_page = std::size_t{2} << 20U;

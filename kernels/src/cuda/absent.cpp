@@ -17,7 +17,8 @@ bool backend<cuda>::available() noexcept { return false; }
 
 result<void> backend<cuda>::synchronize() const { return absent("synchronize"); }
 
-result<storage<cuda>> backend<cuda>::allocate(std::string_view operation, std::size_t) const {
+result<storage<cuda>> backend<cuda>::allocate(std::string_view operation, std::size_t,
+                                              lifetime) const {
   return absent(operation);
 }
 

@@ -23,6 +23,7 @@ result<void> call::enter() {
                 {"there is no cuda device ", space_.device, "; this machine has ", count,
                  ", counted from 0"});
   }
+  relaxed_ = cudaThreadExchangeStreamCaptureMode(&mode_to_restore_) == cudaSuccess;
   int current = 0;
   if (auto known = check(cudaGetDevice(&current), "finding the device"); !known) return known;
   if (space_.device == cuda::current_device) space_.device = current;
@@ -32,6 +33,7 @@ result<void> call::enter() {
 }
 
 call::~call() {
+  if (relaxed_) cudaThreadExchangeStreamCaptureMode(&mode_to_restore_);
   if (device_to_restore_ != cuda::current_device) cudaSetDevice(device_to_restore_);
 }
 
@@ -63,6 +65,9 @@ result<void> call::check_reachable(const void* data) const {
                  device(), "; name its device in the space, or copy it through the host"});
   }
   if (found.type != cudaMemoryTypeUnregistered) return {};
+  // A temporary that a graph will allocate has an address but no memory yet.
+  if (const auto capturing = is_capturing(); !capturing || *capturing)
+    return capturing.map([](bool) {});
   int reads_pageable = 0;
   const cudaError_t status =
       cudaDeviceGetAttribute(&reads_pageable, cudaDevAttrPageableMemoryAccess, device());
@@ -72,12 +77,17 @@ result<void> call::check_reachable(const void* data) const {
                " cannot reach; view host memory in sluice::cpu and copy it with sluice::to"});
 }
 
-result<void> call::check_not_capturing(std::string_view why) const {
+result<bool> call::is_capturing() const {
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  const cudaError_t status = cudaStreamIsCapturing(stream(), &capture);
-  if (status != cudaSuccess || capture == cudaStreamCaptureStatusNone) {
-    return check(status, "examining the stream");
-  }
+  return check(cudaStreamIsCapturing(stream(), &capture), "examining the stream").map([&] {
+    return capture != cudaStreamCaptureStatusNone;
+  });
+}
+
+result<void> call::check_not_capturing(std::string_view why) const {
+  const auto capturing = is_capturing();
+  if (!capturing) return pass_on(capturing);
+  if (!*capturing) return {};
   return fail(errc::unsupported, operation_,
               {"the stream is being captured into a graph, and this call ", why,
                "; make it before or after the capture"});
@@ -95,8 +105,8 @@ result<launch_site> call::site_for(u64 useful_blocks) const {
       .map([&] {
         const auto resident =
             static_cast<u64>(multiprocessors) * static_cast<u64>(tuning.blocks_per_multiprocessor);
-        return launch_site{static_cast<u32>(std::min<u64>({useful_blocks, resident, most_blocks})),
-                           stream()};
+        const u64 blocks = std::min({useful_blocks, resident, u64{most_blocks}});
+        return launch_site{static_cast<u32>(blocks), stream()};
       });
 }
 

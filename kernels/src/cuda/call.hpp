@@ -11,7 +11,8 @@ namespace sluice::detail::gpu {
 
 class call {
  public:
-  /// Runs `work(call)` with the space's device current, and restores the caller's afterwards.
+  /// Runs `work(call)` with the space's device current, and restores the caller's afterwards. The
+  /// thread's capture mode is relaxed meanwhile, so that a capture on another stream is left alone.
   template <class Work>
   static auto on(std::string_view operation, const cuda& space, Work work) {
     call current(operation, space);
@@ -33,6 +34,8 @@ class call {
   /// Refuses a pointer that would make a kernel fault, which would ruin the whole CUDA context.
   [[nodiscard]] result<void> check_reachable(const void* data) const;
 
+  [[nodiscard]] result<bool> is_capturing() const;
+
   /// Refuses, leaving the capture intact, if the stream is being captured into a graph.
   [[nodiscard]] result<void> check_not_capturing(std::string_view why) const;
 
@@ -48,18 +51,8 @@ class call {
   std::string_view operation_;
   cuda space_;
   int device_to_restore_ = cuda::current_device;
-};
-
-/// While this lives, one-off set-up calls cannot invalidate a capture that is under way.
-class outside_capture {
- public:
-  outside_capture() noexcept { cudaThreadExchangeStreamCaptureMode(&mode_); }
-  outside_capture(const outside_capture&) = delete;
-  outside_capture& operator=(const outside_capture&) = delete;
-  ~outside_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+  cudaStreamCaptureMode mode_to_restore_ = cudaStreamCaptureModeRelaxed;
+  bool relaxed_ = false;
 };
 
 }  // namespace sluice::detail::gpu

@@ -34,7 +34,11 @@ result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>
                                      address_of(source.data), destination.element_size());
     char* to = handle_cast<char>(destination.data) + plan.walks[copy_plan::destination].offset;
     const char* from = handle_cast<char>(source.data) + plan.walks[copy_plan::source].offset;
-    if (!plan.is_one_run()) return run_kernel(current, plan, gpu::launch_copy, to, from);
+    // The runtime copies a run well at any alignment, but must be able to classify both addresses.
+    const auto capturing = current.is_capturing();
+    if (!capturing) return pass_on(capturing);
+    if (*capturing || !plan.is_one_run())
+      return run_kernel(current, plan, gpu::launch_copy, to, from);
     const auto bytes = static_cast<std::size_t>(plan.loops.size() * plan.word);
     return current.check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, current.stream()),
                          "copying on the device");

@@ -1,6 +1,7 @@
 // Device memory, and moving it to and from the host.
 #include <map>
 #include <mutex>
+#include <vector>
 
 #include "cuda/call.hpp"
 #include "cuda/tuning.hpp"
@@ -21,7 +22,6 @@ result<cudaMemPool_t> private_pool(const call& current) {
   if (const auto found = pools.of_device.find(current.device()); found != pools.of_device.end()) {
     return found->second;
   }
-  const gpu::outside_capture relaxed;
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
@@ -38,11 +38,55 @@ result<cudaMemPool_t> private_pool(const call& current) {
   });
 }
 
-void release(std::byte* data, const cuda& space) noexcept {
-  // A destructor has nowhere to report a failure. At exit the runtime may be gone already.
+// A destructor has nowhere to report a failure, and at exit the runtime may be gone already.
+void release_temporary(std::byte* data, const cuda& space) noexcept {
   static_cast<void>(call::on("free", space, [&](const call& current) {
     return current.check(cudaFreeAsync(data, current.stream()), "freeing memory");
   }));
+}
+
+/// A stream that is being captured can free only what the graph allocated. An array that dies
+/// meanwhile waits here for the stream's next allocation or synchronize.
+class postponed_frees {
+ public:
+  static postponed_frees& instance() {
+    static auto* const all = new postponed_frees;
+    return *all;
+  }
+
+  void add(std::byte* data, const cuda& space) {
+    const std::scoped_lock lock(mutex_);
+    waiting_.push_back({data, space});
+  }
+
+  /// The call's stream must not be capturing.
+  void release(const call& current) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(waiting_, [&](const block& each) {
+      if (each.space != cuda{current.device(), current.stream()}) return false;
+      release_temporary(each.data, each.space);
+      return true;
+    });
+  }
+
+ private:
+  struct block {
+    std::byte* data;
+    cuda space;
+  };
+
+  std::mutex mutex_;
+  std::vector<block> waiting_;
+};
+
+void release_array(std::byte* data, const cuda& space) noexcept {
+  const auto capturing =
+      call::on("free", space, [](const call& current) { return current.is_capturing(); });
+  if (capturing.value_or(false)) {
+    postponed_frees::instance().add(data, space);
+  } else {
+    release_temporary(data, space);
+  }
 }
 
 }  // namespace
@@ -56,12 +100,21 @@ bool backend<cuda>::available() noexcept {
 
 result<void> backend<cuda>::synchronize() const {
   return call::on("synchronize", space, [](const call& current) {
-    return current.check_not_capturing("waits for it").and_then([&] { return current.wait(); });
+    return current.check_not_capturing("waits for it").and_then([&] {
+      postponed_frees::instance().release(current);
+      return current.wait();
+    });
   });
 }
 
-result<storage<cuda>> backend<cuda>::allocate(std::string_view operation, std::size_t bytes) const {
+result<storage<cuda>> backend<cuda>::allocate(std::string_view operation, std::size_t bytes,
+                                              lifetime use) const {
   return call::on(operation, space, [&](const call& current) -> result<storage<cuda>> {
+    if (use == lifetime::array) {
+      const auto allowed = current.check_not_capturing("makes a new array");
+      if (!allowed) return pass_on(allowed);
+      postponed_frees::instance().release(current);
+    }
     void* data = nullptr;
     if (bytes > 0) {
       const auto pool = private_pool(current);
@@ -72,7 +125,7 @@ result<storage<cuda>> backend<cuda>::allocate(std::string_view operation, std::s
       }
     }
     return storage<cuda>(static_cast<std::byte*>(data), {current.device(), current.stream()},
-                         release);
+                         use == lifetime::array ? release_array : release_temporary);
   });
 }
 
@@ -84,7 +137,8 @@ result<void> backend<cuda>::upload(std::string_view operation, std::byte* destin
     if (auto reachable = current.check_reachable(destination); !reachable) return reachable;
     // The runtime stages pageable memory before it returns, but a graph would keep the address.
     if (source_is_temporary) {
-      auto allowed = current.check_not_capturing("packs a host view that is not dense");
+      auto allowed =
+          current.check_not_capturing("reads host memory that is temporary or not dense");
       if (!allowed) return allowed;
     }
     return current.check(

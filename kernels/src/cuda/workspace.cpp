@@ -24,7 +24,6 @@ result<std::unique_ptr<workspace>> create_workspace(const call& current) {
   constexpr std::size_t counter_bytes = 256;
   constexpr std::size_t bytes =
       counter_bytes + std::size_t{most_blocks} * meeting_place::state_bytes;
-  const outside_capture relaxed;
   auto made = std::make_unique<workspace>();
   made->device = current.device();
   void* mapped = nullptr;
@@ -48,7 +47,6 @@ result<std::unique_ptr<workspace>> create_workspace(const call& current) {
 }  // namespace
 
 workspace::~workspace() {
-  const outside_capture relaxed;
   if (device_memory != nullptr) cudaFree(device_memory);  // waits for any kernel still using it
   if (host_result != nullptr) cudaFreeHost(host_result);
 }

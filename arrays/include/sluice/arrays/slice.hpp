@@ -40,6 +40,10 @@ template <integer I>
 constexpr axis_slice to_axis_slice(I position) noexcept {
   return {axis_slice::kind::single, static_cast<index>(position)};
 }
+template <integer I>
+axis_slice to_axis_slice(const result<I>& position) noexcept {
+  return to_axis_slice(position.value_or(0));
+}
 constexpr axis_slice to_axis_slice(full_extent_t /*all*/) noexcept { return {}; }
 template <bool Stepped>
 constexpr axis_slice to_axis_slice(const range_slice<Stepped>& range) noexcept {
@@ -52,7 +56,7 @@ constexpr bool keeps_unit_stride() noexcept {
   ((last_keeps =
         std::is_same_v<Slices, full_extent_t> || std::is_same_v<Slices, range_slice<false>>),
    ...);
-  return last_keeps || (integer<Slices> && ...);
+  return last_keeps || (integer<value_of<Slices>> && ...);
 }
 
 }  // namespace detail
@@ -64,13 +68,14 @@ concept slice_specifier = requires(S s) { detail::to_axis_slice(s); };
 /// `range_slice`. The view is a `subarray` if the types show that its last stride is 1.
 template <viewable X, slice_specifier... Slices>
   requires(sizeof...(Slices) == rank_v<X>)
-[[nodiscard]] auto slice(X&& x, Slices... slices) {
-  constexpr std::size_t rank = (std::size_t{!detail::integer<Slices>} + ... + 0);
+[[nodiscard]] auto slice(X&& x, const Slices&... slices) {
+  constexpr std::size_t rank = (std::size_t{!detail::integer<detail::value_of<Slices>>} + ... + 0);
   constexpr bool unit =
       detail::unit_stride<detail::unwrapped<X>> && detail::keeps_unit_stride<Slices...>();
   const std::array<detail::axis_slice, sizeof...(Slices)> axes{detail::to_axis_slice(slices)...};
-  return detail::derive_view<rank, unit>(
-      "slice", x, [&](const detail::layout& from) { return sliced(from, axes); });
+  return detail::derive_view<rank, unit>("slice", x, [&](const detail::layout& from) {
+    return detail::with_values([&](const auto&...) { return sliced(from, axes); }, slices...);
+  });
 }
 
 }  // namespace sluice

@@ -101,9 +101,15 @@ constexpr auto* first_faulty_member() noexcept {
   }
 }
 
-template <class X, class Faulty = std::remove_pointer_t<decltype(first_faulty_member<X>())>>
-using checked_traits = std::conditional_t<std::is_void_v<Faulty>, traits<X>,
-                                          array_traits_lack_a_valid_member<X, Faulty>>;
+template <class X>
+using faulty_member = std::remove_pointer_t<decltype(first_faulty_member<X>())>;
+
+template <class X>
+concept faulty = !std::is_void_v<faulty_member<X>>;
+
+template <class X>
+using checked_traits =
+    std::conditional_t<faulty<X>, array_traits_lack_a_valid_member<X, faulty_member<X>>, traits<X>>;
 
 }  // namespace detail
 
@@ -173,8 +179,12 @@ struct array_spokesman : traits<X> {
   using supertype = family_of<X, element_t<X>, space_t<X>>;
 };
 template <class X>
-  requires declares_supertype<traits<X>>
+  requires(declares_supertype<traits<X>> && !faulty<X>)
 struct array_spokesman<X> : traits<X> {};
+template <faulty X>
+struct array_spokesman<X> {
+  using fault = checked_traits<X>;
+};
 
 template <registered X>
 struct spokesman<X> {

@@ -36,25 +36,30 @@ result<View> checked(std::string_view operation, const View& x) {
   return x;
 }
 
+template <addressable X>
+view_of<X> unchecked_view(X& x) {
+  const auto extents = detail::extents_of(x);
+  auto strides = dense_strides(extents);
+  if constexpr (has_strides<X>) strides = indices<rank_v<X>>(traits<X>::strides(x)).values;
+  return {trusted{}, traits<X>::data(x), extents, strides, detail::space_of(x)};
+}
+
 /// The one door from a registered array to its memory.
 template <array_like X>
 result<view_of<X>> checked_view(std::string_view operation, X& x) {
   if constexpr (!addressable<X>) {
     return no_memory(operation, type_name<std::remove_const_t<X>>(), device_space<space_t<X>>);
   } else {
-    const auto extents = detail::extents_of(x);
-    auto strides = dense_strides(extents);
-    if constexpr (has_strides<X>) strides = indices<rank_v<X>>(traits<X>::strides(x)).values;
-    const view_of<X> seen(trusted{}, traits<X>::data(x), extents, strides, detail::space_of(x));
+    const view_of<X> seen = detail::unchecked_view(x);
     if constexpr (valid_by_construction<X>) {
       // Rank 0 has one element even when default-constructed or moved from.
-      if (rank_v<X> == 0 && !seen.data()) return null_data(operation, extents);
+      if (rank_v<X> == 0 && !seen.data()) return null_data(operation, seen.extents());
       return seen;
     } else {
       if constexpr (has_strides<X> && unit_stride<X> && rank_v<X> > 0) {
-        if (strides.back() != 1 && extents.back() > 1) {
+        if (seen.strides().back() != 1 && seen.extents().back() > 1) {
           return fail(errc::invalid_argument, operation,
-                      {type_name<X>(), " has strides ", index_span(strides),
+                      {type_name<X>(), " has strides ", index_span(seen.strides()),
                        " though its traits promise unit_stride; remove that member"});
         }
       }
@@ -76,6 +81,20 @@ concept handle_in = element<pointee_t<Handle>> &&
 template <viewable X>
 [[nodiscard]] auto view(X&& x) {
   return detail::with_values([](auto& whole) { return detail::checked_view("view", whole); }, x);
+}
+
+/// A view of x's memory as belonging to `space`, for a type that cannot say so itself: an mdspan,
+/// a span or an Eigen::Map over device memory. Nothing moves; `to` copies.
+template <viewable X, memory_space Space>
+  requires std::is_pointer_v<handle_t<space_t<X>, float>> &&
+           std::is_pointer_v<handle_t<Space, float>>
+[[nodiscard]] auto view(X&& x, const Space& space) {
+  using whole = detail::unwrapped<X>;
+  using made =
+      detail::view_type<detail::unit_stride<whole>, detail::access_t<whole>, rank_v<X>, Space>;
+  return sluice::view(x).map([&](const auto& seen) {
+    return made(detail::trusted{}, seen.data(), seen.extents(), seen.strides(), space);
+  });
 }
 
 /// A view of dense memory that the caller owns.

@@ -30,6 +30,8 @@ namespace detail {
 result<explanation> make_explanation(const method_info& method, result<std::vector<fact>> facts);
 
 struct explain_mode {
+  static constexpr bool opens_arguments = true;
+
   template <class Function, class Entry, class... Args>
   static result<explanation> enter(Args&&... args) {
     if constexpr (std::is_same_v<decltype(Entry::method.explainer), no_explainer>) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <sluice/dispatch/resolve.hpp>
+#include <sluice/dispatch/link_check.hpp>
+#include <sluice/dispatch/table.hpp>
 #include <sluice/result.hpp>
 #include <utility>
 
@@ -32,6 +33,8 @@ struct forwarder {
 
 /// The mode that runs the chosen method. `which` and `explain` walk the same path in other modes.
 struct run_mode {
+  static constexpr bool opens_arguments = true;
+
   template <class Function, class Entry, class... Args>
   static constexpr decltype(auto) enter(Args&&... args) {
     if constexpr (Entry::method.kind == method_kind::with_next) {
@@ -47,11 +50,17 @@ template <class Function, class Mode, class Scope>
 struct dispatcher {
   template <class... Args>
   constexpr decltype(auto) operator()(Args&&... args) const {
-    using chosen = typename verdict<Function, Scope, Args...>::type;
-    if constexpr (chosen::method.kind == method_kind::forwarding) {
-      return chosen::method.body(forwarder<Mode>{}, std::forward<Args>(args)...);
+    (record_for_linker<std::remove_cvref_t<Args>>(), ...);
+    if constexpr (Mode::opens_arguments &&
+                  needs_table<resolution<Function, every_method, std::remove_cvref_t<Args>...>>) {
+      return run_time_table<Function, dispatcher, std::remove_reference_t<Args>...>::call(args...);
     } else {
-      return Mode::template enter<Function, chosen>(std::forward<Args>(args)...);
+      using chosen = typename verdict<Function, Scope, Args...>::type;
+      if constexpr (chosen::method.kind == method_kind::forwarding) {
+        return chosen::method.body(forwarder<Mode>{}, std::forward<Args>(args)...);
+      } else {
+        return Mode::template enter<Function, chosen>(std::forward<Args>(args)...);
+      }
     }
   }
 };
@@ -84,8 +93,14 @@ struct generic {
 
   template <detail::dispatchable... Args>
   [[nodiscard]] constexpr decltype(auto) operator()(Args&&... args) const {
-    return Function::prepare(detail::dispatcher<Function, detail::run_mode>{},
-                             std::forward<Args>(args)...);
+    // Failing here, rather than within `prepare`, keeps the error to one short message.
+    using found = detail::resolution_of<Function, Args...>;
+    if constexpr (found::count == 1 || detail::needs_table<found>) {
+      return Function::prepare(detail::dispatcher<Function, detail::run_mode>{},
+                               std::forward<Args>(args)...);
+    } else {
+      return detail::verdict_of<found>::type::no_single_method;
+    }
   }
 };
 

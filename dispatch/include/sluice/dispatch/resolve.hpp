@@ -97,11 +97,20 @@ struct verdict_of {
           typename settlement<typename Resolution::types, typename Resolution::best>::type,
           to_settle_it_define>>;
 };
+/// Where a spokesman cannot place its type in the tree, its `fault` is the better explanation.
+template <class T>
+using fault_of = mp::mp_list<typename spokesman<T>::type::fault>;
+template <class T>
+using faults_of = mp::mp_eval_or<mp::mp_list<>, fault_of, T>;
+
 template <class Resolution>
 struct verdict_of<Resolution, 0> {
-  using type = no_method_matches<typename Resolution::function,
-                                 mp::mp_rename<typename Resolution::types, arguments>,
-                                 as_candidates<typename Resolution::visible>>;
+  using types = typename Resolution::types;
+  using no_method =
+      no_method_matches<typename Resolution::function, mp::mp_rename<types, arguments>,
+                        as_candidates<typename Resolution::visible>>;
+  using type =
+      mp::mp_front<mp::mp_push_back<mp::mp_flatten<mp::mp_transform<faults_of, types>>, no_method>>;
 };
 template <class Resolution>
 struct verdict_of<Resolution, 1> {

@@ -1,46 +1,13 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <iosfwd>
 #include <sluice/dispatch/generic.hpp>
-#include <sluice/dispatch/type_name.hpp>
-#include <string_view>
 
 namespace sluice {
-
-struct method_info {
-  std::string_view name;
-  std::string_view signature;  ///< the patterns, separated by commas
-  std::string_view file;
-  std::uint32_t line = 0;
-
-  friend bool operator==(const method_info&, const method_info&) = default;
-};
-
-std::ostream& operator<<(std::ostream& out, const method_info& info);
-
 namespace detail {
 
-/// The template arguments of List, as text.
-template <class List>
-constexpr std::string_view arguments_text() noexcept {
-  const std::string_view name = type_name<List>();
-  const std::size_t first = name.find('<') + 1;
-  const std::size_t last = name.find_last_not_of(' ', name.size() - 2);
-  return name.substr(first, last + 1 - first);
-}
-
-template <class Entry>
-inline constexpr method_info info_of{Entry::method.name, arguments_text<signature_of<Entry>>(),
-                                     Entry::method.where.file_name(), Entry::method.where.line()};
-
-template <class... Entries>
-constexpr std::array<method_info, sizeof...(Entries)> infos_of(mp::mp_list<Entries...> /*list*/) {
-  return {info_of<Entries>...};
-}
-
 struct which_mode {
+  static constexpr bool opens_arguments = false;
+
   template <class Function, class Entry, class... Args>
   static constexpr Entry enter(Args&&... /*args*/) {
     return {};
@@ -60,7 +27,9 @@ template <generic_function Function, detail::dispatchable... Args>
 /// The function's own methods, and those that Owners and their supertypes add.
 template <class... Owners, generic_function Function>
 [[nodiscard]] constexpr auto methods(Function /*function*/) noexcept {
-  return detail::infos_of(detail::visible_methods<Function, Owners...>{});
+  return []<class... Entries>(boost::mp11::mp_list<Entries...> /*visible*/) {
+    return detail::infos_of<Entries...>;
+  }(detail::visible_methods<Function, Owners...>{});
 }
 
 }  // namespace sluice

@@ -13,7 +13,8 @@ struct backend<cpu> {
 
   static bool available() noexcept { return true; }
   [[nodiscard]] static result<void> synchronize() { return {}; }
-  [[nodiscard]] result<storage<cpu>> allocate(std::string_view operation, std::size_t bytes) const;
+  [[nodiscard]] result<storage<cpu>> allocate(std::string_view operation, std::size_t bytes,
+                                              lifetime use) const;
 
   [[nodiscard]] result<void> map(std::string_view operation, const raw_view<cpu>& destination,
                                  const raw_view<cpu>& source) const;

@@ -26,7 +26,8 @@ void read_elements(const void* object, index first, index count, std::byte* out)
   for (; count != 0; --count, out += sizeof(element_t<X>)) {
     const element_t<X> value = traits<X>::get(x, position);
     std::memcpy(out, &value, sizeof value);
-    for (std::size_t axis = rank_v<X>; axis-- != 0 && ++position[axis] == extents[axis];) {
+    for (std::size_t axis = rank_v<X>; axis-- != 0;) {
+      if (++position[axis] != extents[axis]) break;
       position[axis] = 0;
     }
   }

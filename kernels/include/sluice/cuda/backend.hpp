@@ -12,7 +12,8 @@ struct backend<cuda> {
 
   static bool available() noexcept;
   [[nodiscard]] result<void> synchronize() const;
-  [[nodiscard]] result<storage<cuda>> allocate(std::string_view operation, std::size_t bytes) const;
+  [[nodiscard]] result<storage<cuda>> allocate(std::string_view operation, std::size_t bytes,
+                                               lifetime use) const;
 
   [[nodiscard]] result<void> upload(std::string_view operation, std::byte* destination,
                                     const std::byte* source, std::size_t bytes,

@@ -12,7 +12,7 @@ struct backend<opencl> {
   static bool available() noexcept { return false; }
   [[nodiscard]] static result<void> synchronize() { return absent("synchronize"); }
   [[nodiscard]] static result<storage<opencl>> allocate(std::string_view operation,
-                                                        std::size_t /*bytes*/) {
+                                                        const auto&... /*args*/) {
     return absent(operation);
   }
   [[nodiscard]] static result<void> upload(std::string_view operation, const auto&... /*args*/) {

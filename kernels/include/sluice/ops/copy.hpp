@@ -17,7 +17,8 @@ result<void> copy_array(std::string_view operation, Destination& destination, co
   return with_raw_source(operation, source, [&](auto from, bool is_temporary) {
     from.space = given.space_or(from.space);
     return check_same_extents(operation, to->shape.extents(), from.shape.extents()).and_then([&] {
-      return transfer(operation, *to, from, is_temporary);
+      return transfer(operation, *to, from,
+                      is_temporary || std::is_base_of_v<temporary_source, Options>);
     });
   });
 }

@@ -9,12 +9,15 @@
 namespace sluice {
 namespace detail {
 
+template <class T, class Value>
+using named_or = std::conditional_t<std::is_void_v<T>, value_of<Value>, T>;
+
 /// A new array, written by `initialise(array&)`.
 template <class T, std::size_t Rank, class Space, class Initialise>
 result<array<T, Rank, Space>> create(std::string_view operation,
                                      const std::array<index, Rank>& extents, const Space& space,
                                      Initialise initialise) {
-  auto memory = allocate(operation, space, extents, dtype_of<T>);
+  auto memory = allocate(operation, space, extents, dtype_of<T>, lifetime::array);
   if (!memory) return pass_on(memory);
   array<T, Rank, Space> made(std::move(*memory), extents);
   if (const auto written = initialise(made); !written) return pass_on(written);
@@ -80,9 +83,9 @@ template <element T, detail::extents_argument Extents = detail::no_extents, memo
 /// The elements have the value's type, unless one is named: `full<float>({n}, 1)`.
 template <class T = void, detail::extents_argument Extents = detail::no_extents, class Value,
           memory_space... Space>
-  requires element<std::conditional_t<std::is_void_v<T>, detail::value_of<Value>, T>>
+  requires element<detail::named_or<T, Value>>
 [[nodiscard]] auto full(const Extents& extents, const Value& value, const Space&... space) {
-  using element_type = std::conditional_t<std::is_void_v<T>, detail::value_of<Value>, T>;
+  using element_type = detail::named_or<T, Value>;
   return detail::with_values(
       [&](const auto& held) {
         return detail::create_filled<element_type>("full", detail::to_indices(extents), held,
@@ -97,7 +100,7 @@ template <element T, std::size_t Rank, memory_space... Space>
 }
 
 template <class T = void, std::size_t Rank, class Value, memory_space... Space>
-  requires detail::scalar<detail::value_of<Value>>
+  requires element<detail::named_or<T, Value>>
 [[nodiscard]] auto full(detail::braced<Rank> extents, const Value& value, const Space&... space) {
   return sluice::full<T>(detail::to_indices(extents), value, space...);
 }

@@ -12,9 +12,25 @@ struct located_index {
   constexpr located_index(I number, std::source_location at = std::source_location::current())
       : value(static_cast<index>(number)), where(at) {}
 
+  template <integer I>
+  located_index(const result<I>& number, std::source_location at = std::source_location::current())
+      : value(static_cast<index>(number.value_or(0))), failure(error_of(number)), where(at) {}
+
   index value;
+  const error* failure = nullptr;
   std::source_location where;
 };
+
+template <class I>
+concept index_argument = integer<value_of<I>>;
+
+template <class... Is>
+result<std::array<index, 1 + sizeof...(Is)>> position_of(const located_index& first,
+                                                         const Is&... others) {
+  const error* failure = first.failure != nullptr ? first.failure : first_error(others...);
+  if (failure != nullptr) return tl::unexpected<error>(*failure);
+  return std::array{first.value, static_cast<index>(unwrap(others))...};
+}
 
 template <class X>
 result<void> permit_element_of(std::string_view operation, const call_site& site) {
@@ -36,9 +52,10 @@ result<subarray<access_t<X>, 0, space_t<X>>> element_at(std::string_view operati
 
 template <class Argument>
 result<element_t<Argument>> get_element(const call_site& site, const Argument& argument,
-                                        const std::array<index, rank_v<Argument>>& position) {
+                                        const result<std::array<index, rank_v<Argument>>>& place) {
   using X = value_of<Argument>;
-  if (const error* failure = first_error(argument)) return tl::unexpected<error>(*failure);
+  if (const error* failure = first_error(argument, place)) return tl::unexpected<error>(*failure);
+  const auto& position = *place;
   if (const auto permitted = permit_element_of<X>("get", site); !permitted)
     return pass_on(permitted);
   const X& x = unwrap(argument);
@@ -64,10 +81,11 @@ result<element_t<Argument>> get_element(const call_site& site, const Argument& a
 
 template <class Argument, class Value>
 result<void> set_element(const call_site& site, Argument& argument, const Value& value,
-                         const std::array<index, rank_v<Argument>>& position) {
-  if (const error* failure = first_error(argument, value)) return tl::unexpected<error>(*failure);
+                         const result<std::array<index, rank_v<Argument>>>& position) {
+  if (const error* failure = first_error(argument, value, position))
+    return tl::unexpected<error>(*failure);
   if (auto permitted = permit_element_of<Argument>("set", site); !permitted) return permitted;
-  const auto one = element_at("set", unwrap(argument), position);
+  const auto one = element_at("set", unwrap(argument), *position);
   const auto raw = to_element<element_t<Argument>>("set", unwrap(value));
   if (const error* failure = first_error(one, raw)) return tl::unexpected<error>(*failure);
   if constexpr (device_space<space_t<Argument>>) {
@@ -91,32 +109,32 @@ inline namespace debug_caller {
 inline constexpr scalar_indexing default_scalar_indexing = scalar_indexing::error;
 #endif
 
-template <array_argument X, detail::integer... Is>
+template <array_argument X, detail::index_argument... Is>
   requires(rank_v<X> == 1 + sizeof...(Is))
-[[nodiscard]] auto get(const X& x, detail::located_index first, Is... others) {
+[[nodiscard]] auto get(const X& x, detail::located_index first, const Is&... others) {
   return detail::get_element({first.where, default_scalar_indexing}, x,
-                             {first.value, static_cast<index>(others)...});
+                             detail::position_of(first, others...));
 }
 
 template <array_argument X>
   requires(rank_v<X> == 0)
 [[nodiscard]] auto get(const X& x, std::source_location where = std::source_location::current()) {
-  return detail::get_element({where, default_scalar_indexing}, x, {});
+  return detail::get_element({where, default_scalar_indexing}, x, std::array<index, 0>{});
 }
 
-template <detail::destination_argument X, class Value, detail::integer... Is>
+template <detail::destination_argument X, class Value, detail::index_argument... Is>
   requires(rank_v<X> == 1 + sizeof...(Is) && detail::scalar<detail::value_of<Value>>)
 [[nodiscard]] result<void> set(X&& x, const Value& value, detail::located_index first,
-                               Is... others) {
+                               const Is&... others) {
   return detail::set_element({first.where, default_scalar_indexing}, x, value,
-                             {first.value, static_cast<index>(others)...});
+                             detail::position_of(first, others...));
 }
 
 template <detail::destination_argument X, class Value>
   requires(rank_v<X> == 0 && detail::scalar<detail::value_of<Value>>)
 [[nodiscard]] result<void> set(X&& x, const Value& value,
                                std::source_location where = std::source_location::current()) {
-  return detail::set_element({where, default_scalar_indexing}, x, value, {});
+  return detail::set_element({where, default_scalar_indexing}, x, value, std::array<index, 0>{});
 }
 
 }  // inline namespace

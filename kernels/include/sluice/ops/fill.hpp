@@ -25,6 +25,19 @@ constexpr bool holds(Value value) noexcept {
   }
 }
 
+template <class Value>
+long double widened(const Value& value) noexcept {
+  return static_cast<std::conditional_t<half_precision<Value>, float, Value>>(value);
+}
+
+/// A float from which a second rounding, to half precision, gives what one rounding would have.
+inline float round_to_odd(long double value) noexcept {
+  const auto nearest = static_cast<float>(value);
+  const auto bits = std::bit_cast<std::uint32_t>(nearest);
+  const bool rounded_out = value > 0 ? nearest > value : nearest < value;
+  return nearest == value ? nearest : std::bit_cast<float>((bits - (rounded_out ? 1 : 0)) | 1U);
+}
+
 /// `value` as an element of type T. Floating-point types round; an integer type must hold it.
 template <element T, scalar Value>
 result<raw_value> to_element(std::string_view operation, const Value& value) {
@@ -42,7 +55,7 @@ result<raw_value> to_element(std::string_view operation, const Value& value) {
     }
     converted = static_cast<T>(value);
   } else if constexpr (half_precision<T>) {
-    converted = static_cast<T>(static_cast<float>(value));
+    converted = static_cast<T>(round_to_odd(widened(value)));
   } else if constexpr (is_complex(dtype_of<T>) && !requires { value.imag(); }) {
     converted = T(static_cast<typename T::value_type>(value));
   } else {

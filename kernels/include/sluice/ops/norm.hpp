@@ -34,6 +34,20 @@ auto narrow_to(Outcome outcome) {
   }
 }
 
+result<double> norm_of_erased(const any_view& x, double p);
+result<std::vector<fact>> explain_norm_of_erased(const any_view& x, double p);
+
+/// A method body that applies the options to an any_view, and then calls Use.
+template <auto Use>
+struct with_erased {
+  auto operator()(const any_view& x, double p, options<> /*none*/) const { return Use(x, p); }
+
+  template <class Space>
+  auto operator()(const any_view& x, double p, const options<on_t<Space>>& given) const {
+    return x.on(given.space).and_then([p](const any_view& moved) { return Use(moved, p); });
+  }
+};
+
 }  // namespace detail
 
 /// norm(x [, p = 2] [, options...]): the entry-wise p-norm. docs/numerics.md defines it.
@@ -61,15 +75,21 @@ struct norm_fn : generic<norm_fn> {
   }
 
   static constexpr auto methods() {
-    return method_table(forwarding_method<is::array<>, is::real, is::any>(
-        "norm", []<class X, class Options>(auto call, const X& x, auto p, const Options& given) {
-          static_assert(detail::runs_on<Options, space_t<X>>,
-                        "sluice::on must name the array's own space; move data with sluice::to");
-          const detail::backend<space_t<X>> runner{given.space_or(detail::space_of(x))};
-          const detail::norm_request request{"norm", static_cast<double>(p)};
-          return detail::narrow_to<norm_t<element_t<X>>>(
-              call(detail::reduce_primitive, runner, request, x));
-        }));
+    return method_table(
+        forwarding_method<is::array<>, is::real, is::any>(
+            "norm",
+            []<class X, class Options>(auto call, const X& x, auto p, const Options& given) {
+              static_assert(
+                  detail::runs_on<Options, space_t<X>>,
+                  "sluice::on must name the array's own space; move data with sluice::to");
+              const detail::backend<space_t<X>> runner{given.space_or(detail::space_of(x))};
+              const detail::norm_request request{"norm", static_cast<double>(p)};
+              return detail::narrow_to<norm_t<element_t<X>>>(
+                  call(detail::reduce_primitive, runner, request, x));
+            }),
+        method<any_view, is::real, is::any>("norm.any_view",
+                                            detail::with_erased<detail::norm_of_erased>{})
+            .explained_by(detail::with_erased<detail::explain_norm_of_erased>{}));
   }
 };
 inline constexpr norm_fn norm;

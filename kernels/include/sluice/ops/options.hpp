@@ -8,6 +8,9 @@ namespace sluice {
 
 namespace detail {
 struct option_tag {};
+/// Added to a call whose source is a temporary owner.
+struct temporary_source : option_tag {};
+struct bundle_tag : option_tag {};
 }  // namespace detail
 
 template <class T>
@@ -27,7 +30,7 @@ template <memory_space Space>
 /// A call's options in one object: the last argument that a method receives. It is an option
 /// itself, so a method can pass it on to another call.
 template <option... Options>
-struct options : Options... {
+struct options : detail::bundle_tag, Options... {
   /// The space given with `on`, or else `own`.
   template <memory_space Space>
   [[nodiscard]] constexpr Space space_or(const Space& own) const noexcept {
@@ -43,19 +46,20 @@ namespace detail {
 
 template <option... Options>
 constexpr options<Options...> bundle(const Options&... given) noexcept {
-  return {given...};
+  return {{}, given...};
 }
-template <option... Options>
-constexpr options<Options...> bundle(const options<Options...>& given) noexcept {
-  return given;
+template <option... Options, option... More>
+constexpr options<Options..., More...> bundle(const options<Options...>& given,
+                                              const More&... more) noexcept {
+  return {{}, static_cast<const Options&>(given)..., more...};
 }
 
-/// Whether every option is an `on` for one of these spaces.
+/// Whether every option that the caller gave is an `on` for one of these spaces.
 template <class Options, class... Spaces>
 inline constexpr bool runs_on = false;
 template <class... Options, class... Spaces>
 inline constexpr bool runs_on<options<Options...>, Spaces...> =
-    (mp::mp_contains<mp::mp_list<on_t<Spaces>...>, Options>::value && ...);
+    (mp::mp_contains<mp::mp_list<temporary_source, on_t<Spaces>...>, Options>::value && ...);
 
 }  // namespace detail
 }  // namespace sluice

@@ -14,17 +14,18 @@ result<void> check_same_extents(std::string_view operation, index_span destinati
 
 template <class Space>
 result<storage<Space>> allocate(std::string_view operation, const Space& space, index_span extents,
-                                dtype type) {
+                                dtype type, lifetime use) {
   const auto valid = check_extents(operation, extents, size_of(type));
   if (!valid) return pass_on(valid);
   const auto count = static_cast<std::size_t>(layout::dense(extents).size());
-  return backend<Space>{space}.allocate(operation, count * size_of(type));
+  return backend<Space>{space}.allocate(operation, count * size_of(type), use);
 }
 
 /// Calls `use` with a dense view of new memory that is shaped like `model`.
 template <class Space, class Use>
 result<void> with_temporary(std::string_view operation, const raw_view<Space>& model, Use use) {
-  const auto memory = allocate(operation, model.space, model.shape.extents(), model.type);
+  const auto memory =
+      allocate(operation, model.space, model.shape.extents(), model.type, lifetime::call);
   if (!memory) return pass_on(memory);
   return use(raw_view<Space>{memory->data(), layout::dense(model.shape.extents()), model.type,
                              model.space});
@@ -121,9 +122,11 @@ result<raw_view<space_t<X>>> raw_destination(std::string_view operation, X& x,
   return raw;
 }
 
-/// A destination that is writable, or whose lack of memory is reported when the call runs.
+/// A destination that is writable, or whose lack of memory is reported when the call runs. Faulty
+/// traits pass too, for dispatch to name the member.
 template <class X>
-concept destination_argument = writable<X> || (array_argument<X> && !addressable<unwrapped<X>>);
+concept destination_argument =
+    array_argument<X> && (faulty<value_of<X>> || writable<X> || !addressable<unwrapped<X>>);
 
 /// Base of the generic functions called as f(destination, source [, options...]).
 template <class Function>
@@ -131,8 +134,14 @@ struct writing_function : generic<Function> {
   template <class Dispatch, destination_argument Destination, class Source, option... Options>
   static auto prepare(Dispatch dispatch, Destination&& destination, Source&& source,
                       const Options&... given) {
-    return with_values([&](auto& to, auto& from) { return dispatch(to, from, bundle(given...)); },
-                       destination, source);
+    const auto call = [&](auto& to, auto& from) {
+      if constexpr (array_argument<Source> && !viewable<Source>) {
+        return dispatch(to, from, bundle(given..., temporary_source{}));
+      } else {
+        return dispatch(to, from, bundle(given...));
+      }
+    };
+    return with_values(call, destination, source);
   }
 };
 

@@ -109,12 +109,13 @@ SLUICE_PORTABLE int exponent_of(F x) {
 }
 
 /// x * 2^n rounded to F. A value that passes F's largest by no more than the rounding errors of a
-/// reduction becomes the largest, because the true result may well fit.
+/// reduction, magnified by `sensitivity`, becomes the largest, because the true result may well
+/// fit.
 template <class F>
-SLUICE_PORTABLE F scale_to(double x, int n) {
+SLUICE_PORTABLE F scale_to(double x, int n, double sensitivity = 1) {
   const auto rounded = static_cast<F>(n == 0 ? x : math::ldexp(x, n));
   if (!(rounded > format<F>::largest)) return rounded;
-  const double lowered = math::ldexp(x * (1 - 8 * double{format<F>::epsilon}), n);
+  const double lowered = math::ldexp(x * (1 - 8 * sensitivity * double{format<F>::epsilon}), n);
   return lowered <= double{format<F>::largest} ? format<F>::largest : rounded;
 }
 

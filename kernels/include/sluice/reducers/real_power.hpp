@@ -103,14 +103,15 @@ class real_power {
     if (s.leader.whole == -log_type::unbounded) return 0;
     if (math::abs(p_) < tiny_order) {
       // Every term is within 10% of 1, and the root of two of them is beyond any double's range.
-      if (sum < 1.5) return from_logarithm(s.leader.whole, 0, s.leader.fraction);
+      if (sum < 1.5) return from_logarithm(s.leader.whole, 0, s.leader.fraction, 1);
       return p_ > 0 ? infinity<real>() : 0;
     }
     const log_type base = reference(s.leader);
     const logarithm<double> log_sum = log_of_normal(sum);
     const double quotient = log_sum.whole / p_;
     const double rest = (math::fma(-quotient, p_, log_sum.whole) + log_sum.fraction) / p_;
-    return from_logarithm(base.whole, quotient, double{base.fraction} + rest);
+    return from_logarithm(base.whole, quotient, double{base.fraction} + rest,
+                          math::max(1.0, 1 / math::abs(p_)));
   }
 
  private:
@@ -127,13 +128,16 @@ class real_power {
                              math::fma(low, distance, math::fma(high, distance, -exponent)));
     if (exponent > ceiling_exponent) return power_of_two<F>(ceiling_exponent);
     const F rough = math::exp2(exponent);
-    return math::fma(rough, lost * static_cast<F>(0.69314718055994531), rough);
+    constexpr double ln2 = 0.69314718055994531;  // NOLINT(modernize-use-std-numbers): no headers
+    return math::fma(rough, lost * static_cast<F>(ln2), rough);
   }
 
   /// 2^(exact + large + small), where `exact` is a multiple of 1/2.
-  SLUICE_PORTABLE static real from_logarithm(double exact, double large, double small) {
+  SLUICE_PORTABLE static real from_logarithm(double exact, double large, double small,
+                                             double sensitivity) {
     const double whole = math::rint(exact + large + small);
-    return scale_to<real>(math::exp2(((exact - whole) + large) + small), static_cast<int>(whole));
+    return scale_to<real>(math::exp2(((exact - whole) + large) + small), static_cast<int>(whole),
+                          sensitivity);
   }
 
   double p_;

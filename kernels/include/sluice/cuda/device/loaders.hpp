@@ -62,7 +62,15 @@ struct half_loader {
   SLUICE_DEVICE static int rounds() { return 2; }
   SLUICE_DEVICE static raw load(const char* address) { return load_input<unsigned short>(address); }
   SLUICE_DEVICE static value widen(raw bits) {
-    return Brain ? widen_bfloat16(bits) : widen_float16(bits);
+    if constexpr (Brain) return widen_bfloat16(bits);
+#ifdef __CUDA_ARCH__
+    // One instruction instead of ten, which would keep float16 from memory speed.
+    float wide;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(static_cast<unsigned short>(bits)));
+    return wide;
+#else
+    return widen_float16(bits);
+#endif
   }
   SLUICE_DEVICE static value unpack(const uint4& pack, int round, int i) {
     return widen(piece_of<u32>(pack, i) >> (16 * round));
@@ -89,9 +97,11 @@ struct integer_loader {
 
   /// The element is in the low bits; the others are ignored.
   [[nodiscard]] SLUICE_DEVICE value widen(raw bits) const {
-    const u32 spare = 64 - 8 * bytes;
-    const u64 raised = bits << spare;
-    return is_signed ? static_cast<double>(static_cast<i64>(raised) >> spare)
+    if (bytes == 8)
+      return is_signed ? static_cast<double>(static_cast<i64>(bits)) : static_cast<double>(bits);
+    const u32 spare = 32 - 8 * bytes;
+    const u32 raised = static_cast<u32>(bits) << spare;
+    return is_signed ? static_cast<double>(static_cast<int>(raised) >> spare)
                      : static_cast<double>(raised >> spare);
   }
 

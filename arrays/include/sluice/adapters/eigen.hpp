@@ -1,0 +1,69 @@
+// Eigen's matrices, arrays, maps, blocks and transposes, in either storage order. What is a vector
+// at compile time has rank 1. An unevaluated expression has no memory, and is not an array.
+#pragma once
+
+#include <Eigen/Core>
+#include <array>
+#include <sluice/arrays/traits.hpp>
+
+namespace sluice {
+namespace detail {
+
+template <class Derived>
+void as_eigen_dense(const Eigen::DenseBase<Derived>*);
+template <class Derived>
+void as_eigen_owner(const Eigen::PlainObjectBase<Derived>*);
+template <class Plain, int Options, class Stride>
+void as_eigen_owner(const Eigen::Ref<const Plain, Options, Stride>*);  // it may hold a copy
+
+template <class X>
+concept eigen_memory = requires(X* x) {
+  detail::as_eigen_dense(x);
+  requires element<typename X::Scalar>;
+  requires(X::Flags & Eigen::DirectAccessBit) != 0;
+};
+
+template <class X>
+concept eigen_owner = requires(X* x) { detail::as_eigen_owner(x); };
+
+template <class X>
+concept eigen_unit_stride =
+    (X::IsVectorAtCompileTime != 0 || X::IsRowMajor != 0) && X::InnerStrideAtCompileTime == 1;
+
+template <class X>
+concept eigen_dense = eigen_unit_stride<X> && (X::IsVectorAtCompileTime != 0 ||
+                                               std::is_base_of_v<Eigen::PlainObjectBase<X>, X>);
+
+}  // namespace detail
+
+template <detail::eigen_memory X>
+struct array_traits<X> {
+  using element_type = typename X::Scalar;
+  using space = cpu;
+  static constexpr std::size_t rank = X::IsVectorAtCompileTime ? 1 : 2;
+  static constexpr bool borrowed = !detail::eigen_owner<X>;
+  static constexpr bool unit_stride = detail::eigen_unit_stride<X>;
+
+  static auto* data(X& x) { return x.data(); }
+  static const element_type* data(const X& x) { return x.data(); }
+
+  static std::array<index, rank> extents(const X& x) {
+    if constexpr (rank == 1) {
+      return {x.size()};
+    } else {
+      return {x.rows(), x.cols()};
+    }
+  }
+
+  static std::array<index, rank> strides(const X& x)
+    requires(!detail::eigen_dense<X>)
+  {
+    if constexpr (rank == 1) {
+      return {x.innerStride()};
+    } else {
+      return {x.rowStride(), x.colStride()};
+    }
+  }
+};
+
+}  // namespace sluice

@@ -1,0 +1,49 @@
+#include <sluice/adapters/eigen.hpp>
+
+#include "support/expect.hpp"
+
+namespace {
+
+template <class X>
+void expect_same(X&& x, std::size_t rank, std::string_view method) {
+  const auto seen = sl::view(x);
+  ASSERT_OK(seen);
+  EXPECT_EQ(seen->data(), x.data());
+  EXPECT_EQ(seen->rank(), rank);
+  EXPECT_EQ(sl::which(sl::norm, x).name, method);
+  std::vector<double> expected;
+  for (Eigen::Index i = 0; i != x.size(); ++i)
+    expected.push_back(x.coeff(i / x.cols(), i % x.cols()));
+  EXPECT_EQ(test::elements_of(x), expected);
+}
+
+TEST(EigenAdapter, SeesWhatEigenSees) {
+  Eigen::VectorXd cells = Eigen::VectorXd::LinSpaced(20, 1, 20);
+  Eigen::MatrixXd by_columns = cells.reshaped(4, 5);
+  const Eigen::Matrix<double, -1, -1, Eigen::RowMajor> by_rows = by_columns;
+  expect_same(cells, 1, "cpu.reduce.dense");
+  expect_same(cells.segment(3, 4), 1, "cpu.reduce.dense");
+  expect_same(by_rows, 2, "cpu.reduce.dense");
+  expect_same(by_rows.block(1, 1, 2, 3), 2, "cpu.reduce.subarray");
+  expect_same(by_rows.col(2), 1, "cpu.reduce.strided");
+  expect_same(by_columns, 2, "cpu.reduce.strided");
+  expect_same(by_columns.block(1, 1, 2, 3), 2, "cpu.reduce.strided");
+  expect_same(by_columns.transpose(), 2, "cpu.reduce.subarray");
+  expect_same(by_columns.row(1), 1, "cpu.reduce.strided");
+  expect_same(by_columns.diagonal(), 1, "cpu.reduce.strided");
+  using strides = Eigen::Stride<-1, -1>;
+  expect_same(Eigen::Map<const Eigen::ArrayXXd, 0, strides>(cells.data(), 2, 3, strides(7, 2)), 2,
+              "cpu.reduce.strided");
+}
+
+TEST(EigenAdapter, WritesThroughBlocksAndKeepsOwnership) {
+  Eigen::Matrix3f m = Eigen::Matrix3f::Zero();
+  EXPECT_OK(sl::fill(m.block(1, 0, 2, 2), 3));
+  EXPECT_EQ(m.row(0).sum(), 0);
+  EXPECT_VALUE(sl::norm(m), m.norm());
+  static_assert(!sl::viewable<Eigen::MatrixXf> && !sl::viewable<Eigen::Ref<const Eigen::MatrixXf>>);
+  static_assert(sl::viewable<decltype(m.row(0))> && !sl::writable<const Eigen::MatrixXf>);
+  static_assert(!sl::array_like<decltype(m + m)>);
+}
+
+}  // namespace
