@@ -9,8 +9,8 @@ std::string_view name_of(const any_space& space) {
 
 }  // namespace
 
-result<any_view> any_view::of(const void* data, dtype type, std::span<const index> extents,
-                              std::span<const index> strides, const any_space& space) {
+result<any_view> any_view::of(const void* data, dtype type, const detail::index_list& extents,
+                              const detail::index_list& strides, const any_space& space) {
   using detail::fail;
   if (type > dtype::boolean) {
     return fail(errc::invalid_argument, "any_view",
@@ -20,17 +20,18 @@ result<any_view> any_view::of(const void* data, dtype type, std::span<const inde
     return fail(errc::unsupported, "any_view",
                 {"rank ", extents.size(), " is above ", max_rank, "; merge some axes first"});
   }
-  if (!strides.empty() && strides.size() != extents.size()) {
+  if (strides.size() != 0 && strides.size() != extents.size()) {
     return fail(errc::invalid_argument, "any_view",
-                {"extents ", extents, " and strides ", strides,
+                {"extents ", extents.kept(), " and strides ", strides.kept(),
                  " differ in length; pass one stride an axis, or none"});
   }
-  if (const auto valid = detail::check_extents("any_view", extents, 1); !valid) {
+  if (const auto valid = detail::check_extents("any_view", extents.kept(), 1); !valid) {
     return detail::pass_on(valid);
   }
   any_view made;
   made.data_ = data;
-  made.shape_ = strides.empty() ? detail::layout::dense(extents) : detail::layout(extents, strides);
+  made.shape_ = strides.size() == 0 ? detail::layout::dense(extents.kept())
+                                    : detail::layout(extents.kept(), strides.kept());
   made.space_ = space;
   made.type_ = type;
   const detail::address first = std::holds_alternative<opencl>(space)
@@ -41,8 +42,8 @@ result<any_view> any_view::of(const void* data, dtype type, std::span<const inde
       .map([&] { return made; });
 }
 
-result<any_view> any_view::of(void* data, dtype type, std::span<const index> extents,
-                              std::span<const index> strides, const any_space& space) {
+result<any_view> any_view::of(void* data, dtype type, const detail::index_list& extents,
+                              const detail::index_list& strides, const any_space& space) {
   auto made = of(static_cast<const void*>(data), type, extents, strides, space);
   if (made) made->writable_ = true;
   return made;

@@ -31,6 +31,10 @@ std::ostream& operator<<(std::ostream& out, const error& failure) {
   return out << failure.message() << " [" << failure.code() << ']';
 }
 
+std::ostream& operator<<(std::ostream& out, const result<void>& outcome) {
+  return outcome ? out << "ok" : out << outcome.error();
+}
+
 namespace detail {
 namespace {
 

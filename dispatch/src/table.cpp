@@ -10,8 +10,9 @@ tl::unexpected<error> report(const miss& reason) {
   constexpr std::size_t closest_listed = 3;
   std::vector<std::size_t> order(reason.candidates.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater<>(),
-                           [&](std::size_t i) { return reason.matching_arguments[i]; });
+  std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
+    return std::pair(reason.matching_arguments[b], a) < std::pair(reason.matching_arguments[a], b);
+  });
   if (!reason.ambiguous) order.resize(std::min(order.size(), closest_listed));
 
   std::ostringstream text;

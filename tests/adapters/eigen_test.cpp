@@ -43,7 +43,8 @@ TEST(EigenAdapter, WritesThroughBlocksAndKeepsOwnership) {
   EXPECT_VALUE(sl::norm(m), m.norm());
   static_assert(!sl::viewable<Eigen::MatrixXf> && !sl::viewable<Eigen::Ref<const Eigen::MatrixXf>>);
   static_assert(sl::viewable<decltype(m.row(0))> && !sl::writable<const Eigen::MatrixXf>);
-  static_assert(!sl::array_like<decltype(m + m)>);
+  static_assert(!sl::array_like<decltype(m + m)> &&
+                !sl::array_like<decltype(m(Eigen::seq(0, 2, 2), 0))>);
 }
 
 }  // namespace

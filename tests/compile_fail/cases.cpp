@@ -20,8 +20,16 @@ struct sluice::array_traits<grid> {
 #ifndef MISSING_EXTENTS
   static std::array<index, 1> extents(const grid&);
 #endif
-#ifndef MISSING_DATA
+#if defined(MUTABLE_DATA_ONLY)
+  static float* data(grid&);
+#elif !defined(MISSING_DATA)
   static const float* data(const grid&);
+#endif
+#ifdef STRIDES_NOT_STATIC
+  std::array<index, 1> strides(const grid&);
+#endif
+#ifdef WHERE_NOT_CONST
+  static cpu where(grid&);
 #endif
 };
 
@@ -40,10 +48,35 @@ struct sluice::array_traits<grid> {
 // case MISSING_DATA
 // says array_traits_lack_a_valid_member<grid,
 // says member::data_or_get
+// case MUTABLE_DATA_ONLY
+// says member::data>
+// case STRIDES_NOT_STATIC
+// says member::strides
+// case WHERE_NOT_CONST
+// says member::where
 float norm_of(const grid& x) {
   const auto outcome = sl::norm(x, 2);
   return outcome ? *outcome : 0;
 }
+
+struct forgets_options {
+  static constexpr auto methods_for(sl::norm_fn /*function*/) {
+    return sl::method_table(
+        sl::method<forgets_options, is::real>("short", game::says("")),
+        sl::method<forgets_options, is::real, is::any>("whole", game::says("")));
+  }
+};
+
+struct comet : game::body {
+  using supertype = game::body;
+};
+
+struct mixed_fn : sl::generic<mixed_fn> {
+  static constexpr auto methods() {
+    return sl::method_table(sl::method<int>("signed", [](int) { return -1; }),
+                            sl::method<char>("unsigned", [](char) { return 1U; }));
+  }
+};
 
 std::size_t misuse([[maybe_unused]] sl::array<float, 1>& host,
                    [[maybe_unused]] sl::array<float, 1, sl::cuda>& device) {
@@ -72,6 +105,26 @@ std::size_t misuse([[maybe_unused]] sl::array<float, 1>& host,
   // says works within one space
   // says sluice::to
   const auto outcome = sl::assign(device, host);
+#elif defined(READ_ONLY)
+  // case READ_ONLY
+  // says the destination is read-only
+  const auto outcome = sl::fill(std::as_const(host), 1);
+#elif defined(REFERENCE_PATTERN)
+  // case REFERENCE_PATTERN
+  // says patterns take no const and no reference
+  const auto outcome = sl::method<const game::rock&>("never", game::says(""));
+#elif defined(WRONG_ARITY)
+  // case WRONG_ARITY
+  // says wrong number of patterns
+  const auto outcome = sl::norm(forgets_options{});
+#elif defined(DERIVED_FROM_ABSTRACT)
+  // case DERIVED_FROM_ABSTRACT
+  // says derives from an abstract type
+  const auto outcome = game::meet(comet{}, game::rock{});
+#elif defined(MIXED_RETURNS)
+  // case MIXED_RETURNS
+  // says numbers of one signedness
+  const auto outcome = sl::visit(mixed_fn{}, std::variant<int, char>());
 #elif defined(WRONG_SPACE_OPTION)
   // case WRONG_SPACE_OPTION
   // says must name the array's own space

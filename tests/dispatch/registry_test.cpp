@@ -115,8 +115,8 @@ TEST(Registry, WhichAndExplainFollowForwardingAndRunNothing) {
 TEST(Errors, PrintTheirMessageAndCode) {
   std::ostringstream text;
   const sl::result<int> failed = sl::detail::fail(sl::errc::domain, "f", {-3, " and ", 0.5});
-  text << failed << ' ' << sl::result<int>(4);
-  EXPECT_EQ(text.str(), "f: -3 and 0.5 [domain] 4");
+  text << failed << ' ' << sl::result<int>(4) << ' ' << sl::result<void>();
+  EXPECT_EQ(text.str(), "f: -3 and 0.5 [domain] 4 ok");
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ TEST(AnyView, IsMadeFromAHandleAndChecked) {
                         sl::dtype type = sl::dtype::float64) {
     return sl::any_view::of(cells.data(), type, extents, strides);
   };
-  EXPECT_VALUE(sl::norm(make({2}, {2})), 5);
+  EXPECT_VALUE(sl::norm(sl::any_view::of(cells.data(), sl::dtype::float64, {1U, 2}, {0, 2})), 5);
   EXPECT_VALUE(sl::norm(make({2, 2}, {}), 1), 25);
   EXPECT_VALUE(sl::norm(make({}, {})), 3);
   EXPECT_FALSE(make({}, {})->is_writable());
@@ -56,6 +56,28 @@ TEST(AnyView, ExplainNamesTheMethodForWhatItHolds) {
   const auto x = sl::any_view::of(sl::view(&cell, {1}, sl::cuda{}));
   EXPECT_EQ(sl::which(sl::norm, x).name, "norm.any_view");
   EXPECT_EQ(sl::explain(sl::norm, x).value()["reaches"], "cuda.reduce.strided");
+}
+
+struct kind_fn : sl::generic<kind_fn> {
+  static constexpr auto methods() {
+    return sl::method_table(sl::method<is::any>("anything", [](const auto&) { return 0; }),
+                            sl::method<is::array<float>>("floats", [](auto&) { return 1; }),
+                            sl::method<is::one_of<sl::any_view, int>, int>(
+                                "unopened", [](const auto&, int) { return 2; }));
+  }
+};
+
+TEST(AnyView, QueriesAgreeWithTheCallAndResultsAreUnwrapped) {
+  constexpr kind_fn kind;
+  const std::vector<float> cells(2);
+  const auto x = sl::any_view::of(cells);
+  EXPECT_VALUE(kind(x), 1);
+  EXPECT_VALUE(kind(sl::view(cells)), 1);
+  EXPECT_ERROR(kind(sl::flip(cells, 4)), out_of_bounds, "flip");
+  EXPECT_EQ(kind(*x, 0), 2);
+  EXPECT_EQ(sl::which(kind, x).name, "run-time table");
+  EXPECT_EQ(sl::explain(kind, x).value().method.name, "floats");
+  EXPECT_TRUE(sl::applicable(kind, x));
 }
 
 struct pour_fn : sl::generic<pour_fn> {

@@ -69,7 +69,7 @@ constexpr const error* first_error(const Args&... args) noexcept {
 /// Calls `function` on the unwrapped arguments, or returns the first of their errors.
 template <class Function, class... Args>
 auto with_values(Function&& function, Args&... args)
-    -> as_result<decltype(function(detail::unwrap(args)...))> {
+    -> as_result<std::remove_cvref_t<decltype(function(detail::unwrap(args)...))>> {
   if (const error* failure = detail::first_error(args...)) return tl::unexpected<error>(*failure);
   if constexpr (std::is_void_v<decltype(function(detail::unwrap(args)...))>) {
     function(detail::unwrap(args)...);
@@ -80,6 +80,9 @@ auto with_values(Function&& function, Args&... args)
 }
 
 }  // namespace detail
+
+/// Prints "ok", or else the error.
+std::ostream& operator<<(std::ostream& out, const result<void>& outcome);
 
 /// Prints the value, or else the error.
 template <class Traits, class T>

@@ -19,8 +19,8 @@ template <class Reducer>
 class accumulator;
 
 /// The largest, or smallest, `measure` of a batch's values; NaN if any is.
-template <bool Smallest, class Value, class Measure, class F = real_of<Value>>
-HWY_INLINE F extreme_of(const batch<Value>& values, Measure measure) {
+template <bool Smallest, class Value, class Stored, class Measure, class F = real_of<Value>>
+HWY_INLINE F extreme_of(const batch<Value, Stored>& values, Measure measure) {
   // Min and Max drop NaN on some machines. A sum of magnitudes is NaN only if one of them is.
   struct pair {
     vec<F> best;
@@ -39,11 +39,13 @@ HWY_INLINE F extreme_of(const batch<Value>& values, Measure measure) {
                        ? 4
                        : 1 > (values, padding, pair{splat(padding), splat(F{0})}, step, join);
   if (!hn::AllFalse(d, hn::IsNaN(all.sum))) return std::numeric_limits<F>::quiet_NaN();
+  // Highway's emulated MinOfLanes starts from the largest finite value.
+  if (Smallest && hn::AllTrue(d, all.best == splat(padding))) return padding;
   return hn::GetLane(Smallest ? hn::MinOfLanes(d, all.best) : hn::MaxOfLanes(d, all.best));
 }
 
-template <class Value, class F = real_of<Value>>
-HWY_NOINLINE F largest_part_of(const batch<Value>& values) {
+template <class Value, class Stored, class F = real_of<Value>>
+HWY_NOINLINE F largest_part_of(const batch<Value, Stored>& values) {
   return extreme_of<false>(values, [](auto x) HWY_ATTR { return largest_parts<F>(x); });
 }
 
@@ -58,7 +60,8 @@ class accumulator<sum_of_powers<Value, Degree>> {
 
   explicit accumulator(const reducer& /*chosen*/) {}
 
-  HWY_INLINE void add(typename reducer::state& state, const batch<Value>& values) {
+  template <class Stored>
+  HWY_INLINE void add(typename reducer::state& state, const batch<Value, Stored>& values) {
     if (HWY_LIKELY(!after_zeros_)) {
       const F sum = state.exponent == 0 ? sum_of<false>(values, 1) : scaled_sum_of(values, state);
       if (HWY_LIKELY(reducer::trusts(state, sum))) return state.sum.add(sum);
@@ -69,8 +72,8 @@ class accumulator<sum_of_powers<Value, Degree>> {
   }
 
  private:
-  template <bool Scaled>
-  static HWY_INLINE F sum_of(const batch<Value>& values, F scale) {
+  template <bool Scaled, class Stored>
+  static HWY_INLINE F sum_of(const batch<Value, Stored>& values, F scale) {
     const vec<F> factor = splat(scale);
     const auto add_real = [=](vec<F> sum, vec<F> x) HWY_ATTR {
       if constexpr (Scaled) x = x * factor;
@@ -90,7 +93,8 @@ class accumulator<sum_of_powers<Value, Degree>> {
     }
   }
 
-  static HWY_NOINLINE F scaled_sum_of(const batch<Value>& values,
+  template <class Stored>
+  static HWY_NOINLINE F scaled_sum_of(const batch<Value, Stored>& values,
                                       const typename reducer::state& state) {
     return sum_of<true>(values, reducer::scale(state));
   }
@@ -109,7 +113,8 @@ class accumulator<extreme_modulus<Value>> {
 
   explicit accumulator(const reducer& chosen) : reducer_(chosen) {}
 
-  HWY_INLINE void add(typename reducer::state& state, const batch<Value>& values) const {
+  template <class Stored>
+  HWY_INLINE void add(typename reducer::state& state, const batch<Value, Stored>& values) const {
     const auto measure = [](auto x) HWY_ATTR { return moduli<real_of<Value>>(x); };
     reducer_.include(state, reducer_.seeks_smallest() ? extreme_of<true>(values, measure)
                                                       : extreme_of<false>(values, measure));
@@ -128,8 +133,9 @@ class accumulator<count_nonzero<Value>> {
 
   explicit accumulator(const count_nonzero<Value>& /*chosen*/) {}
 
+  template <class Stored>
   static HWY_INLINE void add(typename count_nonzero<Value>::state& state,
-                             const batch<Value>& values) {
+                             const batch<Value, Stored>& values) {
     state.count += static_cast<i64>(fold_sum<ways>(values, F{0}, [](vec<F> count, auto x) HWY_ATTR {
       return count + hn::IfThenZeroElse(largest_parts<F>(x) == splat(F{0}), splat(F{1}));
     }));

@@ -10,6 +10,8 @@
 
 #include <array>
 #include <bit>
+#include <cstring>
+#include <sluice/arrays/elements.hpp>
 #include <sluice/arrays/spaces.hpp>
 #include <sluice/reducers/values.hpp>
 
@@ -36,20 +38,44 @@ struct complex_vec {
   vec<F> im;
 };
 
-/// Rows of consecutive values. Lengths and the stride count values.
-template <class Value>
+/// Rows of consecutive values. Lengths and the stride count values. Floats may be stored as halves.
+template <class Value, class Stored = real_of<Value>>
 struct batch {
-  const real_of<Value>* data;
+  const Stored* data;
   index rows;
   index columns;
   index row_stride;
 };
 
+template <half_precision Half>
+HWY_INLINE vec<float> load_halves(const Half* first) {
+  const tag<float> d;
+  // Before AVX2, Highway's conversion turns infinity and NaN into finite values.
+  if constexpr (std::is_same_v<Half, float16> && HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2) {
+    const hn::Rebind<hwy::float16_t, tag<float>> halves;
+    return hn::PromoteTo(d, hn::LoadU(halves, reinterpret_cast<const hwy::float16_t*>(first)));
+  } else {
+    const hn::RebindToSigned<tag<float>> words;
+    const hn::Rebind<std::uint16_t, tag<float>> halves;
+    const auto raised = hn::ShiftLeft<16>(
+        hn::PromoteTo(words, hn::LoadU(halves, reinterpret_cast<const std::uint16_t*>(first))));
+    if constexpr (std::is_same_v<Half, bfloat16>) return hn::BitCast(d, raised);
+    // As widen_float16 does. The shift keeps the sign, and the mask clears its copies.
+    const vec<float> moved =
+        hn::BitCast(d, hn::AndNot(hn::Set(words, 0x70000000), hn::ShiftRight<3>(raised)));
+    const vec<float> scaled = moved * splat(0x1p112F);
+    return hn::IfThenElse(hn::Abs(scaled) < splat(0x1p16F), scaled,
+                          hn::Or(moved, splat(infinity<float>())));
+  }
+}
+
 /// Loads are never aligned by peeling, so that the sums do not depend on the buffer's address.
-template <class Value>
-HWY_INLINE auto load(const real_of<Value>* row, index column) {
+template <class Value, class Stored>
+HWY_INLINE auto load(const Stored* row, index column) {
   const tag<real_of<Value>> d;
-  if constexpr (value_traits<Value>::parts == 1) {
+  if constexpr (half_precision<Stored>) {
+    return load_halves(row + column);
+  } else if constexpr (value_traits<Value>::parts == 1) {
     return hn::LoadU(d, row + column);
   } else {
     complex_vec<real_of<Value>> z{};
@@ -58,16 +84,20 @@ HWY_INLINE auto load(const real_of<Value>* row, index column) {
   }
 }
 
+template <std::size_t Length, class Stored, class F>
+HWY_NOINLINE std::array<Stored, Length> padded_copy(const Stored* first, index count, F padding) {
+  std::array<Stored, Length> padded;
+  padded.fill(padding);
+  std::memcpy(padded.data(), first, static_cast<std::size_t>(count) * sizeof(Stored));
+  return padded;
+}
+
 /// The last `count` values of a row, fewer than a vector's worth, with padding in the other lanes.
-template <class Value, class F = real_of<Value>>
-HWY_INLINE auto load_rest(const F* row, index columns, index count, F padding) {
+template <class Value, class Stored, class F = real_of<Value>>
+HWY_INLINE auto load_rest(const Stored* row, index columns, index count, F padding) {
   constexpr index parts = value_traits<Value>::parts;
   if (HWY_UNLIKELY(columns < lanes<F>)) {
-    std::array<F, lanes<F> * parts> padded{};
-    for (index i = 0; i != lanes<F> * parts; ++i) {
-      padded[static_cast<std::size_t>(i)] = i < count * parts ? row[i] : padding;
-    }
-    return load<Value>(padded.data(), 0);
+    return load<Value>(padded_copy<lanes<F> * parts>(row, count * parts, padding).data(), 0);
   }
   const auto seen = hn::FirstN(tag<F>{}, static_cast<std::size_t>(lanes<F> - count));
   const auto last = load<Value>(row, columns - lanes<F>);
@@ -81,9 +111,9 @@ HWY_INLINE auto load_rest(const F* row, index columns, index count, F padding) {
 
 /// Folds a batch into Ways independent accumulators with `step(accumulator, vector)`, and joins
 /// them pairwise. A row adds at most ceil(columns / (Ways * lanes)) steps to each.
-template <std::size_t Ways, class Value, class Accumulator, class Step, class Join>
-HWY_INLINE Accumulator fold(const batch<Value>& values, real_of<Value> padding, Accumulator start,
-                            Step step, Join join) {
+template <std::size_t Ways, class Value, class Stored, class Accumulator, class Step, class Join>
+HWY_INLINE Accumulator fold(const batch<Value, Stored>& values, real_of<Value> padding,
+                            Accumulator start, Step step, Join join) {
   constexpr index width = lanes<real_of<Value>>;
   constexpr index stride = width * index{Ways};
   Accumulator ways[Ways];
@@ -120,8 +150,8 @@ HWY_INLINE Accumulator fold(const batch<Value>& values, real_of<Value> padding, 
 }
 
 /// The sum over a batch of what `add(sum, vector)` adds.
-template <std::size_t Ways, class Value, class Add, class F = real_of<Value>>
-HWY_INLINE F fold_sum(const batch<Value>& values, F padding, Add add) {
+template <std::size_t Ways, class Value, class Stored, class Add, class F = real_of<Value>>
+HWY_INLINE F fold_sum(const batch<Value, Stored>& values, F padding, Add add) {
   const vec<F> sums = fold<Ways>(values, padding, splat(F{0}), add,
                                  [](vec<F> a, vec<F> b) HWY_ATTR { return a + b; });
   return hn::GetLane(hn::SumOfLanes(tag<F>{}, sums));

@@ -22,13 +22,19 @@ HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 namespace {
 
-bool reads_in_place_here(const reduce_input<cpu>& input) {
+/// Real powers spend their time on arithmetic, so widening halves into a tile costs them nothing.
+template <class Reducer>
+constexpr bool reads_halves = std::is_same_v<typename Reducer::value_type, float> &&
+                              !std::is_same_v<Reducer, real_power<float>>;
+
+template <class Reducer>
+bool can_read_in_place(const reduce_input<cpu>& input) {
   const reduce_plan& plan = input.plan;
   const bool native =
       input.type == dtype::float32 || input.type == dtype::float64 || is_complex(input.type);
-  if (!native || plan.run_stride() != 1) return false;
+  if (!(native || reads_halves<Reducer>) || plan.run_stride() != 1) return false;
   if (plan.loops.rank == 1) return true;
-  const index shortest_row = alignment_of(input.type) == 4 ? lanes<float> : lanes<double>;
+  constexpr index shortest_row = lanes<typename Reducer::real>;
   const index plane = plan.run_length() * plan.loops.extent[plan.loops.rank - 2];
   return plan.run_length() >= shortest_row && plane >= cpu_tuning::smallest_plane;
 }
@@ -42,23 +48,42 @@ class chunk_reducer {
   static constexpr index batch_length = sweep * cpu_tuning::chain_length;
 
  public:
+  static HWY_INLINE void run(const Reducer& reducer, const reduce_input<cpu>& input, index first,
+                             index count, typename Reducer::state& state) {
+    using half = std::conditional_t<reads_halves<Reducer>, float16, real>;
+    using brain = std::conditional_t<reads_halves<Reducer>, bfloat16, real>;
+    if (!can_read_in_place<Reducer>(input)) {
+      packed(reducer, input, first, count, state);
+    } else if (input.type == dtype::float16) {
+      in_place<half>(reducer, input, first, count, state);
+    } else if (input.type == dtype::bfloat16) {
+      in_place<brain>(reducer, input, first, count, state);
+    } else {
+      in_place<real>(reducer, input, first, count, state);
+    }
+  }
+
+ private:
+  template <class Stored>
   static HWY_NOINLINE void in_place(const Reducer& reducer, const reduce_input<cpu>& input,
                                     index first, index count, typename Reducer::state& out) {
-    const auto* data = reinterpret_cast<const real*>(input.data);
+    const auto* data = reinterpret_cast<const Stored*>(input.data);
     const reduce_plan& plan = input.plan;
     accumulator<Reducer> sink(reducer);
     auto state = out;
     if (plan.loops.rank == 1) {
       data += (plan.walk.offset + first) * parts;
       for (index done = 0; done < count; done += batch_length) {
-        sink.add(state, {data + done * parts, 1, std::min(batch_length, count - done), 0});
+        sink.add(state, batch<value, Stored>{data + done * parts, 1,
+                                             std::min(batch_length, count - done), 0});
       }
     } else {
       const index most_rows =
           std::max<index>(1, cpu_tuning::chain_length / divide_up(plan.run_length(), sweep));
       for (cursor<1> walk(plan.loops, &plan.walk, first, count); !walk.done();) {
         const auto [offset, rows, columns] = walk.next(batch_length, most_rows);
-        sink.add(state, {data + offset[0] * parts, rows, columns, walk.row_stride()});
+        sink.add(state,
+                 batch<value, Stored>{data + offset[0] * parts, rows, columns, walk.row_stride()});
       }
     }
     out = state;
@@ -89,7 +114,7 @@ class chunk_reducer {
                    tile + filled * parts);
         }
       }
-      sink.add(state, {tile, 1, filled, 0});
+      sink.add(state, batch<value>{tile, 1, filled, 0});
     }
     out = state;
   }
@@ -97,10 +122,15 @@ class chunk_reducer {
 
 void reduce_chunk_here(const reduce_input<cpu>& input, double p, index first, index count,
                        void* state) {
-  const bool in_place = reads_in_place_here(input);
-  with_norm_reducer(input.type, p, [=, &input]<class Reducer>(const Reducer& reducer) {
-    const auto run = in_place ? chunk_reducer<Reducer>::in_place : chunk_reducer<Reducer>::packed;
-    run(reducer, input, first, count, *static_cast<typename Reducer::state*>(state));
+  with_norm_reducer(input.type, p, [=, &input]<class Reducer>(const Reducer& reducer) HWY_ATTR {
+    chunk_reducer<Reducer>::run(reducer, input, first, count,
+                                *static_cast<typename Reducer::state*>(state));
+  });
+}
+
+bool reads_in_place_here(const reduce_input<cpu>& input, double p) {
+  return with_norm_reducer(input.type, p, [&]<class Reducer>(const Reducer& /*reducer*/) {
+    return can_read_in_place<Reducer>(input);
   });
 }
 
@@ -121,8 +151,8 @@ void reduce_chunk(const reduce_input<cpu>& input, double p, index first, index c
   HWY_DYNAMIC_DISPATCH(reduce_chunk_here)(input, p, first, count, state);
 }
 
-bool reads_in_place(const reduce_input<cpu>& input) {
-  return HWY_DYNAMIC_DISPATCH(reads_in_place_here)(input);
+bool reads_in_place(const reduce_input<cpu>& input, double p) {
+  return HWY_DYNAMIC_DISPATCH(reads_in_place_here)(input, p);
 }
 
 const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set_here)(); }

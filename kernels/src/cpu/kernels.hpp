@@ -10,7 +10,7 @@ namespace sluice::detail {
 void reduce_chunk(const reduce_input<cpu>& input, double p, index first, index count, void* state);
 
 /// Whether reduce_chunk reads this input where it lies, rather than through a tile.
-[[nodiscard]] bool reads_in_place(const reduce_input<cpu>& input);
+[[nodiscard]] bool reads_in_place(const reduce_input<cpu>& input, double p);
 
 /// Such as "AVX2".
 [[nodiscard]] const char* instruction_set();

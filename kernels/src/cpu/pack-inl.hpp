@@ -46,13 +46,10 @@ HWY_INLINE index pack_leading(const std::byte* first, index stride, index count,
     if (stride == 3) return pick_lanes<3>(in, count, out);
     if (stride == 4) return pick_lanes<4>(in, count, out);
   }
-  // Before AVX2, Highway's conversion turns infinity and NaN into finite values.
-  if constexpr (std::is_same_v<T, float16> && HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2) {
-    const hn::Rebind<hwy::float16_t, tag<F>> halves;
-    const auto* in = reinterpret_cast<const hwy::float16_t*>(first);
+  if constexpr (half_precision<T>) {
     index i = 0;
     for (; stride == 1 && i + lanes<F> <= count; i += lanes<F>) {
-      hn::StoreU(hn::PromoteTo(tag<F>{}, hn::LoadU(halves, in + i)), tag<F>{}, out + i);
+      hn::StoreU(load_halves(reinterpret_cast<const T*>(first) + i), tag<F>{}, out + i);
     }
     return i;
   }

@@ -80,8 +80,8 @@ result<std::vector<fact>> backend<cpu>::explain(const norm_request& request,
   const schedule work = schedule_for(space, input);
   return explain_reduction(
       request, input.type, input.plan,
-      concat(
-          {reads_in_place(input) ? "runs read in place" : "packed tiles", ", ", instruction_set()}),
+      concat({reads_in_place(input, request.p) ? "runs read in place" : "packed tiles", ", ",
+              instruction_set()}),
       work.chunks == 1 ? "one"
                        : concat({"two: ", work.chunks, " chunks on ", work.threads,
                                  work.threads == 1 ? " thread" : " threads", ", then a merge"}));

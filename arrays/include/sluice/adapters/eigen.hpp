@@ -19,6 +19,7 @@ void as_eigen_owner(const Eigen::Ref<const Plain, Options, Stride>*);  // it may
 template <class X>
 concept eigen_memory = requires(X* x) {
   detail::as_eigen_dense(x);
+  x->data();
   requires element<typename X::Scalar>;
   requires(X::Flags & Eigen::DirectAccessBit) != 0;
 };
@@ -34,10 +35,23 @@ template <class X>
 concept eigen_dense = eigen_unit_stride<X> && (X::IsVectorAtCompileTime != 0 ||
                                                std::is_base_of_v<Eigen::PlainObjectBase<X>, X>);
 
+template <class X>
+struct eigen_strides {
+  static auto strides(const X& x) {
+    if constexpr (X::IsVectorAtCompileTime) {
+      return std::array{x.innerStride()};
+    } else {
+      return std::array{x.rowStride(), x.colStride()};
+    }
+  }
+};
+template <eigen_dense X>
+struct eigen_strides<X> {};
+
 }  // namespace detail
 
 template <detail::eigen_memory X>
-struct array_traits<X> {
+struct array_traits<X> : detail::eigen_strides<X> {
   using element_type = typename X::Scalar;
   using space = cpu;
   static constexpr std::size_t rank = X::IsVectorAtCompileTime ? 1 : 2;
@@ -52,16 +66,6 @@ struct array_traits<X> {
       return {x.size()};
     } else {
       return {x.rows(), x.cols()};
-    }
-  }
-
-  static std::array<index, rank> strides(const X& x)
-    requires(!detail::eigen_dense<X>)
-  {
-    if constexpr (rank == 1) {
-      return {x.innerStride()};
-    } else {
-      return {x.rowStride(), x.colStride()};
     }
   }
 };

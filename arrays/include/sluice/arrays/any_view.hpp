@@ -7,6 +7,39 @@
 
 namespace sluice {
 
+namespace detail {
+
+/// Integers whose number is known at run time: a range, or a braced list that may mix types. It
+/// counts them all, and keeps as many as a rank can have.
+class index_list {
+ public:
+  index_list() = default;
+  index_list(std::initializer_list<any_index> list) noexcept {
+    for (const any_index& each : list) push(each.value);
+  }
+  template <class Range>
+    requires requires(const Range& range) { any_index(*range.begin()); }
+  index_list(const Range& range) {
+    for (const any_index each : range) push(each.value);
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] index_span kept() const noexcept {
+    return {values_.data(), size_ < max_rank ? size_ : max_rank};
+  }
+
+ private:
+  void push(index value) noexcept {
+    if (size_ < max_rank) values_[size_] = value;
+    ++size_;
+  }
+
+  std::array<index, max_rank> values_{};
+  std::size_t size_ = 0;
+};
+
+}  // namespace detail
+
 using any_space = std::variant<cpu, cuda, opencl>;
 
 /// A view whose element type, rank, space and writability are known only at run time.
@@ -29,11 +62,12 @@ class any_view {
   /// From a handle to `void` or `const void`; the latter makes the view read-only. No strides mean
   /// dense.
   [[nodiscard]] static result<any_view> of(const void* data, dtype type,
-                                           std::span<const index> extents,
-                                           std::span<const index> strides = {},
+                                           const detail::index_list& extents,
+                                           const detail::index_list& strides = {},
                                            const any_space& space = cpu{});
-  [[nodiscard]] static result<any_view> of(void* data, dtype type, std::span<const index> extents,
-                                           std::span<const index> strides = {},
+  [[nodiscard]] static result<any_view> of(void* data, dtype type,
+                                           const detail::index_list& extents,
+                                           const detail::index_list& strides = {},
                                            const any_space& space = cpu{});
 
   [[nodiscard]] dtype type() const noexcept { return type_; }

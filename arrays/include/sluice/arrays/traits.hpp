@@ -63,6 +63,20 @@ concept data_is_handle = requires(X& x) {
       handle_t<typename traits<X>::space, const typename traits<X>::element_type>>;
 };
 
+template <class X>
+concept has_where = requires(const X& x) {
+  { traits<X>::where(x) } -> std::convertible_to<typename traits<X>::space>;
+};
+
+/// A name is ambiguous in this class exactly when the traits have a member of that name, in any
+/// form.
+struct optional_names {
+  int strides;
+  int where;
+};
+template <class X>
+struct name_probe : traits<X>, optional_names {};
+
 // Never defined. Using one is a single compile error that names the faulty member.
 template <class X, class Member>
 struct array_traits_lack_a_valid_member;
@@ -74,6 +88,8 @@ struct extents;
 struct strides;
 struct data;
 struct data_or_get;
+struct where;
+struct supertype;
 }  // namespace member
 
 template <class X>
@@ -91,11 +107,17 @@ constexpr auto* first_faulty_member() noexcept {
     return static_cast<member::extents*>(nullptr);
   } else if constexpr (!addressable<X> && !has_get<X>) {
     return static_cast<member::data_or_get*>(nullptr);
-  } else if constexpr (addressable<X> && !data_is_handle<X>) {
+  } else if constexpr (addressable<X> && !data_is_handle<const X>) {
     return static_cast<member::data*>(nullptr);
-  } else if constexpr (!has_strides<X> && requires(X& x) { traits<X>::strides(x); }) {
-    // Overlooking a `strides` that needs a mutable array would read the array as dense.
+  } else if constexpr (!has_strides<X> && !requires { &name_probe<X>::strides; }) {
+    // Overlooking a member that cannot be called would read the wrong memory, or use the wrong
+    // device.
     return static_cast<member::strides*>(nullptr);
+  } else if constexpr (!has_where<X> && !requires { &name_probe<X>::where; }) {
+    return static_cast<member::where*>(nullptr);
+  } else if constexpr (declares_supertype<X> && !declares_supertype<traits<X>>) {
+    // The traits decide, so they must say whether the type's own supertype stands.
+    return static_cast<member::supertype*>(nullptr);
   } else {
     return static_cast<void*>(nullptr);
   }
@@ -154,7 +176,7 @@ using access_t = std::conditional_t<allows_writes<X>, element_t<X>, const elemen
 
 template <array_like X>
 constexpr space_t<X> space_of(const X& x) {
-  if constexpr (requires { traits<X>::where(x); }) {
+  if constexpr (has_where<X>) {
     return traits<X>::where(x);
   } else {
     return {};

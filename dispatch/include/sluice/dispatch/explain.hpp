@@ -29,9 +29,7 @@ namespace detail {
 
 result<explanation> make_explanation(const method_info& method, result<std::vector<fact>> facts);
 
-struct explain_mode {
-  static constexpr bool opens_arguments = true;
-
+struct explain_mode : calls_through_tables {
   template <class Function, class Entry, class... Args>
   static result<explanation> enter(Args&&... args) {
     if constexpr (std::is_same_v<decltype(Entry::method.explainer), no_explainer>) {

@@ -31,10 +31,15 @@ struct forwarder {
   }
 };
 
-/// The mode that runs the chosen method. `which` and `explain` walk the same path in other modes.
-struct run_mode {
-  static constexpr bool opens_arguments = true;
+struct calls_through_tables {
+  template <class Table, class... Args>
+  static auto open(Args&... args) {
+    return Table::call(args...);
+  }
+};
 
+/// The mode that runs the chosen method. `which` and `explain` walk the same path in other modes.
+struct run_mode : calls_through_tables {
   template <class Function, class Entry, class... Args>
   static constexpr decltype(auto) enter(Args&&... args) {
     if constexpr (Entry::method.kind == method_kind::with_next) {
@@ -51,9 +56,12 @@ struct dispatcher {
   template <class... Args>
   constexpr decltype(auto) operator()(Args&&... args) const {
     (record_for_linker<std::remove_cvref_t<Args>>(), ...);
-    if constexpr (Mode::opens_arguments &&
-                  needs_table<resolution<Function, every_method, std::remove_cvref_t<Args>...>>) {
-      return run_time_table<Function, dispatcher, std::remove_reference_t<Args>...>::call(args...);
+    static_assert(
+        (!abstract_type<std::remove_cvref_t<Args>> && ...),
+        "an argument derives from an abstract type; declare `using supertype = ...;` instead");
+    if constexpr (needs_table<resolution<Function, every_method, std::remove_cvref_t<Args>...>>) {
+      using table = run_time_table<Function, dispatcher, std::remove_reference_t<Args>...>;
+      return Mode::template open<table>(args...);
     } else {
       using chosen = typename verdict<Function, Scope, Args...>::type;
       if constexpr (chosen::method.kind == method_kind::forwarding) {
@@ -74,6 +82,9 @@ struct prober {
   }
 };
 
+template <class Resolution>
+concept callable = Resolution::count == 1 || needs_table<Resolution>;
+
 template <class Function, class... Args>
 using resolution_of =
     value_of<decltype(Function::prepare(prober<Function>{}, std::declval<Args>()...))>;
@@ -83,19 +94,28 @@ using resolution_of =
 /// Base of a generic function: `struct area_fn : generic<area_fn> { ... };`. It may declare
 ///   - `static constexpr auto methods()`, its own method table;
 ///   - `static auto prepare(auto dispatch, ...)`, which brings every spelling of a call into one
-///     form and returns `dispatch(args...)`, or a result holding that.
+///     form and returns `dispatch(args...)`, or a result holding that. By default it unwraps
+///     results;
+///   - `static constexpr std::size_t arity`, if every method must take that many arguments.
 template <class Function>
 struct generic {
   template <class Dispatch, class... Args>
   static constexpr decltype(auto) prepare(Dispatch dispatch, Args&&... args) {
-    return dispatch(std::forward<Args>(args)...);
+    if constexpr ((detail::is_result<std::remove_cvref_t<Args>> || ...)) {
+      return detail::with_values(dispatch, args...);
+    } else {
+      return dispatch(std::forward<Args>(args)...);
+    }
   }
 
   template <detail::dispatchable... Args>
   [[nodiscard]] constexpr decltype(auto) operator()(Args&&... args) const {
     // Failing here, rather than within `prepare`, keeps the error to one short message.
     using found = detail::resolution_of<Function, Args...>;
-    if constexpr (found::count == 1 || detail::needs_table<found>) {
+    static_assert(
+        found::arities_agree,
+        "a method has the wrong number of patterns for its function, so it would never apply");
+    if constexpr (detail::callable<found>) {
       return Function::prepare(detail::dispatcher<Function, detail::run_mode>{},
                                std::forward<Args>(args)...);
     } else {
@@ -104,10 +124,11 @@ struct generic {
   }
 };
 
-/// Whether a call with arguments of these types has exactly one most specific method.
+/// Whether a call with arguments of these types has exactly one most specific method, or goes
+/// through a run-time table.
 template <class Function, class... Args>
 concept applicable_to =
-    generic_function<Function> && (detail::resolution_of<Function, Args...>::count == 1);
+    generic_function<Function> && detail::callable<detail::resolution_of<Function, Args...>>;
 
 template <generic_function Function, detail::dispatchable... Args>
 [[nodiscard]] constexpr bool applicable(Function /*function*/, Args&&... /*args*/) noexcept {

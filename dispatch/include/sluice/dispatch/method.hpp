@@ -13,8 +13,23 @@ enum class method_kind : std::uint8_t { plain, with_next, forwarding };
 
 struct no_explainer {};
 
+template <class Pattern>
+inline constexpr bool is_varargs = false;
+template <class Pattern>
+inline constexpr bool is_varargs<is::varargs<Pattern>> = true;
+
+template <class Signature>
+inline constexpr bool can_match = true;
+template <class First, class... Others>
+inline constexpr bool can_match<signature<First, Others...>> =
+    std::is_same_v<First, std::remove_cvref_t<First>> &&
+    (sizeof...(Others) == 0 || !is_varargs<First>) && can_match<signature<Others...>>;
+
 template <class Signature, method_kind Kind, class Body, class Explainer = no_explainer>
 struct method_definition {
+  static_assert(can_match<Signature>,
+                "patterns take no const and no reference, and only the last may be varargs");
+
   using signature_type = Signature;
   static constexpr method_kind kind = Kind;
 

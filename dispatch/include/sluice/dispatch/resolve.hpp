@@ -45,11 +45,20 @@ struct most_specific_of {
   using type = mp::mp_remove_if<mp::mp_list<Entries...>, beaten>;
 };
 
+template <class Function, class Entry>
+concept has_arity_of = !requires {
+  Function::arity;
+} || mp::mp_size<spread<signature_of<Entry>, Function::arity>>::value == Function::arity;
+
 template <class Function, class Scope, class... Types>
 struct resolution {
   using function = Function;
   using types = mp::mp_list<Types...>;
   using visible = visible_methods<Function, Types...>;
+
+  template <class Entry>
+  using has_arity = mp::mp_bool<has_arity_of<Function, Entry>>;
+  static constexpr bool arities_agree = mp::mp_all_of<visible, has_arity>::value;
 
   template <class Entry>
   using applies = accepts<signature_of<Entry>, types>;

@@ -64,6 +64,11 @@ struct miss_of<Function, Ambiguous, mp::mp_list<Types...>, mp::mp_list<Entries..
   static constexpr miss value{Ambiguous, name_of<Function>, types, infos_of<Entries...>, matching};
 };
 
+template <class T>
+constexpr T& as_lvalue(T&& x) noexcept {
+  return static_cast<T&>(x);
+}
+
 /// One combination of alternatives. Dispatch makes the call once they are opened.
 template <class Function, class Dispatch, class Positions, class... Args>
 struct cell;
@@ -74,8 +79,33 @@ struct cell<Function, Dispatch, mp::mp_list<Positions...>, Args...> {
   static constexpr bool filled = found::count == 1;
 
   static auto call(Args&... args) {
-    return Dispatch{}(erasure_of<Args>::template open<Positions::value>(args)...);
+    return Dispatch{}(
+        detail::as_lvalue(erasure_of<Args>::template open<Positions::value>(args))...);
   }
+};
+
+/// mp_unique recurses once for each item, which is too deep for a table. This does for each kind.
+template <class List>
+struct few_distinct : std::type_identity<List> {};
+template <class First, class... Others>
+struct few_distinct<mp::mp_list<First, Others...>> {
+  using type =
+      mp::mp_push_front<typename few_distinct<mp::mp_remove<mp::mp_list<Others...>, First>>::type,
+                        First>;
+};
+
+/// Whether these types have a common one that neither dangles nor changes a sign.
+template <class First, class... Others>
+inline constexpr bool safely_common =
+    (std::is_same_v<First, Others> && ...) ||
+    ((std::is_signed_v<First> && ... && std::is_signed_v<Others>)) ||
+    ((std::is_unsigned_v<First> && ... && std::is_unsigned_v<Others>));
+
+template <class... Types>
+struct common_value : std::common_type<Types...> {
+  static_assert(
+      safely_common<Types...>,
+      "the methods in a run-time table must return one type, or numbers of one signedness");
 };
 
 template <class Cell>
@@ -91,14 +121,15 @@ class run_time_table {
 
   template <class Cell>
   using returned_by = decltype(Cell::call(std::declval<Args&>()...));
-  using returned = mp::mp_unique<mp::mp_transform<returned_by, mp::mp_copy_if<cells, is_filled>>>;
+  using filled = mp::mp_copy_if<cells, is_filled>;
+  using returned = typename few_distinct<mp::mp_transform<returned_by, filled>>::type;
   static_assert(!mp::mp_empty<returned>::value, "no alternative of these arguments has a method");
 
   template <class T>
   using can_fail = mp::mp_bool<is_result<T>>;
   template <class T>
   using success = typename as_result<T>::value_type;
-  using value = mp::mp_apply<std::common_type_t, mp::mp_transform<success, returned>>;
+  using value = typename mp::mp_apply<common_value, mp::mp_transform<success, returned>>::type;
   // Where no method can fail, cells return the bare value, which travels in registers.
   using outcome =
       std::conditional_t<mp::mp_any_of<returned, can_fail>::value, result<value>, value>;
@@ -147,7 +178,7 @@ class run_time_table {
     std::size_t number = 0;
     ((number = number * alternative_count<Args> + erasure_of<Args>::position(args)), ...);
     const entry_point entry = table::entries[number];
-    if constexpr (!mp::mp_all_of<cells, is_filled>::value) {
+    if constexpr (!std::is_same_v<cells, filled>) {
       if (entry == nullptr) [[unlikely]]
         return report(*table::misses[number]);
     }
@@ -164,12 +195,15 @@ class run_time_table {
 template <class T>
 concept opens_by_itself = requires { requires erasure<T>::by_itself; };
 
+template <class Pattern>
+inline constexpr bool names_erased = opens_by_itself<Pattern>;
+template <template <class...> class List, class... Patterns>
+inline constexpr bool names_erased<List<Patterns...>> = (names_erased<Patterns> || ...);
+
 template <class Resolution>
 constexpr bool asks_for_erased() noexcept {
   if constexpr (Resolution::count == 1) {
-    return []<class... Patterns>(signature<Patterns...> /*chosen*/) {
-      return (opens_by_itself<Patterns> || ...);
-    }(signature_of<mp::mp_front<typename Resolution::best>>{});
+    return names_erased<signature_of<mp::mp_front<typename Resolution::best>>>;
   }
   return false;
 }

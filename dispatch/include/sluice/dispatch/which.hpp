@@ -5,8 +5,15 @@
 namespace sluice {
 namespace detail {
 
+struct chosen_at_run_time {};
+template <>
+inline constexpr method_info info_of<chosen_at_run_time>{"run-time table", {}, {}};
+
 struct which_mode {
-  static constexpr bool opens_arguments = false;
+  template <class Table, class... Args>
+  static constexpr chosen_at_run_time open(Args&... /*args*/) {
+    return {};
+  }
 
   template <class Function, class Entry, class... Args>
   static constexpr Entry enter(Args&&... /*args*/) {

@@ -53,6 +53,7 @@ struct with_erased {
 /// norm(x [, p = 2] [, options...]): the entry-wise p-norm. docs/numerics.md defines it.
 /// Every method receives (x, p, options), where p is a double that is not NaN, or a val_t.
 struct norm_fn : generic<norm_fn> {
+  static constexpr std::size_t arity = 3;
   template <class Dispatch, class X, class P, option... Options>
     requires detail::real_number<detail::value_of<P>>
   static auto prepare(Dispatch dispatch, X&& x, const P& p, const Options&... given) {

@@ -110,10 +110,15 @@ result<void> with_raw_source(std::string_view operation, const X& x, Use use) {
   }
 }
 
+/// A destination that is writable, or whose lack of memory is reported when the call runs.
+template <class X>
+concept destination_argument = writable<X> || (array_argument<X> && !addressable<unwrapped<X>>);
+
 /// x as a raw view that can be written element by element, on the space that the options choose.
 template <array_like X, class Options>
 result<raw_view<space_t<X>>> raw_destination(std::string_view operation, X& x,
                                              const Options& given) {
+  static_assert(bool{destination_argument<X>}, "the destination is read-only");
   const auto seen = checked_view(operation, x);
   if (!seen) return pass_on(seen);
   auto raw = to_raw(*seen);
@@ -122,16 +127,12 @@ result<raw_view<space_t<X>>> raw_destination(std::string_view operation, X& x,
   return raw;
 }
 
-/// A destination that is writable, or whose lack of memory is reported when the call runs. Faulty
-/// traits pass too, for dispatch to name the member.
-template <class X>
-concept destination_argument =
-    array_argument<X> && (faulty<value_of<X>> || writable<X> || !addressable<unwrapped<X>>);
-
 /// Base of the generic functions called as f(destination, source [, options...]).
 template <class Function>
 struct writing_function : generic<Function> {
-  template <class Dispatch, destination_argument Destination, class Source, option... Options>
+  static constexpr std::size_t arity = 3;
+
+  template <class Dispatch, class Destination, class Source, option... Options>
   static auto prepare(Dispatch dispatch, Destination&& destination, Source&& source,
                       const Options&... given) {
     const auto call = [&](auto& to, auto& from) {
