@@ -8,3 +8,8 @@ sluice_add_test(guard SOURCES guard_test.cpp guard_release_caller.cpp
                 LINK sluice_simulated_cuda test_support GTest::gmock_main)
 # Inlining would hide two files' sharing one definition.
 target_compile_options(test_guard PRIVATE -O0)
+
+# The backend of a build without CUDA, held to the warnings and to clang-tidy in every build.
+add_library(absent_cuda OBJECT ${PROJECT_SOURCE_DIR}/kernels/src/cuda/absent.cpp)
+target_link_libraries(absent_cuda PRIVATE sluice::kernels)
+sluice_test_code(absent_cuda)
