@@ -25,3 +25,5 @@ if(SLUICE_HAS_CUDA)
 endif()
 
 sluice_add_bench(dispatch SOURCES dispatch.cpp)
+# Both contenders are a loop of a dozen instructions, whose place in a cache line would otherwise decide.
+target_compile_options(bench_dispatch PRIVATE -falign-functions=64 -falign-loops=64)

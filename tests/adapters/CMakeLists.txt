@@ -16,7 +16,7 @@ endif()
 function(add_mdspan_test name include_directory header namespace array)
   sluice_add_test(${name} SOURCES mdspan_test.cpp LINK sluice::arrays)
   target_include_directories(test_${name} SYSTEM PRIVATE ${include_directory})
-  target_compile_definitions(test_${name} PRIVATE "MDSPAN_HEADER=<${header}>"
+  target_compile_definitions(test_${name} PRIVATE MDSPAN_HEADER="${header}"
                                                   MDSPAN_NAMESPACE=${namespace} MDSPAN_ARRAY=${array})
 endfunction()
 

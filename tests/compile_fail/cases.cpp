@@ -78,8 +78,8 @@ struct mixed_fn : sl::generic<mixed_fn> {
   }
 };
 
-std::size_t misuse([[maybe_unused]] sl::array<float, 1>& host,
-                   [[maybe_unused]] sl::array<float, 1, sl::cuda>& device) {
+void misuse([[maybe_unused]] sl::array<float, 1>& host,
+            [[maybe_unused]] sl::array<float, 1, sl::cuda>& device) {
 #if defined(NO_METHOD)
   // case NO_METHOD
   // says no_method_matches<game::meet_fn,
@@ -132,5 +132,5 @@ std::size_t misuse([[maybe_unused]] sl::array<float, 1>& host,
 #else
   const auto outcome = game::meet(game::ship{}, game::rock{});
 #endif
-  return sizeof outcome;
+  static_cast<void>(outcome);
 }

@@ -18,7 +18,7 @@ struct erasure {
   static constexpr std::size_t position(const T& /*argument*/) noexcept { return 0; }
   template <std::size_t Position, class Argument>
   static constexpr Argument& open(Argument& argument) noexcept {
-    return argument;
+    return argument;  // NOLINT(bugprone-return-const-ref-from-parameter): it is always an lvalue
   }
 };
 
@@ -28,6 +28,15 @@ using erasure_of = erasure<std::remove_const_t<Argument>>;
 template <class Argument>
 inline constexpr std::size_t alternative_count =
     mp::mp_size<typename erasure_of<Argument>::alternatives>::value;
+
+/// Asking the variant, rather than testing its index, costs nothing where it can never be so.
+template <class Argument>
+constexpr bool is_valueless(const Argument& argument) noexcept {
+  if constexpr (requires { erasure<Argument>::is_valueless(argument); }) {
+    return erasure<Argument>::is_valueless(argument);
+  }
+  return false;
+}
 
 /// Why a cell is empty.
 struct miss {
@@ -172,7 +181,7 @@ class run_time_table {
  public:
   static result<value> call(Args&... args) {
     using table = mp::mp_rename<cells, columns>;
-    if (((erasure_of<Args>::position(args) >= alternative_count<Args>) || ...)) [[unlikely]] {
+    if ((detail::is_valueless(args) || ...)) [[unlikely]] {
       return report_valueless(name_of<Function>);
     }
     std::size_t number = 0;

@@ -12,8 +12,11 @@ struct erasure<std::variant<Alternatives...>> {
   static constexpr std::size_t position(const std::variant<Alternatives...>& x) noexcept {
     return x.index();
   }
+  static constexpr bool is_valueless(const std::variant<Alternatives...>& x) noexcept {
+    return x.valueless_by_exception();
+  }
   template <std::size_t Position, class Variant>
-  static constexpr auto& open(Variant& x) noexcept {
+  static constexpr auto& open(Variant& x) {
     if (x.index() != Position) __builtin_unreachable();
     return std::get<Position>(x);
   }

@@ -118,7 +118,8 @@ concept destination_argument = writable<X> || (array_argument<X> && !addressable
 template <array_like X, class Options>
 result<raw_view<space_t<X>>> raw_destination(std::string_view operation, X& x,
                                              const Options& given) {
-  static_assert(bool{destination_argument<X>}, "the destination is read-only");
+  constexpr bool can_write = destination_argument<X>;  // asserting the concept itself adds notes
+  static_assert(can_write, "the destination is read-only");
   const auto seen = checked_view(operation, x);
   if (!seen) return pass_on(seen);
   auto raw = to_raw(*seen);
