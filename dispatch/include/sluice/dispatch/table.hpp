@@ -73,11 +73,6 @@ struct miss_of<Function, Ambiguous, mp::mp_list<Types...>, mp::mp_list<Entries..
   static constexpr miss value{Ambiguous, name_of<Function>, types, infos_of<Entries...>, matching};
 };
 
-template <class T>
-constexpr T& as_lvalue(T&& x) noexcept {
-  return static_cast<T&>(x);
-}
-
 /// One combination of alternatives. Dispatch makes the call once they are opened.
 template <class Function, class Dispatch, class Positions, class... Args>
 struct cell;
@@ -88,8 +83,8 @@ struct cell<Function, Dispatch, mp::mp_list<Positions...>, Args...> {
   static constexpr bool filled = found::count == 1;
 
   static auto call(Args&... args) {
-    return Dispatch{}(
-        detail::as_lvalue(erasure_of<Args>::template open<Positions::value>(args))...);
+    const auto with_lvalues = [](auto&&... opened) { return Dispatch{}(opened...); };
+    return with_lvalues(erasure_of<Args>::template open<Positions::value>(args)...);
   }
 };
 
