@@ -16,8 +16,13 @@ function(sluice_add_bench name)
 endfunction()
 
 # The peers get their best. Sluice is built as users get it.
-sluice_add_bench(cpu_norm SOURCES cpu_norm.cpp cpu_peers.cpp LINK Eigen3::Eigen PkgConfig::openblas)
-set_source_files_properties(cpu_peers.cpp PROPERTIES COMPILE_OPTIONS -march=native)
+add_library(cpu_peers STATIC cpu_peers.cpp)
+target_link_libraries(cpu_peers PRIVATE Eigen3::Eigen PkgConfig::openblas)
+target_compile_features(cpu_peers PRIVATE cxx_std_20)
+target_compile_options(cpu_peers PRIVATE -march=native)
+sluice_own_code(cpu_peers)
+sluice_add_bench(cpu_norm SOURCES cpu_norm.cpp LINK cpu_peers)
+sluice_add_bench(cpu_reductions SOURCES cpu_reductions.cpp LINK cpu_peers)
 
 if(SLUICE_HAS_CUDA)
   sluice_add_bench(gpu_norm SOURCES gpu_norm.cpp gpu_peers.cu LINK CUDA::cublas)

@@ -8,6 +8,8 @@
 namespace bench {
 namespace {
 
+using vector = Eigen::Map<const Eigen::VectorXf>;
+
 template <class Expression>
 double norm_of(const Expression& x, double p) {
   if (p == 2) return x.norm();
@@ -37,6 +39,40 @@ double eigen_norm(const float* data, const window& w, double p) {
 double openblas_norm(const float* data, const window& w) {
   return cblas_snrm2(static_cast<int>(w.size()), data + w.offset,
                      static_cast<int>(w.column_stride));
+}
+
+double openblas_iamax(const float* data, const window& w) {
+  return static_cast<double>(cblas_isamax(static_cast<int>(w.size()), data, 1));
+}
+
+double eigen_iamax(const float* data, const window& w) {
+  Eigen::Index found = 0;
+  vector(data, w.size()).cwiseAbs().maxCoeff(&found);
+  return static_cast<double>(found);
+}
+
+double eigen_sum(const float* data, const window& w) { return vector(data, w.size()).sum(); }
+double eigen_maximum(const float* data, const window& w) {
+  return vector(data, w.size()).maxCoeff<Eigen::PropagateNaN>();
+}
+
+double eigen_dot(const float* data, const float* other, const window& w) {
+  return vector(data, w.size()).dot(vector(other, w.size()));
+}
+
+double openblas_dot(const float* data, const float* other, const window& w) {
+  return cblas_sdot(static_cast<int>(w.size()), data, 1, other, 1);
+}
+
+double eigen_norms(const float* data, const window& w, int axis, float* out) {
+  const Eigen::Map<const Eigen::MatrixXf> transposed(data, w.columns, w.rows);
+  const Eigen::Index count = axis == 0 ? w.columns : w.rows;
+  if (axis == 0) {
+    Eigen::Map<Eigen::VectorXf>(out, count) = transposed.rowwise().norm();
+  } else {
+    Eigen::Map<Eigen::RowVectorXf>(out, count) = transposed.colwise().norm();
+  }
+  return out[count - 1];
 }
 
 double plain_read(const float* data, const window& w) {

@@ -1,5 +1,5 @@
-// norm on a GPU, in float, beside CUB and cuBLAS, with a sweep of the tuning values. Every time is
-// from the call to the value on the host.
+// Reductions on a GPU, in float, beside CUB and cuBLAS, with a sweep of the tuning values. Every
+// time is from the call to the value on the host.
 #include <iostream>
 #include <sluice/sluice.hpp>
 
@@ -45,6 +45,47 @@ bench::race race_of(const std::string& label, buffers data, const window& w, dou
   return event;
 }
 
+/// The time includes fetching the last result, which is how the call is waited for.
+bench::race axis_race(buffers data, float* results, const window& w, int axis) {
+  const sl::index count = axis == 0 ? w.columns : w.rows;
+  const auto x = sl::view(data.device, {w.rows, w.columns}, sl::cuda{});
+  const auto out = sl::view(results, {count}, sl::cuda{});
+  const auto with = [=](const tuning_values& values) {
+    return [=] {
+      tuning = values;
+      const sl::allow_scalar scope;
+      return double{sl::norm(x, sl::axes{axis}, sl::into(out))
+                        .and_then([&] { return sl::get(out, count - 1); })
+                        .value_or(NAN)};
+    };
+  };
+  return {concat({w.name, ", 2-norms along axis ", axis}),
+          w.bytes() + static_cast<double>(count) * sizeof(float),
+          bench::plain_norm(data.host, bench::last_line(w, axis), 2),
+          {{"Sluice", with({})},
+           {"CUB plain sum", [=] { return bench::cub_sum(data.device, w); }, false, w.bytes()},
+           {"Sluice, general kernel", with({.general_kernel_only = true})},
+           {"Sluice, 3 blocks/SM", with({.blocks_per_multiprocessor = 3})},
+           {"Sluice, 1056 tiles", with({.enough_tiles = 1056})},
+           {"Sluice, 256 B a lane", with({.bytes_per_lane = 256})},
+           {"Sluice, warps to 1 MiB", with({.whole_block_bytes = 1 << 20})}},
+          {{0.85, {"CUB plain sum"}}}};
+}
+
+bench::race iamax_race(const std::string& label, buffers data, const window& w) {
+  const auto ours = [=] {
+    tuning = {};
+    return static_cast<double>(sl::blas::iamax(w.size(), data.device, 1, sl::cuda{}).value_or(-1));
+  };
+  return {label + ", iamax",
+          w.bytes(),
+          bench::plain_iamax(data.host, w.size()),
+          {{"Sluice", ours},
+           {"cuBLAS", [=] { return bench::cublas_iamax(data.device, w); }},
+           {"CUB plain sum", [=] { return bench::cub_sum(data.device, w); }, false}},
+          {{0.95, {"cuBLAS"}}}};
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -78,6 +119,14 @@ int main(int argc, char** argv) {
         sluice_with("Sluice, one step", {.one_step_bytes = n * n * 4}, data.device, dense(n), 2));
     event.contenders.push_back(
         sluice_with("Sluice, two steps", {.one_step_bytes = 0}, data.device, dense(n), 2));
+  }
+  races.push_back(iamax_race("1 GiB", data, dense(large)));
+  races.push_back(iamax_race("4 KiB", data, dense(32)));
+  constexpr sl::index third = large * large / 12 * 4;
+  auto results = sl::zeros<float>({third}, sl::cuda{}).value();
+  for (const window& w : {matrix(large, large), matrix(third, 3), matrix(3, third),
+                          matrix(large * large / 128, 128)}) {
+    for (const int axis : {0, 1}) races.push_back(axis_race(data, results.data(), w, axis));
   }
   return run_races(argc, argv, races);
 }

@@ -39,6 +39,12 @@ double sum(Iterator first, std::int64_t count) {
   return queued == cudaSuccess && cudaStreamSynchronize(nullptr) == cudaSuccess ? *total : NAN;
 }
 
+cublasHandle_t cublas() {
+  static cublasHandle_t handle = nullptr;
+  if (handle == nullptr) cublasCreate(&handle);  // if that fails, so does every call
+  return handle;
+}
+
 }  // namespace
 
 double cub_norm(const float* data, const window& w) {
@@ -54,12 +60,16 @@ double cub_norm(const float* data, const window& w) {
 double cub_sum(const float* data, const window& w) { return sum(data, w.size()); }
 
 double cublas_norm(const float* data, const window& w) {
-  static cublasHandle_t handle = nullptr;
-  if (handle == nullptr && cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS) return NAN;
   float norm = NAN;
-  cublasSnrm2(handle, static_cast<int>(w.size()), data + w.offset,
+  cublasSnrm2(cublas(), static_cast<int>(w.size()), data + w.offset,
               static_cast<int>(w.column_stride), &norm);
   return norm;
+}
+
+double cublas_iamax(const float* data, const window& w) {
+  int found = 0;
+  cublasIsamax(cublas(), static_cast<int>(w.size()), data, 1, &found);
+  return found - 1;
 }
 
 }  // namespace bench

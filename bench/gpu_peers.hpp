@@ -13,4 +13,6 @@ double cub_sum(const float* data, const window& w);
 /// For a window that is a vector.
 double cublas_norm(const float* data, const window& w);
 
+double cublas_iamax(const float* data, const window& w);
+
 }  // namespace bench

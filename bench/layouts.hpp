@@ -1,6 +1,7 @@
 // The data and views that the CPU and GPU benchmarks share.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <random>
@@ -45,6 +46,27 @@ inline double plain_norm(const float* data, const window& w, double p) {
     }
   }
   return std::isinf(p) ? total : std::pow(total, 1 / p);
+}
+
+inline window matrix(std::int64_t rows, std::int64_t columns) {
+  return {std::to_string(rows).append(" x ").append(std::to_string(columns)),
+          rows,
+          columns,
+          columns,
+          1,
+          0};
+}
+
+/// The elements of the last result along an axis.
+inline window last_line(const window& w, int axis) {
+  if (axis == 0)
+    return {"", w.rows, 1, w.row_stride, 1, w.offset + (w.columns - 1) * w.column_stride};
+  return {"", 1, w.columns, 0, w.column_stride, w.offset + (w.rows - 1) * w.row_stride};
+}
+
+inline double plain_iamax(const float* data, std::int64_t length) {
+  const auto smaller = [](float a, float b) { return std::abs(a) < std::abs(b); };
+  return static_cast<double>(std::max_element(data, data + length, smaller) - data);
 }
 
 }  // namespace bench

@@ -36,6 +36,11 @@ void enter(const race& event, const contender& runner) {
   benchmark::RegisterBenchmark(key_of(event, runner.name).c_str(), body)->UseRealTime();
 }
 
+/// The time for the race's bytes, at this contender's rate.
+double scaled(const race& event, const contender& runner, double seconds) {
+  return runner.bytes == 0 ? seconds : seconds * event.bytes / runner.bytes;
+}
+
 /// Prints one race, and returns its exit status.
 int report(const race& event, const std::map<std::string, double>& seconds) {
   const auto ours = seconds.find(key_of(event, event.contenders.front().name));
@@ -46,11 +51,11 @@ int report(const race& event, const std::map<std::string, double>& seconds) {
     const auto found = seconds.find(key_of(event, runner.name));
     if (found == seconds.end()) continue;
     const double error = std::abs(runner.run() - event.expected);
-    const bool wrong = runner.is_peer && !(error <= 1e-3 * event.expected);
-    if (found == ours && !(error <= 32 * 0x1p-23 * event.expected)) status = 1;
+    const bool wrong = runner.is_peer && !(error <= 1e-3 * std::abs(event.expected));
+    if (found == ours && !(error <= 32 * 0x1p-23 * std::abs(event.expected))) status = 1;
+    const double time = scaled(event, runner, found->second);
     std::printf("  %-22s%12.3f us%9.1f GB/s   Sluice is %6.2fx%s\n", runner.name.c_str(),
-                found->second * 1e6, event.bytes / found->second / 1e9,
-                found->second / ours->second,
+                found->second * 1e6, event.bytes / time / 1e9, time / ours->second,
                 wrong || (found == ours && status == 1) ? "   WRONG ANSWER" : "");
   }
   for (const target& goal : event.targets) {
@@ -58,7 +63,8 @@ int report(const race& event, const std::map<std::string, double>& seconds) {
     std::string names;
     for (const std::string& name : goal.against) {
       const auto found = seconds.find(key_of(event, name));
-      if (found != seconds.end()) fastest = std::min(fastest, found->second);
+      const contender& runner = *std::ranges::find(event.contenders, name, &contender::name);
+      if (found != seconds.end()) fastest = std::min(fastest, scaled(event, runner, found->second));
       names += (names.empty() ? "" : ", ") + name;
     }
     if (std::isinf(fastest)) continue;

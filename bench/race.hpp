@@ -13,6 +13,8 @@ struct contender {
   std::function<double()> run;
   /// Whether the answer means anything; a plain read's does not.
   bool is_peer = true;
+  /// How many bytes it moves, if not as many as the race says. Ratios are of bytes a second.
+  double bytes = 0;
 };
 
 /// Sluice must be `ratio` times as fast as the fastest of these.

@@ -5,11 +5,16 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 set(exact_arithmetic -fno-fast-math -ffp-contract=off -fno-math-errno)
 
 # The operations, the planner and the CPU backend.
+set(vector_sources float_kernels.cpp integer_kernels.cpp norm_kernels.cpp pack.cpp quotient.cpp)
+list(TRANSFORM vector_sources PREPEND src/cpu/)
+# These count on the compiler's vectoriser, and read elements as the words and pairs that they are.
+set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS
+                            "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-strict-aliasing;-fno-trapping-math")
 sluice_add_library(
-  kernels src/checks.cpp src/explain.cpp src/plan.cpp src/cpu/kernels.cpp src/cpu/map.cpp
-  src/cpu/memory.cpp src/cpu/reduce.cpp
+  kernels ${vector_sources} src/checks.cpp src/plan.cpp src/reduce_plan.cpp src/reduction.cpp
+  src/cpu/map.cpp src/cpu/memory.cpp src/cpu/reduce.cpp src/cpu/schedule.cpp src/cpu/tile_reducer.cpp
   # Explaining a CUDA call needs neither a device nor the toolkit.
-  src/cuda/explain.cpp src/cuda/shapes.cpp)
+  src/cuda/explain.cpp src/cuda/shapes.cpp src/cuda/walk_builder.cpp)
 target_include_directories(sluice_kernels PUBLIC include PRIVATE src)
 target_link_libraries(sluice_kernels PUBLIC sluice::arrays PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 target_compile_options(sluice_kernels PRIVATE ${exact_arithmetic})
@@ -20,7 +25,8 @@ target_compile_definitions(
 
 # The simulator in tests/simt builds these same files with the host compiler.
 set(cuda_host_sources call.cpp map.cpp memory.cpp reduce.cpp workspace.cpp)
-set(cuda_device_sources map_words.cu norm_complex.cu norm_half.cu norm_integer.cu norm_real.cu)
+set(cuda_device_sources map_elements.cu reduce_bfloat16.cu reduce_complex.cu reduce_double.cu
+                        reduce_float.cu reduce_float16.cu reduce_integer.cu)
 list(TRANSFORM cuda_host_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/cuda/)
 list(TRANSFORM cuda_device_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/cuda/)
 set(SLUICE_CUDA_SOURCES ${cuda_host_sources} ${cuda_device_sources} PARENT_SCOPE)

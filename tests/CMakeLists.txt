@@ -34,10 +34,12 @@ endif()
 set(include_flags "-I$<JOIN:$<REMOVE_DUPLICATES:$<FILTER:$<TARGET_PROPERTY:sluice::sluice,INTERFACE_INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>>,;-I>")
 
 add_library(test_support STATIC support/cases.cpp support/expect.cpp support/layouts.cpp
-                                support/reference.cpp)
+                                support/reference.cpp support/statistics.cpp)
 target_compile_definitions(test_support PRIVATE SLUICE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(test_support PUBLIC sluice::kernels GTest::gmock)
 sluice_test_code(test_support)
+# The references are most of what the property tests run.
+target_compile_options(test_support PRIVATE -O2)
 
 add_subdirectory(dispatch)
 add_subdirectory(arrays)

@@ -3,8 +3,6 @@
 #include <sluice/arrays/layout.hpp>
 
 namespace sluice::detail {
-namespace {
-
 result<std::size_t> resolve_axis(std::string_view operation, index axis, std::size_t rank) {
   const auto count = static_cast<index>(rank);
   if (axis < -count || axis >= count) {
@@ -14,6 +12,8 @@ result<std::size_t> resolve_axis(std::string_view operation, index axis, std::si
   }
   return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
 }
+
+namespace {
 
 /// How many elements a range selects from an axis.
 result<index> range_length(const axis_slice& range, std::size_t axis, index extent) {

@@ -1,5 +1,5 @@
 # Each example checks its own results, and runs as a test.
-foreach(name collide demo diagonal_matrix halo_grid norm_of_a_view)
+foreach(name collide demo diagonal_matrix halo_grid norm_of_a_view variance)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE sluice::sluice)
   sluice_own_code(example_${name})

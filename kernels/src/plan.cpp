@@ -2,33 +2,6 @@
 
 namespace sluice::detail {
 
-reduce_plan plan_strided(index_span extents, index_span strides) noexcept {
-  reduce_plan plan;
-  for (std::size_t axis = 0; axis != extents.size(); ++axis) {
-    if (extents[axis] == 0) return plan_run(0);
-    if (strides[axis] == 0) {
-      plan.repeats *= extents[axis];
-    } else {
-      plan.loops.extent[plan.loops.rank] = extents[axis];
-      plan.walk.stride[plan.loops.rank++] = strides[axis];
-    }
-  }
-  simplify(plan.loops, {&plan.walk, 1});
-  if (plan.loops.rank == 0) {
-    plan.loops = plan_run(1).loops;
-    plan.walk.stride[0] = 1;
-  }
-  return plan;
-}
-
-reduce_plan plan_subarray(index_span extents, index_span strides) noexcept {
-  index length = 1;
-  for (std::size_t axis = extents.size(); axis-- != 0; length *= extents[axis]) {
-    if (strides[axis] != length && extents[axis] != 1) return plan_strided(extents, strides);
-  }
-  return plan_run(length);
-}
-
 copy_plan plan_copy(const layout& destination, address destination_first, const layout& source,
                     address source_first, std::size_t element_size) noexcept {
   constexpr index widest_word = 16;
@@ -70,6 +43,20 @@ copy_plan plan_fill(const layout& destination, address destination_first,
   layout repeated = destination;
   repeated.stride = {};
   return plan_copy(destination, destination_first, repeated, {}, element_size);
+}
+
+quotient_plan plan_quotient(const layout& destination, const layout& dividend,
+                            const layout& divisors) noexcept {
+  quotient_plan plan{.loops = {.rank = destination.rank}, .walks = {}};
+  for (std::size_t axis = 0; axis != destination.rank; ++axis) {
+    plan.loops.extent[axis] = destination.extent[axis];
+    plan.walks[0].stride[axis] = destination.stride[axis];
+    plan.walks[1].stride[axis] = dividend.stride[axis];
+    plan.walks[2].stride[axis] = divisors.stride[axis];
+  }
+  simplify(plan.loops, plan.walks);
+  if (plan.loops.rank == 0) plan.loops = {.rank = 1, .extent = {1}};
+  return plan;
 }
 
 }  // namespace sluice::detail

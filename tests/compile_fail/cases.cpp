@@ -129,6 +129,26 @@ void misuse([[maybe_unused]] sl::array<float, 1>& host,
   // case WRONG_SPACE_OPTION
   // says must name the array's own space
   const auto outcome = sl::norm(host, sl::on(sl::cuda{}));
+#elif defined(FUNCTOR_ON_CUDA_FROM_CPP)
+  // case FUNCTOR_ON_CUDA_FROM_CPP
+  // says from a .cu file
+  const auto outcome = sl::reduce([](float a, float b) { return a + b; }, device);
+#elif defined(IF_ANY)
+  // case IF_ANY
+  // says deleted
+  const bool outcome{sl::any(host)};
+#elif defined(INTO_ANOTHER_TYPE)
+  // case INTO_ANOTHER_TYPE
+  // says the result's element type
+  const auto outcome = sl::iamax(host, sl::into(sl::slice(host, 0)));
+#elif defined(INTO_ANOTHER_SPACE)
+  // case INTO_ANOTHER_SPACE
+  // says in the input's space
+  const auto outcome = sl::sum(device, sl::into(sl::slice(host, 0)));
+#elif defined(TWO_AXES_OPTIONS)
+  // case TWO_AXES_OPTIONS
+  // says one sluice::axes
+  const auto outcome = sl::sum(host, sl::axes{0}, sl::axes{0, 1});
 #else
   const auto outcome = game::meet(game::ship{}, game::rock{});
 #endif

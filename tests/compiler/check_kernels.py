@@ -21,7 +21,7 @@ def by_kernel(pattern, text):
     pieces = re.split(pattern, text)
     names = run("c++filt", text="\n".join(pieces[1::2])).splitlines()
     short = [re.sub(r"sluice::detail::(gpu::)?| (?=>)", "", name) for name in names]
-    return dict(zip((re.search(r"\w+<.*>(?=\()", name)[0] for name in short), pieces[2::2]))
+    return dict(zip((re.search(r"\w+<.*?>(?=\(reduce_job)", name)[0] for name in short), pieces[2::2]))
 
 
 def check_kernel(name, report, ptx):
@@ -30,31 +30,35 @@ def check_kernel(name, report, ptx):
     wide_loads = len(re.findall(r"ld\.global\.nc\.(?:v4\.[ubf]32|v2\.[ubf]64)", ptx))
     print(f"{name}: {registers} registers, {local} bytes of stack or spill, {wide_loads} 16-byte loads")
     # reduce_runs has four loads in flight for a single run, and four for several.
-    return registers <= MOST_REGISTERS and local == 0 and (wide_loads >= 8 or "strided" in name)
+    wanted = 0 if "reduce_strided<plain" in name else 8 if "reduce_runs" in name else 4
+    return registers <= MOST_REGISTERS and local == 0 and wide_loads >= wanted
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ptxas", required=True)
-    parser.add_argument("--ptx", required=True, help="of the float and double kernels")
+    parser.add_argument("--ptx", required=True, nargs="+", help="of the float and double kernels")
     parser.add_argument("--library", required=True)
     args = parser.parse_args()
 
-    with tempfile.NamedTemporaryFile() as cubin:
-        log = run(args.ptxas, "-v", "-arch=sm_90", args.ptx, "-o", cubin.name)
-    reports = by_kernel(r"Compiling entry function '(\w+)'", log)
-    with open(args.ptx, encoding="utf-8") as source:
-        bodies = by_kernel(r"\.entry (\w+)", source.read())
+    reports, bodies = {}, {}
+    for ptx in args.ptx:
+        with tempfile.NamedTemporaryFile() as cubin:
+            log = run(args.ptxas, "-v", "-arch=sm_90", ptx, "-o", cubin.name)
+        reports |= by_kernel(r"Compiling entry function '(\w+)'", log)
+        with open(ptx, encoding="utf-8") as source:
+            bodies |= by_kernel(r"\.entry (\w+)", source.read())
     names = [
         f"{kernel}<plain_loader<{real}>, {reducer.format(real)}>"
-        for kernel in ("reduce_runs", "reduce_strided")
+        for kernel in ("reduce_runs", "reduce_strided", "reduce_narrow")
         for real in ("float", "double")
         for reducer in REDUCERS
     ]
+    names += [f"reduce_strided<neighbour_loader<plain_loader<float>>, {r.format('float')}>" for r in REDUCERS]
     passed = [check_kernel(name, reports[name], bodies[name]) for name in names]
 
-    symbols = run("nm", "--demangle", "--defined-only", args.library)
-    kernels = set(re.findall(r"void sluice::detail::gpu::((?:reduce|map)_\w+<.*>)\(", symbols))
+    symbols = run("nm", "--defined-only", args.library)
+    kernels = set(re.findall(r" _ZN6sluice6detail3gpu\d+((?:reduce_(?:runs|strided|narrow)|map_elements)I\w+)", symbols))
     print(f"{len(kernels)} precompiled kernels, of at most {MOST_KERNELS}")
     passed.append(len(reports) <= len(kernels) <= MOST_KERNELS)
     print(f"{passed.count(True)} checks held, {passed.count(False)} did not")

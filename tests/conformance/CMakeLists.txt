@@ -1,6 +1,7 @@
 foreach(space cpu cuda)
   add_library(suite_${space} OBJECT suite.cpp norm_api_test.cpp norm_numerics_test.cpp
-                                    norm_property_test.cpp write_test.cpp)
+                                    norm_property_test.cpp reduction_api_test.cpp
+                                    reduction_numerics_test.cpp reduction_property_test.cpp write_test.cpp)
   target_compile_definitions(suite_${space} PUBLIC SLUICE_TEST_SPACE=sluice::${space})
   target_link_libraries(suite_${space} PUBLIC test_support)
   sluice_test_code(suite_${space})
@@ -8,14 +9,15 @@ endforeach()
 
 find_package(hwy CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-sluice_add_test(conformance_cpu SOURCES cpu_main.cpp cpu_test.cpp
+sluice_add_test(conformance_cpu SOURCES cpu_main.cpp cpu_test.cpp functor_test.cpp
                 LINK suite_cpu hwy::hwy OpenMP::OpenMP_CXX)
 
 sluice_add_test(conformance_simulated_cuda SOURCES cuda_main.cpp cuda_streams_test.cpp
+                functor_simulated_test.cpp
                 LINK suite_cuda sluice_simulated_cuda)
 
 if(SLUICE_HAS_CUDA)
-  sluice_add_test(conformance_gpu SOURCES cuda_main.cpp cuda_streams_test.cpp
+  sluice_add_test(conformance_gpu SOURCES cuda_main.cpp cuda_streams_test.cpp functor_gpu_test.cu
                   LINK suite_cuda sluice::sluice CUDA::cudart_static)
 else()
   sluice_add_test(conformance_gpu SOURCES cuda_main.cpp LINK sluice::sluice GTest::gtest)

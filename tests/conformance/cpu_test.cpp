@@ -27,6 +27,44 @@ TEST(Cpu, BitsDependNeitherOnThreadsNorOnAlignment) {
   }
 }
 
+TEST(Cpu, BitsAlongAxesDoNotDependOnThreads) {
+  generator random(12);
+  std::vector<float> values(index{1} << 20);
+  for (float& x : values) x = static_cast<float>(random.signed_unit());
+  for (const index columns : {4, 128, 1 << 18}) {
+    const auto x = sl::reshape(values, {std::ssize(values) / columns, columns});
+    for (const int axis : {0, 1}) {
+      EXPECT_EQ(elements_of(sl::sum(x, sl::axes{axis}, sl::on(sl::cpu{1}))),
+                elements_of(sl::sum(x, sl::axes{axis}, sl::on(sl::cpu{3}))));
+    }
+  }
+}
+
+TEST(Cpu, IndicesGoBeyond32Bits) {
+  constexpr index length = (index{1} << 32) + 100;
+  // Pages that are only read are all the one page of zeros.
+  void* zeros = mmap(nullptr, length, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(zeros, MAP_FAILED);
+  madvise(zeros, length, MADV_HUGEPAGE);
+  auto* cells = static_cast<std::int8_t*>(zeros);
+  cells[(index{1} << 32) + 3] = -5;
+  EXPECT_VALUE(sl::iamax(sl::view(cells, {length})), (index{1} << 32) + 3);
+  munmap(zeros, length);
+}
+
+TEST(Cpu, LambdasAndFunctionsWorkAndTheirExceptionsArrive) {
+  const auto x = sl::full({1 << 20}, -2.0F, sl::cpu{2});
+  const auto add = [](double a, double b) { return a + b; };
+  const float weight = 3;
+  EXPECT_VALUE(sl::mapreduce([&](float v) { return weight * v; }, add, x), -6 << 20);
+  EXPECT_VALUE(sl::mapreduce(::fabsf, add, x, sl::norm(x)), (2 << 20) + 2048);
+  const std::vector<std::complex<double>> turns(3, {0, 1});
+  EXPECT_VALUE(sl::reduce(std::multiplies<>{}, turns), std::complex<double>(0, -1));
+  const auto refuse = [](float) -> float { throw std::domain_error("no"); };
+  EXPECT_THROW(static_cast<void>(sl::mapreduce(refuse, add, x)), std::domain_error);
+}
+
 TEST(Cpu, NothingIsReadBeforeTheFirstElementOrAfterTheLast) {
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   auto* pages =
@@ -41,6 +79,11 @@ TEST(Cpu, NothingIsReadBeforeTheFirstElementOrAfterTheLast) {
       for (index n = 1; n <= 70; ++n) {
         EXPECT_VALUE(sl::norm(sl::view(begin, {n}, {stride}), 1), n);
         EXPECT_VALUE(sl::norm(sl::view(end - 1, {n}, {-stride}), 1), n);
+        for (index kept = 1; kept <= stride && n > 1; ++kept) {
+          const auto channels = sl::view(end - 1, {n, kept}, {-stride, -1});
+          EXPECT_THAT(elements_of(sl::asum(channels, sl::axes{0})), testing::Each(n));
+          EXPECT_THAT(elements_of(sl::asum(channels, sl::axes{1})), testing::Each(kept));
+        }
       }
     }
   });

@@ -60,15 +60,58 @@ TEST(Streams, OnChoosesTheStream) {
   EXPECT_EQ(first, 3);
 }
 
-TEST(Streams, ThreadsOnTheirOwnStreamsGetTheirOwnAnswers) {
-  std::vector<std::jthread> threads;
-  for (int id = 1; id <= 8; ++id) {
-    threads.emplace_back([id] {
-      const own_stream stream;
-      const auto x = sl::full<float>({40000}, id, stream.space());
-      for (int run = 0; run != 5; ++run) EXPECT_VALUE(sl::norm(x), 200 * id);
-    });
+TEST(Streams, EightThreadsGetTheirOwnAnswersOnOneStreamOrOnTheirOwn) {
+  const own_stream common;
+  for (const bool share : {true, false}) {
+    std::vector<std::jthread> threads;
+    for (int id = 1; id <= 8; ++id) {
+      threads.emplace_back([&, id] {
+        const own_stream own;
+        const sl::cuda space = (share ? common : own).space();
+        const auto x = sl::full<float>({40000}, id, space);
+        auto sums = sl::zeros<float>({4}, space);
+        for (int run = 0; run != 4; ++run) EXPECT_OK(sl::sum(x, sl::into(sl::slice(sums, run))));
+        EXPECT_VALUE(sl::norm(x), 200 * id);
+        EXPECT_THAT(test::elements_of(sums), testing::Each(40000 * id));
+      });
+    }
   }
+}
+
+TEST(Streams, IntoRunsOnTheOutputsStreamUnlessToldOtherwise) {
+  const own_stream first;
+  const own_stream second;
+  auto x = sl::full({40000}, 2.0F, sl::cuda{});
+  ASSERT_OK(sl::synchronize(sl::cuda{}));
+  auto out = sl::zeros<float>({}, first.space());
+  EXPECT_OK(sl::fill(x, 3, sl::on(first.space())));
+  EXPECT_OK(sl::norm(x, sl::into(out)));
+  EXPECT_THAT(test::elements_of(out), testing::ElementsAre(600));
+  EXPECT_OK(sl::fill(x, 4, sl::on(second.space())));
+  EXPECT_OK(sl::norm(x, sl::into(out), sl::on(second.space())));
+  ASSERT_OK(sl::synchronize(second.space()));
+  EXPECT_THAT(test::elements_of(out), testing::ElementsAre(800));
+}
+
+TEST(Graphs, ReductionsIntoDeviceMemoryAreCaptured) {
+  const own_stream stream;
+  auto x = sl::full({400, 100}, 1.0F, stream.space());
+  auto unit = sl::zeros<float>({400, 100}, stream.space());
+  auto out = sl::zeros<float>({102}, stream.space());
+  stream.capture_and_replay([&] {
+    EXPECT_OK(sl::norm(x, sl::into(sl::slice(out, 0))));
+    EXPECT_OK(sl::opnorm(x, 1, sl::into(sl::slice(out, 1))));
+    EXPECT_OK(sl::normalize(x, sl::axes{0}, sl::into(unit)));
+    EXPECT_OK(sl::maximum(unit, sl::axes{0}, sl::into(sl::slice(out, range_slice{2, 102}))));
+    EXPECT_ERROR(sl::iamax(x), unsupported, "iamax", "captured");
+    EXPECT_ERROR(sl::opnorm(x, 1), unsupported, "opnorm", "captured");
+    EXPECT_ERROR(sl::sum(x, sl::axes{0}), unsupported, "sum", "new array");
+    EXPECT_OK(sl::fill(x, 2));  // which the second replay sees
+  });
+  std::vector<float> expected(102, 0.05F);
+  expected[0] = 400;
+  expected[1] = 800;
+  EXPECT_EQ(test::elements_of(out), expected);
 }
 
 TEST(Graphs, WritesAreCapturedWithTheirScalars) {

@@ -1,9 +1,9 @@
 // The conformance suite is compiled once for each space, and linked to each backend that has it.
 #pragma once
 
-#include <boost/mp11/algorithm.hpp>
 #include <optional>
 
+#include "support/element_types.hpp"
 #include "support/expect.hpp"
 #include "support/layouts.hpp"
 #include "support/reference.hpp"
@@ -11,24 +11,6 @@
 namespace test {
 
 using space = SLUICE_TEST_SPACE;
-
-/// Calls `use.template operator()<T>()` with the element type of this code.
-template <class Use>
-void with_element_type(sl::dtype type, Use use) {
-  using types = sl::detail::element_types;
-  boost::mp11::mp_with_index<boost::mp11::mp_size<types>>(
-      static_cast<std::size_t>(type), [&](auto position) {
-        use.template operator()<boost::mp11::mp_at<types, decltype(position)>>();
-      });
-}
-
-inline std::vector<sl::dtype> all_types() {
-  std::vector<sl::dtype> types;
-  for (std::size_t i = 0; i != boost::mp11::mp_size<sl::detail::element_types>::value; ++i) {
-    types.push_back(static_cast<sl::dtype>(i));
-  }
-  return types;
-}
 
 /// A rank-1 array in the space under test.
 template <class T>

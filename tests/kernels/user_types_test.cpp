@@ -102,6 +102,17 @@ TEST(UserTypes, AHostTypeWithOnlyGetIsReadOnceInTiles) {
   EXPECT_ERROR(sl::transpose(x), unsupported, "transpose", "formula");
 }
 
+TEST(UserTypes, AHostTypeWithOnlyGetHasEveryReduction) {
+  const formula<sl::cpu> x{100};
+  EXPECT_THAT(test::elements_of(sl::sum(x, sl::axes{0})), ElementsAre(14850, 14950, 15050));
+  EXPECT_THAT(test::elements_of(sl::argmax(x, sl::axes{1})), testing::Each(2));
+  EXPECT_EQ(x.reads, 600);
+  auto ones = sl::full({100, 3}, 1);
+  EXPECT_VALUE(sl::dot(sl::flip(ones, 0), x), 44850);
+  EXPECT_VALUE(sl::opnorm(x, 1), 15050);
+  EXPECT_VALUE(sl::maximum(sl::normalize(x, sl::inf)), 1);
+}
+
 template <class Space>
 void expect_every_operation_refused() {
   const sl::allow_scalar even_so;
@@ -110,6 +121,10 @@ void expect_every_operation_refused() {
   EXPECT_EQ(sl::which(sl::norm, x).name, "refuse_scalar_fallback");
   EXPECT_ERROR(sl::norm(x), scalar_indexing, "norm", "formula<sluice::", "data()");
   EXPECT_ERROR(sl::explain(sl::norm, x), scalar_indexing, "formula");
+  EXPECT_ERROR(sl::any(x), scalar_indexing, "any", "formula");
+  EXPECT_ERROR(sl::sum(x, sl::axes{0}), scalar_indexing, "sum", "formula");
+  EXPECT_ERROR(sl::dot(x, x), scalar_indexing, "dot", "formula");
+  EXPECT_ERROR(sl::normalize(x), scalar_indexing, "normalize", "formula");
   EXPECT_ERROR(sl::to_vector(x), scalar_indexing, "to_vector", "formula");
   EXPECT_ERROR(sl::to(Space{}, x), scalar_indexing, "to", "formula");
   EXPECT_ERROR(sl::copy(host, x), scalar_indexing, "copy", "formula");

@@ -10,7 +10,7 @@ sluice_own_code(simt)
 add_library(sluice_simulated_cuda STATIC ${SLUICE_CUDA_SOURCES})
 set_source_files_properties(${SLUICE_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
 target_include_directories(sluice_simulated_cuda PRIVATE ${PROJECT_SOURCE_DIR}/kernels/src)
-target_compile_options(sluice_simulated_cuda PRIVATE -O1 ${SLUICE_EXACT_ARITHMETIC})
+target_compile_options(sluice_simulated_cuda PRIVATE -O1 -fno-strict-aliasing ${SLUICE_EXACT_ARITHMETIC})
 target_link_libraries(sluice_simulated_cuda PUBLIC sluice::kernels simt)
 sluice_own_code(sluice_simulated_cuda)
 

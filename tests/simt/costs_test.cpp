@@ -65,6 +65,59 @@ TEST(Costs, ANormReadsEachSectorAboutOnce) {
   expect_frugal("interior of a cube", sl::slice(cube, inside, inside, inside));
 }
 
+template <class X>
+void expect_frugal_along(int axis, const X& x, const char* kernel) {
+  auto out = sl::zeros<float>({x->extent(static_cast<std::size_t>(1 - axis))}, sl::cuda{});
+  const auto what = sl::explain(sl::norm, x, sl::axes{axis}, sl::into(out)).value();
+  SCOPED_TRACE(what);
+  EXPECT_THAT(std::string(what["kernel"]), testing::HasSubstr(kernel));
+  EXPECT_OK(sl::norm(x, sl::axes{axis}, sl::into(out)));
+  ASSERT_OK(sl::synchronize(sl::cuda{}));
+  simt::take_counters();
+  EXPECT_OK(sl::norm(x, sl::axes{axis}, sl::into(out)));
+  const simt::counters queued = simt::take_counters();
+  EXPECT_EQ(queued.launches, 1);
+  EXPECT_EQ(queued.allocations + queued.synchronisations + queued.transfers, 0);
+  ASSERT_OK(sl::synchronize(sl::cuda{}));
+  const simt::counters ran = simt::take_counters();
+  EXPECT_GE(ran.blocks,
+            simt::multiprocessors * sl::detail::gpu::tuning.blocks_per_multiprocessor / 2);
+  // A line that two blocks each need part of is fetched by both.
+  EXPECT_LE(ran.sectors_loaded, sectors_of(*x) * 5 / 4 + out->size());
+  EXPECT_GE(ran.sectors_loaded, sectors_of(*x));
+}
+
+TEST(Costs, AxesAreOneLaunchThatFillsTheDeviceAndReadsEachSectorAboutOnce) {
+  auto cells = sl::full({3 << 16}, 1.0F, sl::cuda{});
+  expect_frugal_along(1, sl::reshape(cells, {384, 512}), "reduce_runs");
+  expect_frugal_along(0, sl::reshape(cells, {384, 512}), "wide loads; columns");
+  expect_frugal_along(0, sl::as_strided(cells, {382, 510}, {512, 1}, 513),
+                      "element loads; columns");
+  expect_frugal_along(1, sl::as_strided(cells, {384, 256}, {512, 2}), "element loads; rows");
+  expect_frugal_along(0, sl::reshape(cells, {1 << 16, 3}), "reduce_narrow");
+  expect_frugal_along(1, sl::reshape(cells, {1 << 16, 3}), "reduce_narrow");
+  expect_frugal_along(0, sl::reshape(cells, {3, 1 << 16}), "wide loads");
+  expect_frugal_along(1, sl::reshape(cells, {3, 1 << 16}), "reduce_runs");
+}
+
+TEST(Costs, ManyBusyStreamsLeaveABoundedNumberOfWorkspaces) {
+  const auto x = sl::full({10000}, 2.0F, sl::cuda{});
+  auto out = sl::zeros<float>({60}, sl::cuda{});
+  ASSERT_OK(sl::synchronize(sl::cuda{}));
+  const std::int64_t before = simt::live_allocations();
+  for (int wave = 0; wave != 2; ++wave) {
+    std::vector<sl::cuda> spaces(30);
+    for (int i = 0; sl::cuda & space : spaces) {
+      cudaStreamCreateWithFlags(&space.stream, cudaStreamNonBlocking);
+      EXPECT_OK(sl::norm(x, sl::into(sl::slice(out, 30 * wave + i)), sl::on(space)));
+      ++i;
+    }
+    for (const sl::cuda& space : spaces) cudaStreamDestroy(space.stream);
+  }
+  EXPECT_LE(simt::live_allocations() - before, sl::detail::gpu::most_workspaces);
+  EXPECT_THAT(test::elements_of(out), testing::Each(200));
+}
+
 TEST(Costs, RescalingDoesNotReadAgain) {
   const auto ordinary = cost_of_norm(sl::full({1 << 17}, 1.0F, sl::cuda{}));
   for (const double p : {2.0, 2.5}) {

@@ -31,6 +31,22 @@ TEST(Faults, EveryRuntimeFailureInANormIsAnErrorAndTheNextCallIsRight) {
   }
 }
 
+TEST(Faults, ARuntimeFailureInAReductionToTheDeviceIsAnErrorOrHarmless) {
+  const auto x = sl::full({40000}, 2.0F, sl::cuda{});
+  auto out = sl::zeros<float>({}, sl::cuda{});
+  int refused = 0;
+  for (std::int64_t call = 1; call != 20; ++call) {
+    ASSERT_OK(sl::fill(out, -1));
+    simt::fail_call(call);
+    const auto outcome = sl::norm(x, sl::into(out));
+    simt::fail_call(0);
+    refused += outcome ? 0 : 1;
+    EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+    EXPECT_THAT(test::elements_of(out), testing::ElementsAre(outcome ? 400 : -1)) << call;
+  }
+  EXPECT_GE(refused, 8);
+}
+
 TEST(Faults, AMissingDriverIsUnavailable) {
   simt::fail_call(1, cudaErrorInsufficientDriver);
   EXPECT_FALSE(sl::available<sl::cuda>());
@@ -82,6 +98,8 @@ TEST(Devices, OperandsOnDifferentDevicesAreRefused) {
   const auto there = sl::full({4}, 1.0F, sl::cuda{.device = 1});
   EXPECT_ERROR(sl::copy(here, there), invalid_argument, "device 1", "device 0");
   EXPECT_ERROR(sl::norm(there, sl::on(sl::cuda{.device = 0})), invalid_argument, "device 1");
+  EXPECT_ERROR(sl::dot(here, there), invalid_argument, "device 1");
+  EXPECT_ERROR(sl::norm(there, sl::into(sl::slice(here, 0))), invalid_argument, "device 1");
   EXPECT_VALUE(sl::norm(here), 0);
 }
 

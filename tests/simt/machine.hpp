@@ -25,10 +25,17 @@ struct CUgraphExec_st : CUgraph_st {};
 
 /// Work waits here until someone waits for it, so that a missing wait shows.
 struct CUstream_st {
+  static inline unsigned long long made = 0;
+
+  unsigned long long id = ++made;
   int device = 0;
   std::deque<simt::detail::task> queued;
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   CUgraph_st captured;
+};
+struct CUevent_st {
+  /// Alive for as long as the last record is waiting in its stream.
+  std::weak_ptr<bool> pending;
 };
 // NOLINTEND(readability-identifier-naming)
 

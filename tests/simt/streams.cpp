@@ -113,6 +113,41 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   });
 }
 
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
+  return with_stream(stream, [&](const CUstream_st& found) {
+    *id = found.id;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+  return runtime_call([&] {
+    *event = new CUevent_st;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return runtime_call([&] {
+    const auto mark = std::make_shared<bool>();
+    event->pending = mark;
+    return enqueue(stream, [mark] {});
+  });
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  const std::scoped_lock lock(the_machine().mutex);
+  if (const cudaError_t refused = refuse_during_capture()) return refused;
+  return event->pending.expired() ? cudaSuccess : cudaErrorNotReady;
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return runtime_call([&] {
+    delete event;
+    return cudaSuccess;
+  });
+}
+
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
   return with_stream(stream, [&](const CUstream_st& found) {
     *status = found.capture;

@@ -11,10 +11,20 @@ namespace sluice {
 template <class T>
 using result = tl::expected<T, error>;
 
+/// A result<bool> that does not convert to bool, because `if (any(x))` would test for success.
+/// Use `has_value()`, and `*` or `value()`.
+class answer : public result<bool> {
+ public:
+  answer(result<bool> outcome) : result<bool>(std::move(outcome)) {}
+  answer(tl::unexpected<sluice::error> failure) : result<bool>(std::move(failure)) {}
+
+  explicit operator bool() const = delete;
+};
+
 namespace detail {
 
 template <class T>
-inline constexpr bool is_result = false;
+inline constexpr bool is_result = std::is_same_v<T, answer>;
 template <class T>
 inline constexpr bool is_result<result<T>> = true;
 

@@ -1,4 +1,4 @@
-// From layouts to loops. Host code, shared by every backend.
+// From the layouts of a write to its loops. Host code, shared by every backend.
 #pragma once
 
 #include <array>
@@ -7,32 +7,10 @@
 
 namespace sluice::detail {
 
-/// The loops of a reduction over a whole array: at least one, all with positive strides.
-struct reduce_plan {
-  loop_nest loops;
-  operand_walk walk;  ///< in elements
-  index repeats = 1;  ///< how often the array holds what the loops visit, through strides of 0
-
-  /// The innermost loop.
-  [[nodiscard]] index run_length() const noexcept { return loops.extent[loops.rank - 1]; }
-  [[nodiscard]] index run_stride() const noexcept { return walk.stride[loops.rank - 1]; }
-};
-
-inline reduce_plan plan_run(index length) noexcept {
-  return {.loops = {.rank = 1, .extent = {length}}, .walk = {.stride = {1}}};
-}
-
-/// Any strides: flips, sorts and merges the axes.
-[[nodiscard]] reduce_plan plan_strided(index_span extents, index_span strides) noexcept;
-
-/// The last stride is 1. Rows that follow one another in memory need no sorting.
-[[nodiscard]] reduce_plan plan_subarray(index_span extents, index_span strides) noexcept;
-
-/// Row-major with no gaps: one run, whatever the rank.
-inline reduce_plan plan_dense(index_span extents, index_span /*strides*/) noexcept {
-  index length = 1;
-  for (const index extent : extents) length *= extent;
-  return plan_run(length);
+/// a / b rounded up, for a >= 0.
+template <class Integer>
+constexpr Integer divide_up(Integer a, std::type_identity_t<Integer> b) noexcept {
+  return a / b + (a % b != 0 ? 1 : 0);
 }
 
 /// The loops of a copy: at least one. They move words, the widest pieces that both sides allow.
@@ -58,5 +36,15 @@ struct copy_plan {
 /// A copy from one element, which is aligned to its size.
 [[nodiscard]] copy_plan plan_fill(const layout& destination, address destination_first,
                                   std::size_t element_size) noexcept;
+
+/// At least one loop, with the walks of the destination, the dividend and the divisors, in
+/// elements.
+struct quotient_plan {
+  loop_nest loops;
+  std::array<operand_walk, 3> walks;
+};
+
+[[nodiscard]] quotient_plan plan_quotient(const layout& destination, const layout& dividend,
+                                          const layout& divisors) noexcept;
 
 }  // namespace sluice::detail

@@ -7,9 +7,21 @@
 #include <sluice/dispatch.hpp>
 #include <sluice/opencl/backend.hpp>
 #include <sluice/ops/assign.hpp>
+#include <sluice/ops/blas.hpp>
 #include <sluice/ops/copy.hpp>
+#include <sluice/ops/counts.hpp>
 #include <sluice/ops/create.hpp>
+#include <sluice/ops/dot.hpp>
 #include <sluice/ops/element.hpp>
+#include <sluice/ops/extremes.hpp>
 #include <sluice/ops/fill.hpp>
 #include <sluice/ops/norm.hpp>
+#include <sluice/ops/normalize.hpp>
+#include <sluice/ops/opnorm.hpp>
+#include <sluice/ops/reduce.hpp>
 #include <sluice/ops/space.hpp>
+#include <sluice/ops/sums.hpp>
+
+#ifdef __CUDACC__
+#include <sluice/cuda/user_kernels.hpp>
+#endif

@@ -1,4 +1,4 @@
-// Each reducer's accumulate, on vectors. States, merging and finishing are the reducers' own.
+// The norms' accumulate, on vectors. States, merging and finishing are the reducers' own.
 #if defined(SLUICE_CPU_ACCUMULATE_INL) == \
     defined(HWY_TARGET_TOGGLE)  // once for each instruction set
 #ifdef SLUICE_CPU_ACCUMULATE_INL
@@ -7,7 +7,7 @@
 #define SLUICE_CPU_ACCUMULATE_INL
 #endif
 
-#include <sluice/reducers/norm.hpp>
+#include <sluice/reducers/choose.hpp>
 
 #include "cpu/math-inl.hpp"
 
@@ -116,30 +116,13 @@ class accumulator<extreme_modulus<Value>> {
   template <class Stored>
   HWY_INLINE void add(typename reducer::state& state, const batch<Value, Stored>& values) const {
     const auto measure = [](auto x) HWY_ATTR { return moduli<real_of<Value>>(x); };
-    reducer_.include(state, reducer_.seeks_smallest() ? extreme_of<true>(values, measure)
-                                                      : extreme_of<false>(values, measure));
+    reducer_.settle(
+        state, reducer_.key_of(reducer_.seeks_smallest() ? extreme_of<true>(values, measure)
+                                                         : extreme_of<false>(values, measure)));
   }
 
  private:
   reducer reducer_;
-};
-
-template <class Value>
-class accumulator<count_nonzero<Value>> {
-  using F = real_of<Value>;
-
- public:
-  static constexpr std::size_t ways = 4;
-
-  explicit accumulator(const count_nonzero<Value>& /*chosen*/) {}
-
-  template <class Stored>
-  static HWY_INLINE void add(typename count_nonzero<Value>::state& state,
-                             const batch<Value, Stored>& values) {
-    state.count += static_cast<i64>(fold_sum<ways>(values, F{0}, [](vec<F> count, auto x) HWY_ATTR {
-      return count + hn::IfThenZeroElse(largest_parts<F>(x) == splat(F{0}), splat(F{1}));
-    }));
-  }
 };
 
 template <class Value>

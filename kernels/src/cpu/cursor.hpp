@@ -6,43 +6,56 @@
 
 namespace sluice::detail {
 
-template <std::size_t Operands>
+inline constexpr std::size_t max_walks = 48;
+using walk_offsets = std::array<index, max_walks>;
+
 class cursor {
  public:
   struct rectangle {
-    std::array<index, Operands> offset;
     index rows;
     index columns;
   };
 
-  /// Visits `count` iterations, from number `first`. There is at least one loop.
-  cursor(const loop_nest& loops, const operand_walk* walks, index first, index count) noexcept
-      : loops_(loops), walks_(walks), inner_(loops.rank - 1), left_(count) {
-    for (std::size_t i = 0; i != Operands; ++i) offset_[i] = walks[i].offset;
+  /// Visits `count` iterations, from number `first`, of the loops from `outermost` inwards. They
+  /// start at the offsets `start`, or else at the walks' own.
+  cursor(const loop_nest& loops, std::span<const operand_walk> walks, index first, index count,
+         std::size_t outermost = 0, const index* start = nullptr) noexcept
+      : loops_(loops), walks_(walks), outermost_(outermost), inner_(loops.rank - 1), left_(count) {
+    for (std::size_t i = 0; i != walks.size(); ++i)
+      offset_[i] = start != nullptr ? start[i] : walks[i].offset;
     for (std::size_t loop = inner_; first != 0; first /= loops.extent[loop--]) {
       move(loop, first % loops.extent[loop]);
     }
   }
 
   [[nodiscard]] bool done() const noexcept { return left_ == 0; }
-  [[nodiscard]] index column_stride(std::size_t operand = 0) const noexcept {
+  [[nodiscard]] std::size_t column_loop() const noexcept { return inner_; }
+  /// With a single loop there is never a second row.
+  [[nodiscard]] std::size_t row_loop() const noexcept {
+    return inner_ == outermost_ ? inner_ : inner_ - 1;
+  }
+  [[nodiscard]] index column_stride(std::size_t operand) const noexcept {
     return walks_[operand].stride[inner_];
   }
-  [[nodiscard]] index row_stride(std::size_t operand = 0) const noexcept {
-    return inner_ == 0 ? 0 : walks_[operand].stride[inner_ - 1];
+  [[nodiscard]] index row_stride(std::size_t operand) const noexcept {
+    return walks_[operand].stride[row_loop()];
   }
+
+  /// Of the first element of the last rectangle.
+  [[nodiscard]] const index* offsets() const noexcept { return offset_.data(); }
 
   /// Whole rows if one fits within `most_items`, else part of a row.
   rectangle next(index most_items, index most_rows) noexcept {
+    if (taken_ != 0) advance(taken_from_, taken_);
     const index room = std::min(most_items, left_);
     const index row_length = loops_.extent[inner_];
-    rectangle piece{offset_, 1, std::min(room, row_length - position_[inner_])};
-    if (inner_ > 0 && piece.columns == row_length) {
+    rectangle piece{1, std::min(room, row_length - position_[inner_])};
+    taken_from_ = inner_;
+    taken_ = piece.columns;
+    if (inner_ > outermost_ && piece.columns == row_length) {
       const index rows_in_plane = loops_.extent[inner_ - 1] - position_[inner_ - 1];
-      piece.rows = std::min({most_rows, rows_in_plane, room / row_length});
-      advance(inner_ - 1, piece.rows);
-    } else {
-      advance(inner_, piece.columns);
+      taken_ = piece.rows = std::min({most_rows, rows_in_plane, room / row_length});
+      --taken_from_;
     }
     left_ -= piece.rows * piece.columns;
     return piece;
@@ -51,23 +64,24 @@ class cursor {
  private:
   void move(std::size_t loop, index steps) noexcept {
     position_[loop] += steps;
-    for (std::size_t i = 0; i != Operands; ++i) offset_[i] += steps * walks_[i].stride[loop];
+    for (std::size_t i = 0; i != walks_.size(); ++i) offset_[i] += steps * walks_[i].stride[loop];
   }
 
   void advance(std::size_t loop, index steps) noexcept {
-    for (; position_[loop] + steps == loops_.extent[loop]; --loop, steps = 1) {
+    for (; position_[loop] + steps == loops_.extent[loop]; --loop, steps = 1)
       move(loop, -position_[loop]);
-      if (loop == 0) return;
-    }
     move(loop, steps);
   }
 
   const loop_nest& loops_;
-  const operand_walk* walks_;
+  std::span<const operand_walk> walks_;
+  std::size_t outermost_;
   std::size_t inner_;
   index left_;
+  std::size_t taken_from_ = 0;
+  index taken_ = 0;
   loop_values position_{};
-  std::array<index, Operands> offset_{};
+  walk_offsets offset_;
 };
 
 }  // namespace sluice::detail

@@ -37,14 +37,15 @@ void copy_rows(std::byte* to, byte_strides to_step, const std::byte* from, byte_
 template <index Word>
 void copy_chunk(const copy_plan& plan, std::byte* to, const std::byte* from, index first,
                 index count) noexcept {
-  cursor<2> walk(plan.loops, plan.walks.data(), first, count);
+  cursor walk(plan.loops, plan.walks, first, count);
   const byte_strides to_step{walk.row_stride(0), walk.column_stride(0)};
   const byte_strides from_step{walk.row_stride(1), walk.column_stride(1)};
   const bool transposes =
       from_step.row != 0 && std::abs(from_step.row) < std::abs(from_step.column);
   const index side = transposes ? cpu_tuning::transpose_side : count;
   while (!walk.done()) {
-    const auto [offset, rows, columns] = walk.next(count, side);
+    const auto [rows, columns] = walk.next(count, side);
+    const index* offset = walk.offsets();
     for (index column = 0; column < columns; column += side) {
       copy_rows<Word>(to + offset[0] + column * to_step.column, to_step,
                       from + offset[1] + column * from_step.column, from_step, rows,
@@ -76,10 +77,11 @@ result<void> run(std::string_view operation, const cpu& space, copy_plan plan, s
       by_word[static_cast<std::size_t>(std::countr_zero(static_cast<std::size_t>(plan.word)))];
   const index count = plan.loops.size();
   const index chunks = divide_up(count, cpu_tuning::copy_chunk);
-  for_each_chunk(chunks, threads_for(space, chunks, count, plan.word), [&](index chunk) {
-    const index first = chunk * cpu_tuning::copy_chunk;
-    kernel(plan, to, from, first, std::min(cpu_tuning::copy_chunk, count - first));
-  });
+  for_each_chunk(chunks, threads_for(space, chunks, count, plan.word),
+                 [&](index chunk, int /*worker*/) {
+                   const index first = chunk * cpu_tuning::copy_chunk;
+                   kernel(plan, to, from, first, std::min(cpu_tuning::copy_chunk, count - first));
+                 });
   return {};
 }
 

@@ -3,7 +3,8 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <sluice/result.hpp>
+#include <exception>
+#include <sluice/plan.hpp>
 
 #include "tuning.hpp"
 
@@ -23,17 +24,25 @@ inline int threads_for(const cpu& space, index chunks, index count, index item_s
   return static_cast<int>(std::min<index>(worthwhile, allowed));
 }
 
+/// Calls `work(chunk, worker)` for each chunk. No two calls with one worker, which is below
+/// `threads`, run at once. An exception from a user's function reaches the caller.
 template <class Work>
 void for_each_chunk(index chunks, int threads, const Work& work) {
   if (threads == 1) {
-    for (index chunk = 0; chunk < chunks; ++chunk) work(chunk);
+    for (index chunk = 0; chunk < chunks; ++chunk) work(chunk, 0);
     return;
   }
+  std::exception_ptr thrown;
 #pragma omp parallel for schedule(static) num_threads(threads)
-  for (index chunk = 0; chunk < chunks; ++chunk) work(chunk);
+  for (index chunk = 0; chunk < chunks; ++chunk) {
+    try {
+      work(chunk, omp_get_thread_num());
+    } catch (...) {
+#pragma omp critical(sluice_exception)
+      thrown = std::current_exception();
+    }
+  }
+  if (thrown) std::rethrow_exception(thrown);
 }
-
-/// a / b rounded up, for a >= 0.
-constexpr index divide_up(index a, index b) noexcept { return a / b + (a % b != 0 ? 1 : 0); }
 
 }  // namespace sluice::detail

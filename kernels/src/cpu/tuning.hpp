@@ -1,10 +1,13 @@
-// The CPU backend's thresholds. Results depend on those that shape chunks and batches, so these
-// are constants: the same view gives the same bits whatever the thread count.
+// The CPU backend's thresholds. Results depend on those that shape chunks and batches, and none
+// depends on the thread count, so neither do the bits of a result.
 #pragma once
 
-#include <sluice/arrays/spaces.hpp>
+#include "reduce_plan.hpp"
 
 namespace sluice::detail::cpu_tuning {
+
+/// Tests and benchmarks change this. No call may be running when they do.
+inline constinit step_choice steps = step_choice::by_size;
 
 /// Additions in a row into one accumulator. With the tree above them, this bounds the error.
 inline constexpr index chain_length = 32;
@@ -12,12 +15,27 @@ inline constexpr index chain_length = 32;
 /// The buffer that other layouts and element types are packed into. It stays in L1.
 inline constexpr index tile_bytes = 8192;
 
+/// Columns are reduced in blocks of at most this many rows and columns. A packed block of that size
+/// stays in L2, and one of a few rows is kept within the third size.
+inline constexpr index block_rows = 64;
+inline constexpr index block_columns = 1024;
+inline constexpr index short_block_bytes = 16384;
+
+/// Shorter rows are packed as columns, and fewer columns as rows, if the other way is long enough.
+inline constexpr index shortest_row = 32;
+inline constexpr index fewest_columns = 16;
+inline constexpr index long_enough = 256;
+
 /// A plane of rows with fewer elements is packed together with its neighbours.
 inline constexpr index smallest_plane = 128;
 
 /// A chunk is reduced by one thread. Larger inputs get larger chunks, not more of them.
 inline constexpr index smallest_chunk = index{1} << 16;
 inline constexpr index most_chunks = 512;
+
+/// A chunk has this many elements for each of its results, so partial states stay under 1% of the
+/// input.
+inline constexpr index shortest_chunk = 1024;
 
 /// A thread is worth waking for this many bytes.
 inline constexpr index bytes_per_thread = index{1} << 19;

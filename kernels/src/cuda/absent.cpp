@@ -42,8 +42,18 @@ result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>
   return absent(operation);
 }
 
-result<double> backend<cuda>::reduce(const norm_request& request, const reduce_input<cuda>&) const {
-  return absent(request.operation);
+result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>&,
+                                const raw_quotient<cuda>&) const {
+  return absent(operation);
+}
+
+result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem,
+                                   const reducer_choice&) const {
+  return absent(problem.operation);
+}
+
+result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem, const cuda_reducer&) const {
+  return absent(problem.operation);
 }
 // NOLINTEND(readability-convert-member-functions-to-static)
 

@@ -84,6 +84,11 @@ result<bool> call::is_capturing() const {
   });
 }
 
+result<unsigned long long> call::stream_id() const {
+  unsigned long long id = 0;
+  return check(cudaStreamGetId(stream(), &id), "examining the stream").map([&] { return id; });
+}
+
 result<void> call::check_not_capturing(std::string_view why) const {
   const auto capturing = is_capturing();
   if (!capturing) return pass_on(capturing);
@@ -97,7 +102,7 @@ result<void> call::wait() const {
   return check(cudaStreamSynchronize(stream()), "waiting for the stream");
 }
 
-result<launch_site> call::site_for(u64 useful_blocks) const {
+result<launch_site> call::site_for(u64 useful_blocks, u64 waves) const {
   if (useful_blocks == 1) return launch_site{1, stream()};
   int multiprocessors = 0;
   return check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device()),
@@ -105,7 +110,7 @@ result<launch_site> call::site_for(u64 useful_blocks) const {
       .map([&] {
         const auto resident =
             static_cast<u64>(multiprocessors) * static_cast<u64>(tuning.blocks_per_multiprocessor);
-        const u64 blocks = std::min({useful_blocks, resident, u64{most_blocks}});
+        const u64 blocks = std::min({useful_blocks, resident * waves, u64{most_blocks}});
         return launch_site{static_cast<u32>(blocks), stream()};
       });
 }

@@ -4,8 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <sluice/cuda/backend.hpp>
-
-#include "cuda/launch.hpp"
+#include <sluice/cuda/launch.hpp>
 
 namespace sluice::detail::gpu {
 
@@ -35,14 +34,15 @@ class call {
   [[nodiscard]] result<void> check_reachable(const void* data) const;
 
   [[nodiscard]] result<bool> is_capturing() const;
+  [[nodiscard]] result<unsigned long long> stream_id() const;
 
   /// Refuses, leaving the capture intact, if the stream is being captured into a graph.
   [[nodiscard]] result<void> check_not_capturing(std::string_view why) const;
 
   [[nodiscard]] result<void> wait() const;
 
-  /// Enough blocks to fill the device, or all that are useful if that is fewer.
-  [[nodiscard]] result<launch_site> site_for(u64 useful_blocks) const;
+  /// Enough blocks to fill the device this many times, or all that are useful if that is fewer.
+  [[nodiscard]] result<launch_site> site_for(u64 useful_blocks, u64 waves = 1) const;
 
  private:
   call(std::string_view operation, const cuda& space) : operation_(operation), space_(space) {}

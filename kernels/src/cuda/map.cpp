@@ -1,24 +1,42 @@
-// Copies and fills on the device. Nothing here waits, so all of it can be captured.
+// Copies, fills and quotients on the device. Nothing here waits, so all of it can be captured.
 #include <algorithm>
-#include <cstring>
+#include <cstdlib>
 
 #include "cuda/call.hpp"
-#include "cuda/shapes.hpp"
+#include "cuda/precompiled.hpp"
+#include "cuda/walk_builder.hpp"
+#include "recipe.hpp"
 
 namespace sluice::detail {
 namespace {
 
 using gpu::call;
 
-template <class Launch, class Source>
-result<void> run_kernel(const call& current, const copy_plan& plan, Launch launch,
-                        char* destination, const Source& source) {
-  const auto walk = gpu::shape_of(plan);
-  return current.site_for(gpu::divide_up(walk.items, gpu::block_threads))
+/// The destination's track is last. `raw_bytes` is what the loader holds of an element.
+template <class Launch>
+result<void> run_kernel(const call& current, const loop_nest& loops, std::span<gpu::track> tracks,
+                        u64 raw_bytes, index source_size, Launch launch) {
+  gpu::strided_walk walk = gpu::walk_of(loops, 0);
+  const auto group = static_cast<u64>(gpu::scalars_in_flight(raw_bytes));
+  // Neighbouring threads write neighbouring words. If the source is contiguous along another axis,
+  // each thread reads along that one, so that the sectors it fetches are used whole.
+  int along = 1;
+  while (along < walk.rank && std::abs(tracks[0].stride[along]) != source_size) ++along;
+  const bool transposes = along < walk.rank;
+  gpu::cut(walk, tracks, transposes ? along : gpu::evenest_axis(walk, group), group, transposes);
+  return current.site_for(divide_up(walk.items, gpu::block_threads))
       .and_then([&](gpu::launch_site site) {
-        return current.check(launch(destination, source, walk, static_cast<u32>(plan.word), site),
+        return current.check(launch(gpu::map_launch{walk, tracks.data(), site}),
                              "launching a kernel");
       });
+}
+
+template <class Launch>
+result<void> run_copy(const call& current, const copy_plan& plan, const void* destination,
+                      const void* source, Launch launch) {
+  std::array tracks{gpu::track_of(plan.loops, plan.walks[copy_plan::source], source, 1),
+                    gpu::track_of(plan.loops, plan.walks[copy_plan::destination], destination, 1)};
+  return run_kernel(current, plan.loops, tracks, static_cast<u64>(plan.word), plan.word, launch);
 }
 
 }  // namespace
@@ -32,13 +50,17 @@ result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>
     }
     const copy_plan plan = plan_copy(destination.shape, address_of(destination.data), source.shape,
                                      address_of(source.data), destination.element_size());
-    char* to = handle_cast<char>(destination.data) + plan.walks[copy_plan::destination].offset;
-    const char* from = handle_cast<char>(source.data) + plan.walks[copy_plan::source].offset;
     // The runtime copies a run well at any alignment, but must be able to classify both addresses.
-    const auto capturing = current.is_capturing();
+    const auto capturing = plan.is_one_run() ? current.is_capturing() : false;
     if (!capturing) return pass_on(capturing);
-    if (*capturing || !plan.is_one_run())
-      return run_kernel(current, plan, gpu::launch_copy, to, from);
+    if (*capturing || !plan.is_one_run()) {
+      return run_copy(current, plan, destination.data, source.data,
+                      [&](const gpu::map_launch& work) {
+                        return gpu::launch_copy(work, static_cast<u32>(plan.word));
+                      });
+    }
+    std::byte* to = destination.data + plan.walks[copy_plan::destination].offset;
+    const std::byte* from = source.data + plan.walks[copy_plan::source].offset;
     const auto bytes = static_cast<std::size_t>(plan.loops.size() * plan.word);
     return current.check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, current.stream()),
                          "copying on the device");
@@ -61,10 +83,35 @@ result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>
           "filling memory");
     }
     const copy_plan plan = plan_fill(destination.shape, address_of(destination.data), size);
-    u64 element[2];
-    std::memcpy(element, value.bytes.data(), sizeof element);
-    char* to = handle_cast<char>(destination.data) + plan.walks[copy_plan::destination].offset;
-    return run_kernel(current, plan, gpu::launch_fill, to, element);
+    return run_copy(current, plan, destination.data, destination.data,
+                    [&](const gpu::map_launch& work) {
+                      return gpu::launch_fill(work, static_cast<u32>(plan.word),
+                                              std::bit_cast<outcome>(value.bytes));
+                    });
+  });
+}
+
+result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>& destination,
+                                const raw_quotient<cuda>& quotient) const {
+  return call::on(operation, space, [&](const call& current) -> result<void> {
+    if (destination.shape.size() == 0) return {};
+    if (auto reachable = current.check_reachable(destination.data); !reachable) return reachable;
+    const std::array operands{&quotient.dividend, &quotient.divisors, &destination};
+    const quotient_plan plan =
+        plan_quotient(destination.shape, quotient.dividend.shape, quotient.divisors.shape);
+    std::array<gpu::track, 3> tracks{};
+    for (std::size_t i = 0; i != 3; ++i) {
+      tracks[i] = gpu::track_of(plan.loops, plan.walks[(i + 1) % 3], operands[i]->data,
+                                static_cast<index>(operands[i]->element_size()));
+    }
+    const dtype type = quotient.dividend.type;
+    const auto size = static_cast<u32>(size_of(type));
+    const gpu::element_kind kind{size, is_integer(type), is_signed_integer(type), is_complex(type),
+                                 narrowing_to(type)};
+    return run_kernel(current, plan.loops, tracks, gpu::pack_bytes, size,
+                      [&](const gpu::map_launch& work) {
+                        return gpu::launch_quotient(work, kind, gpu::format_of(destination.type));
+                      });
   });
 }
 

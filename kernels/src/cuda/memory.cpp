@@ -1,9 +1,10 @@
 // Device memory, and moving it to and from the host.
+#include "cuda/memory.hpp"
+
 #include <map>
 #include <mutex>
 #include <vector>
 
-#include "cuda/call.hpp"
 #include "cuda/tuning.hpp"
 
 namespace sluice::detail {
@@ -91,6 +92,15 @@ void release_array(std::byte* data, const cuda& space) noexcept {
 
 }  // namespace
 
+result<void*> gpu::allocate_in_order(const call& current, std::size_t bytes) {
+  const auto pool = private_pool(current);
+  if (!pool) return pass_on(pool);
+  void* data = nullptr;
+  const cudaError_t status = cudaMallocFromPoolAsync(&data, bytes, *pool, current.stream());
+  if (status == cudaSuccess) return data;
+  return pass_on(current.check(status, concat({"allocating ", bytes, " bytes"})));
+}
+
 bool backend<cuda>::available() noexcept {
   int count = 0;
   if (cudaGetDeviceCount(&count) == cudaSuccess) return count > 0;
@@ -115,16 +125,9 @@ result<storage<cuda>> backend<cuda>::allocate(std::string_view operation, std::s
       if (!allowed) return pass_on(allowed);
       postponed_frees::instance().release(current);
     }
-    void* data = nullptr;
-    if (bytes > 0) {
-      const auto pool = private_pool(current);
-      if (!pool) return pass_on(pool);
-      const cudaError_t status = cudaMallocFromPoolAsync(&data, bytes, *pool, current.stream());
-      if (status != cudaSuccess) {
-        return pass_on(current.check(status, concat({"allocating ", bytes, " bytes"})));
-      }
-    }
-    return storage<cuda>(static_cast<std::byte*>(data), {current.device(), current.stream()},
+    const auto data = bytes > 0 ? gpu::allocate_in_order(current, bytes) : nullptr;
+    if (!data) return pass_on(data);
+    return storage<cuda>(static_cast<std::byte*>(*data), {current.device(), current.stream()},
                          use == lifetime::array ? release_array : release_temporary);
   });
 }

@@ -1,139 +1,246 @@
 #include "cuda/shapes.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstdlib>
 
 #include "cuda/tuning.hpp"
+#include "recipe.hpp"
 
 namespace sluice::detail::gpu {
 namespace {
 
-static_assert(most_axes == max_loops);
+u64 number_of(const char* address) { return static_cast<u64>(address_of(address).byte); }
 
-template <class Unsigned>
-divisor<Unsigned> divisor_of(u64 value) {
-  const auto shift = static_cast<u32>(std::bit_width(value - 1));
-  const __uint128_t power = __uint128_t{1} << (8 * sizeof(Unsigned) - 1 + shift);
-  return {static_cast<Unsigned>(value), static_cast<Unsigned>((power + value - 1) / value), shift};
+teamwork row_teams(u32 lanes) {
+  return {lanes, block_threads / lanes, 0, static_cast<u32>(std::countr_zero(lanes)), 1, 0};
 }
 
-/// The outermost loop that `group` divides with little left idle, or else the one with the least.
-std::size_t evenest_loop(const loop_nest& loops, u64 group) {
-  const auto busy = [&](std::size_t loop) {
-    const auto extent = static_cast<u64>(loops.extent[loop]);
-    return std::min(
-        0.9, static_cast<double>(extent) / static_cast<double>(divide_up(extent, group) * group));
-  };
-  std::size_t best = 0;
-  for (std::size_t loop = 1; loop != loops.rank; ++loop) {
-    if (busy(loop) > busy(best)) best = loop;
-  }
-  return best;
+teamwork column_teams(u32 teams) {
+  return {block_threads / teams, teams, static_cast<u32>(std::countr_zero(teams)), 0, 1, 0};
 }
 
-struct cut {
-  std::size_t loop;
-  u64 group;
-  bool adjacent;  // whether a work item's elements are neighbours on that loop, or spread over it
-};
+/// The power of two that holds `count`, up to `most`.
+u32 room_for(u64 count, u32 most) {
+  return std::bit_ceil(static_cast<u32>(std::min<u64>(count, most)));
+}
 
-/// `scale` turns the walks' strides into bytes.
-template <int Operands>
-strided_walk<Operands> strided_walk_of(const loop_nest& loops, const operand_walk* walks,
-                                       index scale, cut where) {
-  strided_walk<Operands> walk{};
-  walk.items = 1;
-  walk.rank = static_cast<int>(loops.rank);
-  walk.cut_axis = static_cast<int>(loops.rank - 1 - where.loop);
-  walk.cut_extent = static_cast<u64>(loops.extent[where.loop]);
-  const u64 groups = divide_up(walk.cut_extent, where.group);
-  walk.lead = where.adjacent ? where.group : 1;
-  walk.spacing = where.adjacent ? 1 : groups;
-  for (std::size_t loop = 0; loop != loops.rank; ++loop) {
-    const bool is_cut = loop == where.loop;
-    const u64 extent = is_cut ? groups : static_cast<u64>(loops.extent[loop]);
-    auto& axis = walk.axes[loops.rank - 1 - loop];
-    axis.extent = divisor_of<u64>(extent);
-    walk.items *= extent;
-    for (int i = 0; i != Operands; ++i) {
-      const index stride = walks[i].stride[loop] * scale;
-      axis.stride[i] = is_cut ? stride * static_cast<index>(walk.lead) : stride;
-      if (is_cut) walk.step[i] = stride * static_cast<index>(walk.spacing);
+class shaper {
+ public:
+  shaper(reduce_shape& shape, const reduce_plan& plan, dtype type)
+      : shape_(shape), job_(shape.job), plan_(plan), type_(type), size_(size_of(type)) {}
+
+  void choose(bool is_heavy) {
+    const bool wide = !is_heavy && !tuning.general_kernel_only && plan_.length() != 0;
+    const bool plain = wide && plan_.inputs == 1 && !is_complex(type_);
+    if (plan_.reduces_fastest()) {
+      if (!(plain && fit_short_rows()) && !(wide && fit_runs())) fit_strided(false);
+    } else if (!(plain && (fit_neighbours() || fit_long_columns()))) {
+      fit_strided(true);
     }
   }
-  return walk;
-}
 
-/// Fills in `walk`, if the input is made of runs that reduce_runs can read.
-bool fit_runs(run_walk& walk, const char* first, const reduce_plan& plan, u64 size) {
-  const auto address = static_cast<u64>(address_of(first).byte);
-  if (plan.run_stride() != 1 || address % size != 0) return false;
-  walk.first = first;
-  walk.run_bytes = static_cast<u64>(plan.run_length()) * size;
-  walk.rank = static_cast<int>(plan.loops.rank - 1);
-  u64 offsets = address | walk.run_bytes;
-  if (walk.rank == 0) {
-    const u64 head = std::min(walk.run_bytes, (0 - address) % pack_bytes);
-    walk.slots = (walk.run_bytes - head) / pack_bytes;
-    walk.ragged = offsets % pack_bytes != 0;
+ private:
+  [[nodiscard]] std::span<track> inputs() const { return {shape_.tracks.data(), plan_.inputs}; }
+  [[nodiscard]] u64 row_bytes() const { return static_cast<u64>(plan_.length()) * size_; }
+  [[nodiscard]] u64 tiles_of(const teamwork& work) const {
+    return divide_up(job_.walk.outputs, work.teams);
+  }
+
+  /// Sets the teams. `rounds` is how many times a lone team would have to load.
+  void share(reduce_kernel kernel, teamwork work, u64 rounds) {
+    work.tiles = tiles_of(work);
+    shape_.kernel = kernel;
+    job_.team = work;
+    const u64 tile_results =
+        std::min<u64>(work.teams, job_.walk.outputs) * shape_.outputs_per_thread;
+    const bool small = row_bytes() <= static_cast<u64>(tuning.one_step_bytes) / tile_results;
+    const bool two = !small && work.tiles < static_cast<u64>(tuning.enough_tiles);
+    shape_.useful_splits = tuning.steps == step_choice::two              ? std::max<u64>(rounds, 2)
+                           : tuning.steps == step_choice::by_size && two ? std::max<u64>(rounds, 1)
+                                                                         : 1;
+  }
+
+  /// Few results get more lanes than their length suggests, as long as each lane has a load.
+  [[nodiscard]] teamwork teams_for_rows(u64 loads, u32 least) const {
+    u32 lanes =
+        row_bytes() > static_cast<u64>(tuning.whole_block_bytes)
+            ? block_threads
+            : std::max(least, room_for(row_bytes() / static_cast<u64>(tuning.bytes_per_lane),
+                                       warp_threads));
+    while (lanes < block_threads && lanes < loads &&
+           tiles_of(row_teams(lanes)) < static_cast<u64>(tuning.enough_tiles)) {
+      lanes *= 2;
+    }
+    return row_teams(lanes);
+  }
+
+  /// A warp reads 32 neighbouring results. Short columns leave more teams to a block, and few
+  /// results make tiles narrower, down to a 128-byte line, so that the last block has less to
+  /// merge.
+  [[nodiscard]] teamwork teams_for_columns() const {
+    const u32 lanes = room_for(job_.walk.items / 2, block_threads / warp_threads);
+    u32 teams = room_for(job_.walk.outputs, block_threads / lanes);
+    while (teams * shape_.outputs_per_thread * size_ > 128 &&
+           job_.walk.items > block_threads / teams && tiles_of(column_teams(teams)) < 16) {
+      teams /= 2;
+    }
+    return column_teams(teams);
+  }
+
+  void cut_for(u64 raw_bytes) {
+    const auto group = static_cast<u64>(scalars_in_flight(raw_bytes));
+    cut(job_.walk, {shape_.tracks.data(), plan_.inputs + 1}, evenest_axis(job_.walk, group), group,
+        false);
+  }
+
+  void fit_strided(bool by_columns) {
+    // What the loaders hold of an element: halves take 4 bytes, and integers 8.
+    cut_for(plan_.inputs * (is_integer(type_) ? 8 : std::max<u64>(size_, 4)));
+    const teamwork work = by_columns ? teams_for_columns() : teams_for_rows(job_.walk.items, 1);
+    share(reduce_kernel::strided, work, divide_up(job_.walk.items, work.lanes));
+  }
+
+  bool fit_neighbours() {
+    if (is_integer(type_) && size_ == 8) return false;
+    const u32 group = size_ == 8 ? 2 : 4;
+    const int across = job_.walk.rank;
+    const track& input = shape_.tracks[0];
+    const u64 width = job_.walk.extent[across].value;
+    u64 offsets = number_of(input.first) | width * size_;
+    for (int axis = 0; axis != job_.walk.full_rank; ++axis) {
+      if (axis != across && job_.walk.extent[axis].value > 1)
+        offsets |= static_cast<u64>(input.stride[axis]);
+    }
+    if (plan_.stride(plan_.inner_kept()) != 1 || offsets % (group * size_) != 0) return false;
+
+    cut_for(pack_bytes);
+    shape_.outputs_per_thread = group;
+    job_.walk.extent[across] = divisor_of<u64>(width / group);
+    job_.walk.outputs /= group;
+    for (std::size_t i = 0; i != shape_.tracks.size(); ++i) {
+      track& each = shape_.tracks[i];
+      if (i > plan_.inputs) each.step = each.stride[across];
+      each.stride[across] *= group;
+    }
+    const teamwork work = teams_for_columns();
+    share(reduce_kernel::neighbours, work, divide_up(job_.walk.items, work.lanes));
     return true;
   }
 
-  const u64 slots_per_run = walk.run_bytes / pack_bytes;
-  const auto runs = static_cast<u64>(plan.loops.size() / plan.run_length());
-  for (std::size_t loop = 0; loop + 1 != plan.loops.rank; ++loop) {
-    offsets |= static_cast<u64>(plan.walk.stride[loop]) * size;
+  /// Whether the input is short rows along one loop, which follow one another along the other.
+  bool fit_slab(std::size_t along, std::size_t down) {
+    const auto columns = static_cast<u64>(plan_.loops.extent[along]);
+    if (plan_.loops.rank != 2 || plan_.stride(along) != 1 ||
+        plan_.stride(down) != plan_.loops.extent[along] ||
+        columns >= static_cast<u64>(tuning.narrow_bytes) / size_ ||
+        plan_.loops.extent[down] < block_threads) {
+      return false;
+    }
+    const auto rows_per_thread =
+        static_cast<u32>(slab_walk::stage_bytes / block_threads / (columns * size_));
+    job_.slab = {static_cast<u64>(plan_.loops.extent[down]), static_cast<u32>(columns),
+                 rows_per_thread * block_threads, along == plan_.inner()};
+    return true;
   }
-  walk.ragged = offsets % pack_bytes != 0;
-  const u64 edge_slots = walk.ragged ? 2 * (pack_bytes / size - 1) : 0;
-  if (slots_per_run < edge_slots || walk.run_bytes >= u64{1} << 31U ||
-      runs > static_cast<u64>(tuning.most_run_slots) / slots_per_run) {
-    return false;
+
+  [[nodiscard]] u64 stages() const { return divide_up(job_.slab.rows, job_.slab.rows_per_stage); }
+
+  bool fit_short_rows() {
+    if (tuning.steps == step_choice::two || !fit_slab(plan_.inner(), plan_.inner_kept()))
+      return false;
+    share(reduce_kernel::narrow, row_teams(1), 1);
+    job_.team.tiles = stages();
+    return true;
   }
-  walk.slots = runs * slots_per_run;
-  walk.slots_per_run = divisor_of<u32>(slots_per_run);
-  for (int axis = 0; axis != walk.rank; ++axis) {
-    const auto loop = static_cast<std::size_t>(walk.rank - 1 - axis);
-    walk.axes[axis] = {divisor_of<u32>(static_cast<u64>(plan.loops.extent[loop])),
-                       plan.walk.stride[loop] * static_cast<index>(size)};
+
+  bool fit_long_columns() {
+    if (!fit_slab(plan_.inner_kept(), plan_.inner())) return false;
+    share(reduce_kernel::narrow, column_teams(std::bit_ceil(job_.slab.columns)), stages());
+    return true;
   }
-  return true;
-}
+
+  /// Whether the inputs are made of runs that reduce_runs can read.
+  bool fit_runs() {
+    const track& first = shape_.tracks[0];
+    const auto follows_first = [&](const track& other) {
+      return std::ranges::equal(other.stride, first.stride) &&
+             (other.first - first.first) % pack_bytes == 0;
+    };
+    if (!plan_.all_step_by(1, plan_.inner()) || number_of(first.first) % size_ != 0 ||
+        !std::ranges::all_of(inputs(), follows_first)) {
+      return false;
+    }
+    run_walk& runs = job_.runs;
+    runs.run_bytes = static_cast<u64>(plan_.run_length()) * size_;
+    u64 offsets = number_of(first.first) | runs.run_bytes;
+    for (int axis = 1; axis != job_.walk.full_rank; ++axis) {
+      if (job_.walk.extent[axis].value > 1) offsets |= static_cast<u64>(first.stride[axis]);
+    }
+    runs.ragged = offsets % pack_bytes != 0;
+    const u64 edge_slots = runs.ragged ? 2 * (pack_bytes / size_ - 1) : 0;
+    const u64 slots_per_run = runs.run_bytes / pack_bytes;
+    const auto count = static_cast<u64>(plan_.length() / plan_.run_length());
+    if (count > 1) {
+      if (slots_per_run < edge_slots || runs.run_bytes >= u64{1} << 31U ||
+          count > static_cast<u64>(tuning.most_run_slots) / slots_per_run) {
+        return false;
+      }
+      runs.slots_per_run = divisor_of<u32>(slots_per_run);
+      for (int axis = 1; axis != job_.walk.rank; ++axis)
+        runs.extent[axis] = divisor_of<u32>(job_.walk.extent[axis].value);
+    }
+    runs.slots = count * slots_per_run;
+    // A single run's edges are all read in one round.
+    const teamwork work =
+        teams_for_rows(runs.slots, room_for(divide_up(edge_slots, packs_in_flight), warp_threads));
+    share(reduce_kernel::runs, work, divide_up(runs.slots, work.lanes * packs_in_flight));
+    return true;
+  }
+
+  reduce_shape& shape_;
+  reduce_job& job_;
+  const reduce_plan& plan_;
+  dtype type_;
+  u64 size_;
+};
 
 }  // namespace
 
-reduce_shape shape_of(const reduce_input<cuda>& input) {
-  const reduce_plan& plan = input.plan;
-  const auto size = static_cast<index>(size_of(input.type));
+reduce_shape shape_of(const reduce_problem<cuda>& problem, const reduce_plan& plan,
+                      const reducer_facts& reducer) {
   reduce_shape shape{};
-  reduce_walk& walk = shape.walk;
-  walk.first = handle_cast<const char>(input.data) + plan.walk.offset * size;
-  walk.by_runs = fit_runs(walk.runs, walk.first, plan, static_cast<u64>(size));
-  if (walk.by_runs) {
-    shape.useful_blocks = divide_up(walk.runs.slots, u64{block_threads} * packs_in_flight);
-  } else {
-    const auto group = static_cast<u64>(scalars_in_flight(static_cast<u32>(size)));
-    walk.strided = strided_walk_of<1>(plan.loops, &plan.walk, size,
-                                      {evenest_loop(plan.loops, group), group, false});
-    shape.useful_blocks = divide_up(walk.strided.items, block_threads);
+  shape.outputs_per_thread = 1;
+  reduce_job& job = shape.job;
+  job.walk = walk_of(plan.loops, plan.kept_rank);
+  job.repeats = plan.repeats;
+  job.first_index = plan.walks[plan.inputs].offset;
+  const auto follow = [&](const void* data, std::size_t size) {
+    shape.tracks.push_back(
+        track_of(plan.loops, plan.walks[shape.tracks.size()], data, static_cast<index>(size)));
+  };
+  for (const auto& input : problem.inputs) follow(input.data, size_of(input.type));
+  follow(nullptr, 1);
+  element_format* format = job.format;
+  for (const raw_view<cuda>& output : problem.outputs) {
+    follow(output.data, output.element_size());
+    *format++ = format_of(output.type);
   }
-  if (shape.useful_blocks == 0 || plan.loops.size() <= tuning.one_step_bytes / size) {
-    shape.useful_blocks = 1;
+  for (const host_result& output : problem.to_host) {
+    follow(nullptr, 0);
+    *format++ = {output.alignment, output.size / output.alignment};
   }
+  shaper(shape, plan, problem.inputs[0].type).choose(reducer.is_heavy);
   return shape;
 }
 
-strided_walk<2> shape_of(const copy_plan& plan) {
-  const auto group = static_cast<u64>(scalars_in_flight(static_cast<u32>(plan.word)));
-  cut where{evenest_loop(plan.loops, group), group, false};
-  // Neighbouring threads write neighbouring words. If the source is contiguous along another loop,
-  // each thread reads along that one, so that the sectors it fetches are used whole.
-  for (std::size_t loop = 0; loop + 1 != plan.loops.rank; ++loop) {
-    if (std::abs(plan.walks[copy_plan::source].stride[loop]) == plan.word)
-      where = {loop, group, true};
-  }
-  return strided_walk_of<2>(plan.loops, plan.walks.data(), 1, where);
+reducer_facts facts_for(const reducer_choice& choice, dtype type) {
+  const reducer_recipe recipe = recipe_for(choice, type, 1);
+  const auto facts = []<class Reducer>(const Reducer& /*reducer*/) { return facts_of<Reducer>; };
+  const bool widens = is_widening(choice, type);
+  if (is_integer(type) && !widens) return with_exact_reducer<u64>(recipe, facts);
+  return with_wide_value(type, [&]<class Value>(Value) {
+    return widens ? with_widening_reducer<Value>(recipe, facts)
+                  : with_exact_reducer<Value>(recipe, facts);
+  });
 }
 
 }  // namespace sluice::detail::gpu

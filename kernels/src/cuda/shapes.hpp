@@ -1,21 +1,28 @@
-// From a plan to a kernel and its walk. It needs no device, so `explain` can use it anywhere.
+// Chooses a reduction's kernel, and how threads share its work. It needs no device, so `explain`
+// can use it anywhere.
 #pragma once
 
 #include <sluice/cuda/backend.hpp>
 
-#include "cuda/launch.hpp"
+#include "cuda/walk_builder.hpp"
+#include "reduce_plan.hpp"
 
 namespace sluice::detail::gpu {
 
 struct reduce_shape {
-  reduce_walk walk;
-  u64 useful_blocks;  ///< more would find no work; 1 means one step
+  reduce_kernel kernel;
+  /// All but `team.splits` and `place`, and the outputs' addresses if they go to the host.
+  reduce_job job;
+  track_list tracks;
+  u32 outputs_per_thread;
+  u64 useful_splits;  ///< more would find no work; 1 means one step
 };
 
-/// The plan must not be empty.
-[[nodiscard]] reduce_shape shape_of(const reduce_input<cuda>& input);
-[[nodiscard]] strided_walk<2> shape_of(const copy_plan& plan);
+/// The plan must have a result.
+[[nodiscard]] reduce_shape shape_of(const reduce_problem<cuda>& problem, const reduce_plan& plan,
+                                    const reducer_facts& reducer);
 
-constexpr u64 divide_up(u64 a, u64 b) { return (a + b - 1) / b; }
+/// Of the reducer that the kernels use for this choice.
+[[nodiscard]] reducer_facts facts_for(const reducer_choice& choice, dtype type);
 
 }  // namespace sluice::detail::gpu

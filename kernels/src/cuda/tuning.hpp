@@ -5,17 +5,35 @@
 
 #include <cstdint>
 
+#include "reduce_plan.hpp"
+
 namespace sluice::detail::gpu {
 
 struct tuning_values {
-  /// Up to this size one block reduces everything, which spares the grid-wide finish.
+  step_choice steps = step_choice::by_size;
+
+  /// Up to this many bytes for a tile of results, one block reduces them all, which spares the
+  /// grid-wide finish.
   std::int64_t one_step_bytes = std::int64_t{32} << 10;
+
+  /// This many tiles keep an H100's 132 multiprocessors supplied, so none is shared between blocks.
+  std::int64_t enough_tiles = 264;
 
   /// Four blocks keep 64 KiB of loads in flight on each multiprocessor; an H200 needs 48.
   int blocks_per_multiprocessor = 4;
 
+  /// A row gets a lane for each of these, up to a warp, and a whole block above the second size.
+  std::int64_t bytes_per_lane = 64;
+  std::int64_t whole_block_bytes = std::int64_t{16} << 10;
+
+  /// Dense rows shorter than this go through shared memory. It must not exceed 64.
+  std::int64_t narrow_bytes = 64;
+
   /// Several runs with more slots than this overflow reduce_runs' 32-bit arithmetic.
   std::int64_t most_run_slots = (std::int64_t{1} << 31) - (std::int64_t{1} << 11);
+
+  /// Leaves everything to the kernel that has element loads and 64-bit offsets.
+  bool general_kernel_only = false;
 
   /// Freed memory that the allocator keeps across synchronisations.
   std::uint64_t pool_keeps_bytes = std::uint64_t{256} << 20U;
@@ -23,7 +41,12 @@ struct tuning_values {
 
 inline constinit tuning_values tuning;
 
-/// The most blocks in a reduction, which sizes its workspace.
+/// The most blocks in a launch.
 inline constexpr unsigned most_blocks = 4096;
+
+/// A kept workspace has this much room for partial states, and a device keeps this many for calls
+/// that do not wait.
+inline constexpr std::size_t workspace_bytes = std::size_t{2} << 20U;
+inline constexpr std::size_t most_workspaces = 16;
 
 }  // namespace sluice::detail::gpu

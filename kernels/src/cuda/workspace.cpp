@@ -1,72 +1,141 @@
 #include "cuda/workspace.hpp"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <vector>
 
+#include "cuda/memory.hpp"
 #include "cuda/tuning.hpp"
 
 namespace sluice::detail::gpu {
-namespace {
 
-struct idle_workspaces {
-  std::mutex mutex;
-  std::map<int, std::vector<std::unique_ptr<workspace>>> of_device;
+struct workspace {
+  struct shelf {
+    std::mutex mutex;
+    std::vector<std::unique_ptr<workspace>> waiting;
+    std::size_t count = 0;  // with those that are lent out
+  };
+
+  shelf* home = nullptr;  // null if it serves one call
+  void* memory = nullptr;
+  std::size_t counter_bytes = 0;
+  void* pinned = nullptr;
+  void* mapped = nullptr;
+  cudaEvent_t last_use = nullptr;
+  /// A stream's handle can be reused while its work is still running, but its id cannot.
+  unsigned long long last_stream = 0;
 };
 
+namespace {
+
 /// Never destroyed: no CUDA call is safe at exit.
-idle_workspaces& shelf() {
-  static auto* const instance = new idle_workspaces;
-  return *instance;
+workspace::shelf& shelf_of(int device, bool to_host) {
+  struct registry {
+    std::mutex mutex;
+    std::map<std::pair<int, bool>, workspace::shelf> shelves;
+  };
+  static auto& all = *new registry;
+  const std::scoped_lock lock(all.mutex);
+  return all.shelves[{device, to_host}];
 }
 
-result<std::unique_ptr<workspace>> create_workspace(const call& current) {
-  constexpr std::size_t counter_bytes = 256;
-  constexpr std::size_t bytes =
-      counter_bytes + std::size_t{most_blocks} * meeting_place::state_bytes;
-  auto made = std::make_unique<workspace>();
-  made->device = current.device();
-  void* mapped = nullptr;
-  cudaError_t status = cudaMalloc(&made->device_memory, bytes);
-  if (status == cudaSuccess) {
-    status = cudaMemsetAsync(made->device_memory, 0, counter_bytes, current.stream());
+/// One from the shelf, or else one with no memory yet.
+result<std::unique_ptr<workspace>> find_workspace(const call& current, bool to_host) {
+  const auto stream = to_host ? 0 : current.stream_id();
+  if (!stream) return pass_on(stream);
+  workspace::shelf& shelf = shelf_of(current.device(), to_host);
+  const std::scoped_lock lock(shelf.mutex);
+  auto& waiting = shelf.waiting;
+  auto found = std::ranges::find(waiting, *stream, &workspace::last_stream);
+  if (found == waiting.end()) {
+    // cudaErrorNotReady is an answer, and is not recorded as the thread's last error.
+    found = std::ranges::find_if(
+        waiting, [](const auto& each) { return cudaEventQuery(each->last_use) == cudaSuccess; });
   }
-  if (status == cudaSuccess) {
-    status = cudaHostAlloc(&made->host_result, meeting_place::state_bytes, cudaHostAllocMapped);
+  std::unique_ptr<workspace> taken;
+  if (found != waiting.end()) {
+    taken = std::move(*found);
+    waiting.erase(found);
+  } else {
+    taken = std::make_unique<workspace>();
+    // Freeing pinned memory waits for the whole device, so a call that needs some keeps it.
+    if (to_host || shelf.count < most_workspaces) {
+      taken->home = &shelf;
+      ++shelf.count;
+    }
   }
-  if (status == cudaSuccess) status = cudaHostGetDevicePointer(&mapped, made->host_result, 0);
-  if (const auto ready = current.check(status, "allocating a workspace"); !ready) {
-    return pass_on(ready);
+  taken->last_stream = *stream;
+  return taken;
+}
+
+result<void> furnish(workspace& space, const call& current, const workspace_needs& needs) {
+  if (space.memory != nullptr) return {};
+  const bool is_kept = space.home != nullptr;
+  space.counter_bytes = divide_up((is_kept ? most_blocks : needs.tiles) * sizeof(u32), 256) * 256;
+  const auto memory = allocate_in_order(
+      current, space.counter_bytes + (is_kept ? workspace_bytes : needs.partial_bytes));
+  if (!memory) return pass_on(memory);
+  space.memory = *memory;
+  cudaError_t status = cudaMemsetAsync(space.memory, 0, space.counter_bytes, current.stream());
+  if (status == cudaSuccess && needs.to_host) {
+    status = cudaHostAlloc(&space.pinned, most_results * host_result_bytes, cudaHostAllocMapped);
+    if (status == cudaSuccess) status = cudaHostGetDevicePointer(&space.mapped, space.pinned, 0);
+  } else if (status == cudaSuccess && is_kept) {
+    status = cudaEventCreateWithFlags(&space.last_use, cudaEventDisableTiming);
   }
-  made->place = {static_cast<u32*>(made->device_memory),
-                 static_cast<char*>(made->device_memory) + counter_bytes,
-                 static_cast<char*>(mapped)};
-  return made;
+  return current.check(status, "preparing a workspace");
 }
 
 }  // namespace
 
-workspace::~workspace() {
-  if (device_memory != nullptr) cudaFree(device_memory);  // waits for any kernel still using it
-  if (host_result != nullptr) cudaFreeHost(host_result);
+result<lease> lease::take(const call& current, const workspace_needs& needs) {
+  const bool shared =
+      !needs.capturing && needs.tiles <= most_blocks && needs.partial_bytes <= workspace_bytes;
+  auto found = shared ? find_workspace(current, needs.to_host) : std::make_unique<workspace>();
+  if (!found) return pass_on(found);
+  lease taken(current, std::move(*found));
+  if (const auto ready = furnish(*taken.held_, current, needs); !ready) return pass_on(ready);
+  return taken;
 }
 
-result<std::unique_ptr<workspace>> borrow_workspace(const call& current) {
-  {
-    const std::scoped_lock lock(shelf().mutex);
-    if (auto& idle = shelf().of_device[current.device()]; !idle.empty()) {
-      auto taken = std::move(idle.back());
-      idle.pop_back();
-      return taken;
-    }
+lease::lease(const call& current, std::unique_ptr<workspace> held)
+    : current_(current), held_(std::move(held)) {}
+lease::lease(lease&& other) noexcept = default;
+
+lease::~lease() {
+  if (!held_) return;
+  // A failure here has nowhere to go, but must not be left for the caller to find.
+  const auto release = [&](cudaError_t status) {
+    static_cast<void>(current_.check(status, "freeing"));
+  };
+  if (held_->memory != nullptr) release(cudaFreeAsync(held_->memory, current_.stream()));
+  if (held_->pinned != nullptr)
+    release(cudaFreeHost(held_->pinned));  // waits for any kernel using it
+  if (held_->last_use != nullptr) release(cudaEventDestroy(held_->last_use));
+  if (held_->home == nullptr) return;
+  const std::scoped_lock lock(held_->home->mutex);
+  --held_->home->count;
+}
+
+meeting_place lease::place() const {
+  return {static_cast<u32*>(held_->memory),
+          static_cast<char*>(held_->memory) + held_->counter_bytes};
+}
+
+char* lease::results_on_device() const { return static_cast<char*>(held_->mapped); }
+const char* lease::results_on_host() const { return static_cast<const char*>(held_->pinned); }
+
+void lease::give_back() {
+  workspace::shelf* home = held_->home;
+  if (home == nullptr) return;
+  // The launch stands even if this fails. The workspace is then freed behind it.
+  if (held_->last_use != nullptr &&
+      !current_.check(cudaEventRecord(held_->last_use, current_.stream()), "recording an event")) {
+    return;
   }
-  return create_workspace(current);
-}
-
-void return_workspace(std::unique_ptr<workspace> idle) {
-  const std::scoped_lock lock(shelf().mutex);
-  auto& list = shelf().of_device[idle->device];
-  list.push_back(std::move(idle));
+  const std::scoped_lock lock(home->mutex);
+  home->waiting.push_back(std::move(held_));
 }
 
 }  // namespace sluice::detail::gpu

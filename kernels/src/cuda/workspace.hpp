@@ -1,7 +1,10 @@
-// The memory in which a reduction's blocks meet and its result reaches the host.
+// The memory in which a reduction's blocks meet and its results reach the host.
 //
-// A call borrows a workspace until its stream has finished, so no two launches share one, whatever
-// their streams. There are as many as there have been calls waiting at once.
+// Workspaces wait on a shelf between calls. A call that waits for its launch returns one that is
+// idle. The others have a shelf of their own, from which one can be taken again at once on the
+// stream that used it last, and on another stream when that use has finished. A graph may be
+// replayed on any stream, so a captured call has memory of its own, as does one that finds the
+// shelf full and busy.
 #pragma once
 
 #include <memory>
@@ -10,22 +13,41 @@
 
 namespace sluice::detail::gpu {
 
-struct workspace {
-  int device = 0;
-  void* device_memory = nullptr;
-  void* host_result = nullptr;  ///< pinned; `place.result` is the device's name for it
-  meeting_place place{};
+/// The room for each result that goes to the host.
+inline constexpr std::size_t host_result_bytes = 128;
 
-  workspace() = default;
-  workspace(const workspace&) = delete;
-  workspace& operator=(const workspace&) = delete;
-  ~workspace();
+struct workspace_needs {
+  u64 tiles;
+  u64 partial_bytes;
+  bool to_host;
+  bool capturing;
 };
 
-[[nodiscard]] result<std::unique_ptr<workspace>> borrow_workspace(const call& current);
+struct workspace;
 
-/// Only after a launch that finished. After a failure the count of arrivals is unknown, so the
-/// workspace is destroyed instead.
-void return_workspace(std::unique_ptr<workspace> idle);
+/// A workspace, for one launch. Unless `give_back` is called it is destroyed: after a failure its
+/// counts of arrivals are unknown.
+class lease {
+ public:
+  static result<lease> take(const call& current, const workspace_needs& needs);
+
+  lease(lease&& other) noexcept;
+  lease& operator=(lease&&) = delete;
+  ~lease();
+
+  [[nodiscard]] meeting_place place() const;
+  /// Pinned memory, by the device's name for it and by the host's.
+  [[nodiscard]] char* results_on_device() const;
+  [[nodiscard]] const char* results_on_host() const;
+
+  /// After the launch, and after the wait if results go to the host.
+  void give_back();
+
+ private:
+  lease(const call& current, std::unique_ptr<workspace> held);
+
+  const call& current_;
+  std::unique_ptr<workspace> held_;
+};
 
 }  // namespace sluice::detail::gpu

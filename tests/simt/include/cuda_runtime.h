@@ -18,6 +18,7 @@ cudaError_t launch(const cudaLaunchConfig_t& config, std::function<void()> threa
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): CUDA's names
 #define __global__
 #define __device__
+#define __host__
 #define __forceinline__ inline
 #define __grid_constant__
 #define __launch_bounds__(...)

@@ -79,6 +79,15 @@ constexpr bool is_complex(dtype type) noexcept {
   return type == dtype::complex64 || type == dtype::complex128;
 }
 
+/// bool counts as one.
+constexpr bool is_integer(dtype type) noexcept { return type >= dtype::int8; }
+
+constexpr bool is_signed_integer(dtype type) noexcept {
+  return type >= dtype::int8 && type <= dtype::int64;
+}
+
+constexpr bool is_half(dtype type) noexcept { return type <= dtype::bfloat16; }
+
 constexpr std::size_t alignment_of(dtype type) noexcept {
   return is_complex(type) ? size_of(type) / 2 : size_of(type);
 }
@@ -104,8 +113,7 @@ struct element_traits<T> : detail::formatted_as<detail::integer_dtype<T>()> {};
 namespace detail {
 
 template <class T>
-concept half_precision =
-    element<T> && (dtype_of<T> == dtype::float16 || dtype_of<T> == dtype::bfloat16);
+concept half_precision = element<T> && is_half(dtype_of<T>);
 
 template <half_precision T>
 struct spokesman<T> : spoken_for_as<is::floating> {};

@@ -28,4 +28,28 @@ SLUICE_PORTABLE constexpr unsigned shift_to_nearest(unsigned bits, unsigned coun
   return (bits + (1U << (count - 1)) - 1 + ((bits >> count) & 1U)) >> count;
 }
 
+/// The nearest float16, ties to even.
+SLUICE_PORTABLE constexpr unsigned short narrow_to_float16(float value) noexcept {
+  const auto wide = __builtin_bit_cast(unsigned, value);
+  const unsigned magnitude = wide & 0x7fffffffU;
+  unsigned narrow = 0;
+  if (magnitude > 0x7f800000U) {
+    narrow = 0x7e00;
+  } else if (magnitude >= 0x47800000U) {  // 2^16 and above
+    narrow = 0x7c00;
+  } else if (magnitude >= 0x38800000U) {  // 2^-14 and above: normal
+    narrow = shift_to_nearest(magnitude - ((127U - 15U) << 23U), 13);
+  } else if (magnitude >= 0x33000000U) {  // 2^-25 and above: subnormal
+    narrow = shift_to_nearest((magnitude & 0x7fffffU) | 0x800000U, 126 - (magnitude >> 23U));
+  }
+  return static_cast<unsigned short>(((wide >> 16U) & 0x8000U) | narrow);
+}
+
+/// The nearest bfloat16, ties to even.
+SLUICE_PORTABLE constexpr unsigned short narrow_to_bfloat16(float value) noexcept {
+  const auto wide = __builtin_bit_cast(unsigned, value);
+  const bool is_nan = (wide & 0x7fffffffU) > 0x7f800000U;
+  return static_cast<unsigned short>(is_nan ? (wide >> 16U) | 0x40U : shift_to_nearest(wide, 16));
+}
+
 }  // namespace sluice::detail

@@ -56,6 +56,9 @@ result<void> check_view(std::string_view operation, index_span extents, index_sp
 
 [[nodiscard]] tl::unexpected<error> null_data(std::string_view operation, index_span extents);
 
+/// An axis as a number from 0. A negative one counts from the end.
+result<std::size_t> resolve_axis(std::string_view operation, index axis, std::size_t rank);
+
 /// The offset of one element, if it is within the extents.
 result<index> locate(std::string_view operation, const layout& x, index_span position);
 

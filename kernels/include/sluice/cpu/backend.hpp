@@ -1,7 +1,7 @@
 #pragma once
 
-#include <sluice/backend.hpp>
-#include <sluice/cpu/element_source.hpp>
+#include <sluice/cpu/user_reducer.hpp>
+#include <sluice/reduce_primitive.hpp>
 
 namespace sluice::detail {
 
@@ -21,36 +21,35 @@ struct backend<cpu> {
   [[nodiscard]] result<void> map(std::string_view operation, const raw_view<cpu>& destination,
                                  const raw_value& value) const;
 
-  [[nodiscard]] result<double> reduce(const norm_request& request,
-                                      const reduce_input<cpu>& input) const;
-  [[nodiscard]] static double reduce(const norm_request& request, const element_source& source);
-  [[nodiscard]] result<std::vector<fact>> explain(const norm_request& request,
-                                                  const reduce_input<cpu>& input) const;
-  [[nodiscard]] static std::vector<fact> explain(const norm_request& request,
-                                                 const element_source& source);
+  [[nodiscard]] result<void> map(std::string_view operation, const raw_view<cpu>& destination,
+                                 const raw_quotient<cpu>& quotient) const;
+
+  [[nodiscard]] result<void> reduce(const reduce_problem<cpu>& problem,
+                                    const reducer_choice& choice) const;
+  [[nodiscard]] result<void> reduce(const reduce_problem<cpu>& problem,
+                                    const cpu_reducer& reducer) const;
+  [[nodiscard]] result<std::vector<fact>> explain(const reduce_problem<cpu>& problem,
+                                                  const reducer_choice& choice) const;
+  [[nodiscard]] result<std::vector<fact>> explain(const reduce_problem<cpu>& problem,
+                                                  const cpu_reducer& reducer) const;
+
+  /// A user's reduction in the form that `reduce` takes.
+  template <class Spec>
+  static auto adapt(const Spec& spec) {
+    return user_cpu_reducer<Spec>(spec);
+  }
 
   static constexpr auto methods_for(reduce_primitive_fn /*function*/) {
-    return method_table(
-        reduce_method<cpu, is::dense, plan_dense>("cpu.reduce.dense"),
-        reduce_method<cpu, is::subarray, plan_subarray>("cpu.reduce.subarray"),
-        reduce_method<cpu, is::strided, plan_strided>("cpu.reduce.strided"),
-        method<backend, norm_request, is::indexed<is::any, cpu>>(
-            "cpu.reduce.indexed",
-            [](backend /*runner*/, const norm_request& request, const auto& x) {
-              return source_of(request.operation, x).map([&](const element_source& source) {
-                return reduce(request, source);
-              });
-            })
-            .explained_by([](backend /*runner*/, const norm_request& request, const auto& x) {
-              return source_of(request.operation, x).map([&](const element_source& source) {
-                return explain(request, source);
-              });
-            }));
+    return method_table(reduce_method<cpu, is::dense>("cpu.reduce.dense"),
+                        reduce_method<cpu, is::subarray>("cpu.reduce.subarray"),
+                        reduce_method<cpu, is::strided>("cpu.reduce.strided"),
+                        reduce_method<cpu, is::indexed>("cpu.reduce.indexed"));
   }
 
   static constexpr auto methods_for(map_primitive_fn /*function*/) {
     return method_table(map_method<cpu, raw_view<cpu>>("cpu.map.copy"),
-                        map_method<cpu, raw_value>("cpu.map.fill"));
+                        map_method<cpu, raw_value>("cpu.map.fill"),
+                        map_method<cpu, raw_quotient<cpu>>("cpu.map.divide"));
   }
 };
 

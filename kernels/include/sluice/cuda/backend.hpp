@@ -2,9 +2,24 @@
 // reports errc::unavailable.
 #pragma once
 
-#include <sluice/backend.hpp>
+#include <sluice/reduce_primitive.hpp>
 
 namespace sluice::detail {
+
+namespace gpu {
+struct reduce_launch;
+
+/// Defined only where a CUDA compiler reads sluice.hpp.
+template <class Spec>
+struct user_kernels;
+}  // namespace gpu
+
+/// A user's reducer, whose kernels were compiled in the user's file.
+struct cuda_reducer {
+  const void* spec;
+  int (*launch)(const gpu::reduce_launch& work, const void* spec);
+  reducer_facts facts;
+};
 
 template <>
 struct backend<cuda> {
@@ -26,20 +41,38 @@ struct backend<cuda> {
   [[nodiscard]] result<void> map(std::string_view operation, const raw_view<cuda>& destination,
                                  const raw_value& value) const;
 
-  [[nodiscard]] result<double> reduce(const norm_request& request,
-                                      const reduce_input<cuda>& input) const;
-  [[nodiscard]] static result<std::vector<fact>> explain(const norm_request& request,
-                                                         const reduce_input<cuda>& input);
+  [[nodiscard]] result<void> map(std::string_view operation, const raw_view<cuda>& destination,
+                                 const raw_quotient<cuda>& quotient) const;
+
+  [[nodiscard]] result<void> reduce(const reduce_problem<cuda>& problem,
+                                    const reducer_choice& choice) const;
+  [[nodiscard]] result<void> reduce(const reduce_problem<cuda>& problem,
+                                    const cuda_reducer& reducer) const;
+  [[nodiscard]] static result<std::vector<fact>> explain(const reduce_problem<cuda>& problem,
+                                                         const reducer_choice& choice);
+  [[nodiscard]] static result<std::vector<fact>> explain(const reduce_problem<cuda>& problem,
+                                                         const cuda_reducer& reducer);
+
+  template <class Spec>
+  static cuda_reducer adapt(const Spec& spec) {
+    constexpr bool has_kernels = requires { sizeof(gpu::user_kernels<Spec>); };
+    static_assert(has_kernels,
+                  "a function or reducer of your own needs kernels of its own on sluice::cuda; "
+                  "make this call from a .cu file, compiled by nvcc");
+    if constexpr (has_kernels) return gpu::user_kernels<Spec>::adapt(spec);
+    return {};
+  }
 
   static constexpr auto methods_for(reduce_primitive_fn /*function*/) {
-    return method_table(reduce_method<cuda, is::dense, plan_dense>("cuda.reduce.dense"),
-                        reduce_method<cuda, is::subarray, plan_subarray>("cuda.reduce.subarray"),
-                        reduce_method<cuda, is::strided, plan_strided>("cuda.reduce.strided"));
+    return method_table(reduce_method<cuda, is::dense>("cuda.reduce.dense"),
+                        reduce_method<cuda, is::subarray>("cuda.reduce.subarray"),
+                        reduce_method<cuda, is::strided>("cuda.reduce.strided"));
   }
 
   static constexpr auto methods_for(map_primitive_fn /*function*/) {
     return method_table(map_method<cuda, raw_view<cuda>>("cuda.map.copy"),
-                        map_method<cuda, raw_value>("cuda.map.fill"));
+                        map_method<cuda, raw_value>("cuda.map.fill"),
+                        map_method<cuda, raw_quotient<cuda>>("cuda.map.divide"));
   }
 };
 

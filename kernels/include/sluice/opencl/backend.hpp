@@ -1,7 +1,7 @@
 // Sluice has no OpenCL kernels, so every call on that space reports errc::unavailable.
 #pragma once
 
-#include <sluice/backend.hpp>
+#include <sluice/reduce_primitive.hpp>
 
 namespace sluice::detail {
 
@@ -22,12 +22,25 @@ struct backend<opencl> {
     return absent(operation);
   }
 
+  [[nodiscard]] static result<void> reduce(const reduce_problem<opencl>& problem,
+                                           const auto& /*reducer*/) {
+    return absent(problem.operation);
+  }
+  [[nodiscard]] static result<std::vector<fact>> explain(const reduce_problem<opencl>& problem,
+                                                         const auto& /*reducer*/) {
+    return absent(problem.operation);
+  }
+
+  template <class Spec>
+  static reducer_choice adapt(const Spec& /*spec*/) {
+    static_assert(
+        sizeof(Spec) == 0,
+        "a C++ function or reducer cannot run on sluice::opencl; use a built-in reduction");
+    return {};
+  }
+
   static constexpr auto methods_for(reduce_primitive_fn /*function*/) {
-    return method_table(method<backend, norm_request, is::strided<is::any, opencl>>(
-        "opencl.unavailable",
-        [](backend /*runner*/, const norm_request& request, const auto& /*x*/) -> result<double> {
-          return absent(request.operation);
-        }));
+    return method_table(reduce_method<opencl, is::strided>("opencl.unavailable"));
   }
 
   static constexpr auto methods_for(map_primitive_fn /*function*/) {

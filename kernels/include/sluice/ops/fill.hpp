@@ -41,7 +41,7 @@ inline float round_to_odd(long double value) noexcept {
 /// `value` as an element of type T. Floating-point types round; an integer type must hold it.
 template <element T, scalar Value>
 result<raw_value> to_element(std::string_view operation, const Value& value) {
-  static_assert(is_complex(dtype_of<T>) || accepts<signature<is::real>, mp::mp_list<Value>>::value,
+  static_assert(is_complex(dtype_of<T>) || real_number<Value>,
                 "a complex value does not fit a real array; pass its real part");
   T converted{};
   if constexpr (requires { Value::value; }) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <boost/mp11/algorithm.hpp>
-#include <sluice/arrays/spaces.hpp>
+#include <sluice/arrays/view.hpp>
 #include <type_traits>
 
 namespace sluice {
@@ -27,6 +27,65 @@ template <memory_space Space>
   return {{}, space};
 }
 
+/// Reduces only these axes, as in `axes{0, -1}`. A negative one counts from the end.
+template <std::size_t Count>
+struct axes : detail::option_tag {
+  template <detail::integer... Is>
+    requires(sizeof...(Is) == Count)
+  constexpr explicit axes(Is... numbers) noexcept : list{static_cast<index>(numbers)...} {}
+
+  template <detail::integer I>
+  constexpr explicit axes(const std::array<I, Count>& numbers) noexcept
+      : list(detail::indices<Count>(numbers).values) {}
+
+  std::array<index, Count> list;
+};
+
+template <detail::integer... Is>
+axes(Is...) -> axes<sizeof...(Is)>;
+
+struct keepdims_t : detail::option_tag {};
+
+/// Keeps the reduced axes, with extent 1.
+inline constexpr keepdims_t keepdims{};
+
+template <class View, std::size_t Count>
+struct into_t : detail::option_tag {
+  using view_type = View;
+  std::array<result<View>, Count> outputs;
+};
+
+namespace detail {
+
+template <class Out>
+using output_view = strided<element_t<Out>, rank_v<Out>, space_t<Out>>;
+
+template <class Out>
+result<output_view<Out>> view_for_output(Out& out) {
+  constexpr bool can_write = writable<Out>;  // asserting the concept itself adds notes
+  static_assert(can_write, "sluice::into needs an array whose elements can be written");
+  if (const error* failure = error_of(out)) return tl::unexpected<error>(*failure);
+  const auto seen = checked_view("into", unwrap(out));
+  if (!seen) return pass_on(seen);
+  return output_view<Out>(trusted{}, handle_cast<element_t<Out>>(seen->data()), seen->extents(),
+                          seen->strides(), seen->space());
+}
+
+}  // namespace detail
+
+/// Writes the result to existing memory in the same space, and does not wait for it.
+template <viewable Out>
+[[nodiscard]] into_t<detail::output_view<Out>, 1> into(Out&& out) {
+  return {{}, {detail::view_for_output(out)}};
+}
+
+/// For `extrema`.
+template <viewable Lowest, viewable Highest>
+  requires std::same_as<detail::output_view<Lowest>, detail::output_view<Highest>>
+[[nodiscard]] into_t<detail::output_view<Lowest>, 2> into(Lowest&& lowest, Highest&& highest) {
+  return {{}, {detail::view_for_output(lowest), detail::view_for_output(highest)}};
+}
+
 /// A call's options in one object: the last argument that a method receives. It is an option
 /// itself, so a method can pass it on to another call.
 template <option... Options>
@@ -45,13 +104,45 @@ struct options : detail::bundle_tag, Options... {
 namespace detail {
 
 template <option... Options>
-constexpr options<Options...> bundle(const Options&... given) noexcept {
+constexpr options<Options...> bundle(const Options&... given) {
   return {{}, given...};
 }
 template <option... Options, option... More>
 constexpr options<Options..., More...> bundle(const options<Options...>& given,
-                                              const More&... more) noexcept {
+                                              const More&... more) {
   return {{}, static_cast<const Options&>(given)..., more...};
+}
+
+template <std::size_t Count>
+constexpr const axes<Count>& axes_in(const axes<Count>& given) noexcept {
+  return given;
+}
+template <class View, std::size_t Count>
+constexpr const into_t<View, Count>& into_in(const into_t<View, Count>& given) noexcept {
+  return given;
+}
+
+template <class Options>
+concept has_axes = requires(const Options& given) { detail::axes_in(given); };
+template <class Options>
+concept has_into = requires(const Options& given) { detail::into_in(given); };
+template <class Options>
+concept has_keepdims = std::is_base_of_v<keepdims_t, Options>;
+template <class Options>
+concept has_on = requires(const Options& given) { given.space; };
+
+/// The error of an output that could not be viewed, or null.
+template <option... Options>
+const error* error_in_options(const Options&... given) noexcept {
+  const error* first = nullptr;
+  [[maybe_unused]] const auto look = [&]<class Option>(const Option& each) {
+    if constexpr (has_into<Option>) {
+      for (const auto& output : detail::into_in(each).outputs)
+        first = first != nullptr ? first : error_of(output);
+    }
+  };
+  (look(given), ...);
+  return first;
 }
 
 /// Whether every option that the caller gave is an `on` for one of these spaces.

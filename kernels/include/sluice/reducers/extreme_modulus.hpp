@@ -1,7 +1,7 @@
 // The inf- and -inf-norms.
 #pragma once
 
-#include <sluice/reducers/values.hpp>
+#include <sluice/reducers/outcome.hpp>
 
 namespace sluice::detail {
 
@@ -15,38 +15,35 @@ class extreme_modulus {
   /// Magnitudes order as their bit patterns do, with NaN above infinity. For the smallest, a key
   /// is infinity's pattern minus the magnitude's, and NaN wraps round to the top again. Either way
   /// the largest key wins, so one kernel serves both norms.
-  struct state {
-    typename format<real>::bits key;
-  };
+  using state = typename format<real>::bits;
+  using part = state;
 
-  SLUICE_PORTABLE explicit extreme_modulus(bool smallest)
-      : sign_(smallest ? ~bits{0} : 1), origin_(smallest ? format<real>::infinity_bits : 0) {}
+  SLUICE_PORTABLE extreme_modulus(bool smallest, ending form)
+      : sign_(smallest ? ~state{0} : 1),
+        origin_(smallest ? format<real>::infinity_bits : 0),
+        form_(form) {}
 
   [[nodiscard]] SLUICE_PORTABLE bool seeks_smallest() const { return origin_ != 0; }
-  SLUICE_PORTABLE static state identity() { return {}; }
-  [[nodiscard]] SLUICE_PORTABLE real padding() const { return from_bits<real>(origin_); }
-
-  SLUICE_PORTABLE void include(state& s, real magnitude) const {
-    s.key = math::max(s.key, to_bits(magnitude) * sign_ + origin_);
+  [[nodiscard]] SLUICE_PORTABLE part key_of(real magnitude) const {
+    return to_bits(magnitude) * sign_ + origin_;
   }
 
-  template <int Count>
-  SLUICE_PORTABLE void accumulate(state& s, const Value (&batch)[Count]) const {
-    SLUICE_UNROLL
-    for (const Value& x : batch) include(s, modulus(x));
-  }
+  SLUICE_PORTABLE static part neutral() { return 0; }
+  [[nodiscard]] SLUICE_PORTABLE part term(Value x) const { return key_of(modulus(x)); }
+  SLUICE_PORTABLE static part join(part a, part b) { return math::max(a, b); }
+  SLUICE_PORTABLE static void settle(state& s, part key) { s = join(s, key); }
 
-  SLUICE_PORTABLE static state merge(state a, state b) { return {math::max(a.key, b.key)}; }
+  SLUICE_PORTABLE static state identity() { return 0; }
+  SLUICE_PORTABLE static state merge(state a, state b) { return join(a, b); }
 
-  [[nodiscard]] SLUICE_PORTABLE real finish(const state& s, i64 /*repeats*/) const {
-    return from_bits<real>((s.key - origin_) * sign_);
+  [[nodiscard]] SLUICE_PORTABLE outcomes<1> finish(state key, i64 repeats) const {
+    return norm_outcome<real>({repeats == 0 ? 0 : from_bits<real>((key - origin_) * sign_)}, form_);
   }
 
  private:
-  using bits = typename format<real>::bits;
-
-  bits sign_;
-  bits origin_;
+  state sign_;
+  state origin_;
+  ending form_;
 };
 
 }  // namespace sluice::detail

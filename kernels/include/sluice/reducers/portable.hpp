@@ -20,6 +20,23 @@ using u32 = unsigned;
 using u64 = unsigned long long;
 using i64 = long long;
 
+/// The few type traits that these headers need.
+template <class A, class B>
+inline constexpr bool is_same = false;
+template <class A>
+inline constexpr bool is_same<A, A> = true;
+
+template <bool First, class A, class B>
+struct choice_of {
+  using type = B;
+};
+template <class A, class B>
+struct choice_of<true, A, B> {
+  using type = A;
+};
+template <bool First, class A, class B>
+using if_else = typename choice_of<First, A, B>::type;
+
 namespace math {
 
 SLUICE_PORTABLE float abs(float x) { return SLUICE_LIBM(fabsf)(x); }

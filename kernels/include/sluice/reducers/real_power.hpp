@@ -9,6 +9,7 @@
 #pragma once
 
 #include <sluice/reducers/logarithm.hpp>
+#include <sluice/reducers/outcome.hpp>
 #include <sluice/reducers/total.hpp>
 
 namespace sluice::detail {
@@ -20,6 +21,7 @@ class real_power {
   using real = real_of<Value>;
   using log_type = logarithm<real>;
   static constexpr const char* name = "sum of real powers";
+  static constexpr bool is_heavy = true;
 
   /// A term stops at 2^this. A batch whose sum gets there needs a new reference.
   static constexpr int ceiling_exponent = 40;
@@ -30,12 +32,13 @@ class real_power {
   };
 
   /// For 0 < |p| < 2^64.
-  SLUICE_PORTABLE explicit real_power(double p)
+  SLUICE_PORTABLE real_power(double p, ending form)
       : p_(math::abs(p) >= tiny_order ? p : (p > 0 ? tiny_order : -tiny_order) / 2),
         p_high_(static_cast<real>(p_)),
         p_low_(static_cast<real>(p_ - double{p_high_})),
         grid_(power_of_two<real>(3 - exponent_of(math::abs(p_)))),
-        inverse_grid_(1 / grid_) {}
+        inverse_grid_(1 / grid_),
+        form_(form) {}
 
   [[nodiscard]] SLUICE_PORTABLE real p_high() const { return p_high_; }
   [[nodiscard]] SLUICE_PORTABLE real p_low() const { return p_low_; }
@@ -95,16 +98,22 @@ class real_power {
     return a;
   }
 
-  /// The norm of `repeats` copies of what was accumulated.
-  [[nodiscard]] SLUICE_PORTABLE real finish(const state& s, i64 repeats) const {
+  [[nodiscard]] SLUICE_PORTABLE outcomes<1> finish(const state& s, i64 repeats) const {
+    return norm_outcome<real>(root_of(s, repeats), form_);
+  }
+
+ private:
+  static constexpr double tiny_order = 0x1p-12;
+
+  [[nodiscard]] SLUICE_PORTABLE scaled_number root_of(const state& s, i64 repeats) const {
     const double sum = s.sum.value() * static_cast<double>(repeats);
-    if (!(sum > 0)) return static_cast<real>(sum);
-    if (s.leader.whole == log_type::unbounded) return infinity<real>();
-    if (s.leader.whole == -log_type::unbounded) return 0;
+    if (!(sum > 0)) return {sum};
+    if (s.leader.whole == log_type::unbounded) return {infinity<double>()};
+    if (s.leader.whole == -log_type::unbounded) return {0};
     if (math::abs(p_) < tiny_order) {
       // Every term is within 10% of 1, and the root of two of them is beyond any double's range.
       if (sum < 1.5) return from_logarithm(s.leader.whole, 0, s.leader.fraction, 1);
-      return p_ > 0 ? infinity<real>() : 0;
+      return {p_ > 0 ? infinity<double>() : 0};
     }
     const log_type base = reference(s.leader);
     const logarithm<double> log_sum = log_of_normal(sum);
@@ -113,9 +122,6 @@ class real_power {
     return from_logarithm(base.whole, quotient, double{base.fraction} + rest,
                           math::max(1.0, 1 / math::abs(p_)));
   }
-
- private:
-  static constexpr double tiny_order = 0x1p-12;
 
   /// 2^((high + low) * (x - base)), with the rounding errors of the exponent put back.
   template <class F>
@@ -133,11 +139,10 @@ class real_power {
   }
 
   /// 2^(exact + large + small), where `exact` is a multiple of 1/2.
-  SLUICE_PORTABLE static real from_logarithm(double exact, double large, double small,
-                                             double sensitivity) {
+  SLUICE_PORTABLE static scaled_number from_logarithm(double exact, double large, double small,
+                                                      double sensitivity) {
     const double whole = math::rint(exact + large + small);
-    return scale_to<real>(math::exp2(((exact - whole) + large) + small), static_cast<int>(whole),
-                          sensitivity);
+    return {math::exp2(((exact - whole) + large) + small), static_cast<int>(whole), sensitivity};
   }
 
   double p_;
@@ -145,6 +150,7 @@ class real_power {
   real p_low_;
   real grid_;
   real inverse_grid_;
+  ending form_;
 };
 
 }  // namespace sluice::detail

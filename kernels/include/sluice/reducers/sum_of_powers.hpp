@@ -1,12 +1,12 @@
-// The 1-, 2- and 3-norms.
+// The 1-, 2- and 3-norms, and the sum of squares.
 //
 // A batch is summed the cheap way, under the state's current scale. Only if that sum is too large
 // or too small to trust is the scale changed and the batch, still in registers or L1, summed again.
 // Scales are powers of two, so changing one is exact.
 #pragma once
 
+#include <sluice/reducers/outcome.hpp>
 #include <sluice/reducers/total.hpp>
-#include <sluice/reducers/values.hpp>
 
 namespace sluice::detail {
 
@@ -25,6 +25,8 @@ struct sum_of_powers {
     int exponent;
   };
 
+  ending form;
+
   SLUICE_PORTABLE static state identity() { return {}; }
   SLUICE_PORTABLE static real padding() { return 0; }
   SLUICE_PORTABLE static real scale(const state& s) { return power_of_two<real>(-s.exponent); }
@@ -33,6 +35,12 @@ struct sum_of_powers {
   SLUICE_PORTABLE static bool trusts(const state& s, real batch_sum) {
     return batch_sum <= highest_trusted &&
            (batch_sum >= lowest_trusted || s.sum.high >= double{lowest_trusted});
+  }
+
+  /// Whether a sum can be trusted by itself.
+  SLUICE_PORTABLE static bool is_safe(real sum) {
+    return (static_cast<int>(sum <= highest_trusted) & static_cast<int>(sum >= lowest_trusted)) !=
+           0;
   }
 
   /// Fits the scale to a batch's largest part. Returns false if the batch needs no second sum.
@@ -73,11 +81,24 @@ struct sum_of_powers {
     return a;
   }
 
-  /// The norm of `repeats` copies of what was accumulated.
-  SLUICE_PORTABLE static real finish(const state& s, i64 repeats) {
+  [[nodiscard]] SLUICE_PORTABLE outcomes<1> finish(const state& s, i64 repeats) const {
     const double sum = s.sum.value() * static_cast<double>(repeats);
-    const double root = Degree == 1 ? sum : Degree == 2 ? math::sqrt(sum) : math::cbrt(sum);
-    return scale_to<real>(root, s.exponent);
+    const bool roots = form != ending::sum;
+    const double root = Degree == 1 || !roots ? sum
+                        : Degree == 2         ? math::sqrt(sum)
+                                              : math::cbrt(sum);
+    return norm_outcome<real>({root, roots ? s.exponent : Degree * s.exponent}, form);
+  }
+
+  /// (|x| * factor)^Degree
+  SLUICE_PORTABLE static real term(real x, real factor) {
+    const real scaled = (Degree == 2 ? x : math::abs(x)) * factor;
+    return Degree == 1 ? scaled : Degree == 2 ? scaled * scaled : scaled * scaled * scaled;
+  }
+
+  SLUICE_PORTABLE static real term(complex_pair<real> z, real factor) {
+    const real square = squared_modulus(z, factor);
+    return Degree == 2 ? square : Degree == 1 ? math::sqrt(square) : math::sqrt(square) * square;
   }
 
  private:
@@ -94,23 +115,11 @@ struct sum_of_powers {
     s.exponent = exponent;
   }
 
-  SLUICE_PORTABLE static real add_term(real sum, real x, real factor) {
-    if constexpr (Degree == 1) return math::fma(math::abs(x), factor, sum);
-    const real scaled = math::abs(x) * factor;
-    return math::fma(Degree == 2 ? scaled : scaled * scaled, scaled, sum);
-  }
-
-  SLUICE_PORTABLE static real add_term(real sum, complex_pair<real> z, real factor) {
-    const real square = squared_modulus(z, factor);
-    if constexpr (Degree == 2) return sum + square;
-    return math::fma(math::sqrt(square), Degree == 1 ? real{1} : square, sum);
-  }
-
   template <int Count>
   SLUICE_PORTABLE static real sum_batch(const Value (&batch)[Count], real factor) {
     real sum = 0;
     SLUICE_UNROLL
-    for (const Value& x : batch) sum = add_term(sum, x, factor);
+    for (const Value& x : batch) sum += term(x, factor);
     return sum;
   }
 };

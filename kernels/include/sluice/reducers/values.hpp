@@ -1,4 +1,5 @@
-// What reducers are fed: every element is first widened to float, double or a pair of them.
+// What reducers are fed: float, double, a complex pair of them, or an integer's bits in an unsigned
+// word.
 #pragma once
 
 #include <sluice/reducers/portable.hpp>
@@ -9,6 +10,13 @@ template <class F>
 struct complex_pair {
   F re;
   F im;
+};
+
+/// An element of each of two arrays.
+template <class Value>
+struct operand_pair {
+  Value x;
+  Value y;
 };
 
 template <class Value>
@@ -26,6 +34,49 @@ struct value_traits<complex_pair<F>> {
 
 template <class Value>
 using real_of = typename value_traits<Value>::real;
+
+template <class Value>
+inline constexpr bool is_complex_value = value_traits<Value>::parts == 2;
+
+template <class Value>
+inline constexpr bool is_word = !is_same<real_of<Value>, float> && !is_same<real_of<Value>, double>;
+
+template <class Word>
+inline constexpr Word top_bit = static_cast<Word>(Word{1} << (8 * sizeof(Word) - 1));
+
+/// All ones if the condition holds.
+template <class Word>
+SLUICE_PORTABLE Word mask_if(bool condition) {
+  return static_cast<Word>(Word{0} - static_cast<Word>(condition));
+}
+
+/// -x where the mask is all ones.
+template <class Word>
+SLUICE_PORTABLE Word negate_where(Word mask, Word x) {
+  return static_cast<Word>((x ^ mask) - mask);
+}
+
+template <class F>
+SLUICE_PORTABLE complex_pair<F> operator+(complex_pair<F> a, complex_pair<F> b) {
+  return {a.re + b.re, a.im + b.im};
+}
+template <class F>
+SLUICE_PORTABLE complex_pair<F> operator*(complex_pair<F> a, complex_pair<F> b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+template <class F>
+SLUICE_PORTABLE complex_pair<F> operator*(complex_pair<F> z, F factor) {
+  return {z.re * factor, z.im * factor};
+}
+
+template <class F>
+SLUICE_PORTABLE F conjugate(F x) {
+  return x;
+}
+template <class F>
+SLUICE_PORTABLE complex_pair<F> conjugate(complex_pair<F> z) {
+  return {z.re, -z.im};
+}
 
 /// The larger of two magnitudes, or NaN if either is.
 template <class F>
@@ -49,7 +100,7 @@ template <class F>
 SLUICE_PORTABLE F squared_modulus(complex_pair<F> z, F scale) {
   const F re = z.re * scale;
   const F im = z.im * scale;
-  return math::fma(re, re, im * im);
+  return re * re + im * im;
 }
 
 /// Parts beyond 2^+-limit are scaled by 2^-+shift, after which their squares are normal numbers.

@@ -1,45 +1,82 @@
 // Every load from and store to global memory goes through here, where the simulator can watch.
 #pragma once
 
-#include <sluice/reducers/portable.hpp>
+#include <sluice/cuda/device/walks.hpp>
+#include <sluice/reducers/outcome.hpp>
 
 #define SLUICE_DEVICE __device__ __forceinline__
 
 namespace sluice::detail::gpu {
 
-/// For memory that nothing writes while the kernel runs.
-template <class Word>
-SLUICE_DEVICE Word load_input(const char* address) {
-  return __ldg(reinterpret_cast<const Word*>(address));
-}
+/// Global memory that nothing writes while the kernel runs.
+struct input_memory {
+  template <class Word>
+  SLUICE_DEVICE static Word load(const char* address) {
+    return __ldg(reinterpret_cast<const Word*>(address));
+  }
+};
+
+/// Global memory that the kernel may write too.
+struct coherent_memory {
+  template <class Word>
+  SLUICE_DEVICE static Word load(const char* address) {
+    return __ldcg(reinterpret_cast<const Word*>(address));
+  }
+};
+
+struct shared_memory {
+  template <class Word>
+  SLUICE_DEVICE static Word load(const char* address) {
+    return *reinterpret_cast<const Word*>(address);
+  }
+};
 
 template <class Word>
 SLUICE_DEVICE void store(char* address, Word word) {
   __stcg(reinterpret_cast<Word*>(address), word);
 }
 
+SLUICE_DEVICE void store_element(char* address, outcome bits, element_format format) {
+  if (format.unit == 4) {
+    store(address, static_cast<u32>(bits.low));
+    if (format.units == 2) store(address + 4, static_cast<u32>(bits.low >> 32U));
+  } else if (format.unit == 8) {
+    store(address, bits.low);
+    if (format.units == 2) store(address + 8, bits.high);
+  } else if (format.unit == 2) {
+    store(address, static_cast<unsigned short>(bits.low));
+  } else if (format.unit == 1) {
+    store(address, static_cast<unsigned char>(bits.low));
+  }
+}
+
+template <u64 Alignment>
+using widest_word =
+    if_else<(Alignment >= 4), u32, if_else<Alignment == 2, unsigned short, unsigned char>>;
+
 /// Any trivially copyable object, as the words that shuffles and memory accesses move.
 template <class T>
 struct words_of {
-  static_assert(sizeof(T) % sizeof(u32) == 0);
-  static constexpr u32 count = sizeof(T) / sizeof(u32);
-  u32 word[count];
+  using word_type = widest_word<alignof(T)>;
+  static constexpr u32 count = sizeof(T) / sizeof(word_type);
+  word_type word[count];
 };
 
 template <class T>
 SLUICE_DEVICE void store_object(char* address, const T& object) {
   const auto words = __builtin_bit_cast(words_of<T>, object);
   SLUICE_UNROLL
-  for (u64 i = 0; i < words.count; ++i) store(address + i * sizeof(u32), words.word[i]);
+  for (u64 i = 0; i < words.count; ++i) store(address + i * sizeof(words.word[0]), words.word[i]);
 }
 
 /// Reads what another block wrote in this launch, past the caches that are not coherent.
 template <class T>
 SLUICE_DEVICE T load_object(const char* address) {
+  using word_type = typename words_of<T>::word_type;
   words_of<T> words;
   SLUICE_UNROLL
   for (u64 i = 0; i < words.count; ++i) {
-    words.word[i] = __ldcg(reinterpret_cast<const u32*>(address) + i);
+    words.word[i] = coherent_memory::load<word_type>(address + i * sizeof(word_type));
   }
   return __builtin_bit_cast(T, words);
 }

@@ -1,12 +1,12 @@
-// A loader widens one kind of element to the values that reducers take.
+// A loader turns elements into the values that reducers take.
 //
-// `load` fetches one element and `widen` converts it; they are apart so that several loads can be
-// in flight. A pack holds rounds() * per_round elements, and `unpack` converts one of them.
+// `load` fetches an element of each of its `operands`, and `widen` converts that; they are apart so
+// that several loads can be in flight. A pack of each operand holds rounds() * per_round values,
+// and `unpack` converts number i * rounds() + round. `neighbours` is how many outputs a thread of
+// the column kernel owns, or 0 if there is no such kernel.
 #pragma once
 
 #include <sluice/cuda/device/global_memory.hpp>
-#include <sluice/cuda/device/walks.hpp>
-#include <sluice/reducers/values.hpp>
 
 namespace sluice::detail::gpu {
 
@@ -27,27 +27,29 @@ struct plain_loader {
   using value = Value;
   using raw = Value;
   using real = real_of<Value>;
-  static constexpr bool is_real = value_traits<Value>::parts == 1;
+  static constexpr int operands = 1;
   static constexpr int per_round = pack_bytes / sizeof(Value);
+  static constexpr int neighbours = is_complex_value<Value> ? 0 : per_round;
 
   SLUICE_DEVICE static u32 size() { return sizeof(Value); }
   SLUICE_DEVICE static int rounds() { return 1; }
   SLUICE_DEVICE static value widen(raw element) { return element; }
 
   /// A complex element is aligned only as its parts are.
-  SLUICE_DEVICE static raw load(const char* address) {
-    if constexpr (is_real) {
-      return load_input<real>(address);
+  template <class Memory>
+  SLUICE_DEVICE static raw load(const char* const* at) {
+    if constexpr (is_complex_value<Value>) {
+      return {Memory::template load<real>(*at), Memory::template load<real>(*at + sizeof(real))};
     } else {
-      return {load_input<real>(address), load_input<real>(address + sizeof(real))};
+      return Memory::template load<real>(*at);
     }
   }
 
-  SLUICE_DEVICE static value unpack(const uint4& pack, int /*round*/, int i) {
-    if constexpr (is_real) {
-      return piece_of<real>(pack, i);
+  SLUICE_DEVICE static value unpack(const uint4* pack, int /*round*/, int i) {
+    if constexpr (is_complex_value<Value>) {
+      return {piece_of<real>(*pack, 2 * i), piece_of<real>(*pack, 2 * i + 1)};
     } else {
-      return {piece_of<real>(pack, 2 * i), piece_of<real>(pack, 2 * i + 1)};
+      return piece_of<real>(*pack, i);
     }
   }
 };
@@ -56,11 +58,19 @@ template <bool Brain>
 struct half_loader {
   using value = float;
   using raw = u32;
+  static constexpr int operands = 1;
   static constexpr int per_round = 4;
+  static constexpr int neighbours = 4;
 
   SLUICE_DEVICE static u32 size() { return 2; }
   SLUICE_DEVICE static int rounds() { return 2; }
-  SLUICE_DEVICE static raw load(const char* address) { return load_input<unsigned short>(address); }
+
+  template <class Memory>
+  SLUICE_DEVICE static raw load(const char* const* at) {
+    return Memory::template load<unsigned short>(*at);
+  }
+
+  /// The element is in the low bits; the others are ignored.
   SLUICE_DEVICE static value widen(raw bits) {
     if constexpr (Brain) return widen_bfloat16(bits);
 #ifdef __CUDA_ARCH__
@@ -72,16 +82,20 @@ struct half_loader {
     return widen_float16(bits);
 #endif
   }
-  SLUICE_DEVICE static value unpack(const uint4& pack, int round, int i) {
-    return widen(piece_of<u32>(pack, i) >> (16 * round));
+  SLUICE_DEVICE static value unpack(const uint4* pack, int round, int i) {
+    return widen(piece_of<u32>(*pack, i) >> (16 * round));
   }
 };
 
-/// Every integer type and bool share this one, and so one set of kernels.
+/// Every integer type and bool share this one, and so one set of kernels. Value is double, or u64
+/// for the integer extended to 64 bits.
+template <class Value>
 struct integer_loader {
-  using value = double;
+  using value = Value;
   using raw = u64;
+  static constexpr int operands = 1;
   static constexpr int per_round = 2;
+  static constexpr int neighbours = 4;
 
   u32 bytes;
   bool is_signed;
@@ -89,24 +103,81 @@ struct integer_loader {
   [[nodiscard]] SLUICE_DEVICE u32 size() const { return bytes; }
   [[nodiscard]] SLUICE_DEVICE int rounds() const { return static_cast<int>(8 / bytes); }
 
-  [[nodiscard]] SLUICE_DEVICE raw load(const char* address) const {
-    if (bytes == 1) return load_input<unsigned char>(address);
-    if (bytes == 2) return load_input<unsigned short>(address);
-    return bytes == 4 ? load_input<u32>(address) : load_input<u64>(address);
+  template <class Memory>
+  [[nodiscard]] SLUICE_DEVICE raw load(const char* const* at) const {
+    if (bytes == 1) return Memory::template load<unsigned char>(*at);
+    if (bytes == 2) return Memory::template load<unsigned short>(*at);
+    return bytes == 4 ? Memory::template load<u32>(*at) : Memory::template load<u64>(*at);
   }
 
   /// The element is in the low bits; the others are ignored.
   [[nodiscard]] SLUICE_DEVICE value widen(raw bits) const {
     if (bytes == 8)
-      return is_signed ? static_cast<double>(static_cast<i64>(bits)) : static_cast<double>(bits);
+      return is_signed ? static_cast<value>(static_cast<i64>(bits)) : static_cast<value>(bits);
     const u32 spare = 32 - 8 * bytes;
     const u32 raised = static_cast<u32>(bits) << spare;
-    return is_signed ? static_cast<double>(static_cast<int>(raised) >> spare)
-                     : static_cast<double>(raised >> spare);
+    return is_signed ? static_cast<value>(static_cast<int>(raised) >> spare)
+                     : static_cast<value>(raised >> spare);
   }
 
-  [[nodiscard]] SLUICE_DEVICE value unpack(const uint4& pack, int round, int i) const {
-    return widen(piece_of<u64>(pack, i) >> (8 * bytes * static_cast<u32>(round)));
+  [[nodiscard]] SLUICE_DEVICE value unpack(const uint4* pack, int round, int i) const {
+    return widen(piece_of<u64>(*pack, i) >> (8 * bytes * static_cast<u32>(round)));
+  }
+};
+
+/// Two arrays of one element type.
+template <class Loader>
+struct pair_loader {
+  using value = operand_pair<typename Loader::value>;
+  using raw = operand_pair<typename Loader::raw>;
+  static constexpr int operands = 2;
+  static constexpr int per_round = Loader::per_round;
+  static constexpr int neighbours = 0;
+
+  Loader each;
+
+  [[nodiscard]] SLUICE_DEVICE u32 size() const { return each.size(); }
+  [[nodiscard]] SLUICE_DEVICE int rounds() const { return each.rounds(); }
+
+  template <class Memory>
+  [[nodiscard]] SLUICE_DEVICE raw load(const char* const* at) const {
+    return {each.template load<Memory>(at), each.template load<Memory>(at + 1)};
+  }
+  [[nodiscard]] SLUICE_DEVICE value widen(raw pair) const {
+    return {each.widen(pair.x), each.widen(pair.y)};
+  }
+  [[nodiscard]] SLUICE_DEVICE value unpack(const uint4* packs, int round, int i) const {
+    return {each.unpack(packs, round, i), each.unpack(packs + 1, round, i)};
+  }
+};
+
+/// The elements of several neighbouring outputs, in one aligned load.
+template <class Loader>
+struct neighbour_loader {
+  using value = typename Loader::value;
+  using raw = uint4;
+  static constexpr int operands = 1;
+  static constexpr int outputs = Loader::neighbours;
+
+  Loader each;
+
+  template <class Memory>
+  [[nodiscard]] SLUICE_DEVICE raw load(const char* const* at) const {
+    if (each.size() >= 4) return Memory::template load<uint4>(*at);
+    const u64 bits =
+        each.size() == 2 ? Memory::template load<u64>(*at) : Memory::template load<u32>(*at);
+    return {static_cast<u32>(bits), static_cast<u32>(bits >> 32U), 0, 0};
+  }
+
+  [[nodiscard]] SLUICE_DEVICE value widen(const raw& group, int output) const {
+    if constexpr (is_word<typename Loader::raw>) {
+      const u32 bits = each.size() == 4   ? piece_of<u32>(group, output)
+                       : each.size() == 2 ? piece_of<u32>(group, output / 2) >> (16 * (output % 2))
+                                          : group.x >> (8 * output);
+      return each.widen(bits);
+    } else {
+      return each.unpack(&group, 0, output);
+    }
   }
 };
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <sluice/cuda/device/global_memory.hpp>
-#include <sluice/cuda/device/walks.hpp>
 
 namespace sluice::detail::gpu {
 
@@ -17,25 +16,53 @@ SLUICE_DEVICE Unsigned divide(Unsigned& n, const divisor<Unsigned>& by) {
   return dividend - n * by.value;
 }
 
-template <int Operands>
+/// A place on each of some tracks. The compiler drops those that a kernel does not use.
+template <int Count>
 struct work_item {
-  i64 offset[Operands];  // of element 0, in bytes
-  u64 room;              // element j exists if j * spacing is below this
+  i64 offset[Count];  // of element 0
+  u64 room;           // element j exists if j * spacing is below this
 };
 
-template <int Operands>
-SLUICE_DEVICE work_item<Operands> locate(const strided_walk<Operands>& walk, u64 number) {
-  work_item<Operands> item{};
+/// Moves on by position `number` within axes [first, last).
+template <int Count>
+SLUICE_DEVICE work_item<Count> advance(work_item<Count> item, const strided_walk& walk,
+                                       const track* on, int first, int last, u64 number) {
   SLUICE_KEEP_LOOP
-  for (int a = 0; a < walk.rank; ++a) {
-    const u64 coordinate = a + 1 < walk.rank ? divide(number, walk.axes[a].extent) : number;
+  for (int a = first; a < last; ++a) {
+    const u64 coordinate = a + 1 < last ? divide(number, walk.extent[a]) : number;
     SLUICE_UNROLL
-    for (int i = 0; i < Operands; ++i) {
-      item.offset[i] += static_cast<i64>(coordinate) * walk.axes[a].stride[i];
-    }
+    for (int i = 0; i < Count; ++i)
+      item.offset[i] += static_cast<i64>(coordinate) * on[i].stride[a];
     if (a == walk.cut_axis) item.room = walk.cut_extent - coordinate * walk.lead;
   }
   return item;
+}
+
+template <int Count>
+SLUICE_DEVICE work_item<Count> locate(const strided_walk& walk, const track* on, u64 number,
+                                      work_item<Count> from = {}) {
+  return advance(from, walk, on, 0, walk.rank, number);
+}
+
+template <int Count>
+SLUICE_DEVICE work_item<Count> locate_output(const strided_walk& walk, const track* on,
+                                             u64 number) {
+  return advance<Count>({}, walk, on, walk.rank, walk.full_rank, number);
+}
+
+template <int Count>
+SLUICE_DEVICE bool has_element(const strided_walk& walk, const work_item<Count>& item, int j) {
+  return static_cast<u64>(j) * walk.spacing < item.room;
+}
+
+/// Loads element j of a work item. The loader's operands are the first tracks.
+template <class Memory, class Loader, int Count>
+SLUICE_DEVICE auto load_element(const Loader& loader, const track* on, const work_item<Count>& item,
+                                int j) {
+  const char* at[Loader::operands];
+  SLUICE_UNROLL
+  for (int i = 0; i < Loader::operands; ++i) at[i] = on[i].first + item.offset[i] + j * on[i].step;
+  return loader.template load<Memory>(at);
 }
 
 SLUICE_DEVICE u64 thread_in_grid() { return u64{blockIdx.x} * block_threads + threadIdx.x; }

@@ -1,52 +1,90 @@
-// Copies and fills, a word at a time. Operand 0 of the walk is the destination.
+// The kernel that writes every element of a view, and the loaders of copies, fills and quotients.
+//
+// Its tracks are the loader's operands and then the destination. A loader's `write` stores what it
+// makes of an element.
 #pragma once
 
+#include <sluice/cuda/device/loaders.hpp>
 #include <sluice/cuda/device/locate.hpp>
 
 namespace sluice::detail::gpu {
 
-struct memory_source {
-  const char* first;
+template <class Word>
+struct word_copier {
+  using raw = Word;
+  using memory = input_memory;
+  static constexpr int operands = 1;
 
-  template <class Word>
-  [[nodiscard]] SLUICE_DEVICE Word read(i64 offset) const {
-    return load_input<Word>(first + offset);
+  template <class Memory>
+  SLUICE_DEVICE static raw load(const char* const* at) {
+    return Memory::template load<Word>(*at);
   }
+  SLUICE_DEVICE static void write(char* address, Word word) { store(address, word); }
 };
 
-/// One element, passed by value so that a captured graph keeps it.
-struct constant_source {
-  u64 low;
-  u64 high;
+/// One element, passed by value so that a captured graph keeps it. Its track counts bytes from
+/// `origin`, which is never read.
+template <class Word>
+struct word_filler : word_copier<Word> {
+  const char* origin;
+  outcome element;
 
-  template <class Word>
-  [[nodiscard]] SLUICE_DEVICE Word read(i64 offset) const {
-    if constexpr (sizeof(Word) == sizeof(constant_source)) {
-      return __builtin_bit_cast(Word, *this);
+  template <class Memory>
+  [[nodiscard]] SLUICE_DEVICE Word load(const char* const* at) const {
+    if constexpr (sizeof(Word) == sizeof(outcome)) {
+      return __builtin_bit_cast(Word, element);
     } else {
-      return static_cast<Word>((offset < 8 ? low : high) >> (8 * (offset % 8)));
+      const auto offset = *at - origin;
+      return static_cast<Word>((offset < 8 ? element.low : element.high) >> (8 * (offset % 8)));
     }
   }
 };
 
-template <class Word, class Source>
+/// An element over the divisor_of its vector.
+template <class Loader>
+struct quotient_loader {
+  using real = real_of<typename Loader::value>;
+  using memory = input_memory;
+  static constexpr int operands = 2;
+
+  struct raw {
+    typename Loader::raw x;
+    complex_pair<real> by;
+  };
+
+  Loader dividend;
+  narrowing half;
+  element_format format;
+
+  template <class Memory>
+  [[nodiscard]] SLUICE_DEVICE raw load(const char* const* at) const {
+    return {dividend.template load<Memory>(at),
+            plain_loader<complex_pair<real>>::template load<Memory>(at + 1)};
+  }
+  SLUICE_DEVICE void write(char* address, const raw& in) const {
+    const auto quotient = divisor_of<real>{in.by.re, in.by.im}.divide(dividend.widen(in.x));
+    store_element(address, outcome_of(quotient, half).item[0], format);
+  }
+};
+
+template <class Loader>
 __global__ void __launch_bounds__(block_threads)
-    map_words(char* destination, const Source source,
-              const __grid_constant__ strided_walk<2> walk) {
-  constexpr int count = scalars_in_flight(sizeof(Word));
+    map_elements(const __grid_constant__ strided_walk walk,
+                 const __grid_constant__ tracks<Loader::operands + 1> on, const Loader loader) {
+  constexpr int count = scalars_in_flight(sizeof(typename Loader::raw));
+  const track& to = on.of[Loader::operands];
   for (u64 number = thread_in_grid(); number < walk.items; number += threads_in_grid()) {
-    const work_item<2> item = locate(walk, number);
-    Word word[count]{};
+    const auto item = locate<Loader::operands + 1>(walk, on.of, number);
+    typename Loader::raw element[count]{};
     SLUICE_UNROLL
     for (int j = 0; j < count; ++j) {
-      if (static_cast<u64>(j) * walk.spacing < item.room) {
-        word[j] = source.template read<Word>(item.offset[1] + j * walk.step[1]);
-      }
+      if (has_element(walk, item, j))
+        element[j] = load_element<typename Loader::memory>(loader, on.of, item, j);
     }
     SLUICE_UNROLL
     for (int j = 0; j < count; ++j) {
-      if (static_cast<u64>(j) * walk.spacing < item.room) {
-        store(destination + item.offset[0] + j * walk.step[0], word[j]);
+      if (has_element(walk, item, j)) {
+        loader.write(to.first + item.offset[Loader::operands] + j * to.step, element[j]);
       }
     }
   }

@@ -1,88 +1,121 @@
-// The two kernels of a whole-array reduction. Each is one launch: with one block it needs no
-// workspace, and with several the last to finish merges the others' states.
+// The reduction kernels for runs and for any strides. Each is one launch: where blocks share an
+// output, the last to finish merges the others' states.
 #pragma once
 
+#include <sluice/cuda/device/feed.hpp>
 #include <sluice/cuda/device/fetch_runs.hpp>
 #include <sluice/cuda/device/loaders.hpp>
-#include <sluice/cuda/device/merge_grid.hpp>
+#include <sluice/cuda/device/teams.hpp>
 
 namespace sluice::detail::gpu {
 
-/// Four blocks to a multiprocessor leave each thread 64 registers. Reducers that take logarithms
-/// are limited by arithmetic, and do better with more registers than with more threads.
-template <class Reducer>
-inline constexpr int resident_blocks = requires { typename Reducer::log_type; } ? 2 : 4;
-
-template <class Reducer, class Value = typename Reducer::value_type>
-SLUICE_DEVICE Value padding_of(const Reducer& reducer) {
-  return value_traits<Value>::filled_with(reducer.padding());
-}
-
-/// Accumulates those of some single elements that were loaded.
-template <class Loader, class Reducer, int Count>
-SLUICE_DEVICE void accumulate_elements(const Loader& loader, const Reducer& reducer,
-                                       typename Reducer::state& state,
-                                       const typename Loader::raw (&element)[Count],
-                                       const bool (&loaded)[Count]) {
-  typename Loader::value batch[Count];
-  SLUICE_UNROLL
-  for (int i = 0; i < Count; ++i)
-    batch[i] = loaded[i] ? loader.widen(element[i]) : padding_of(reducer);
-  reducer.accumulate(state, batch);
-}
+template <class Loader>
+inline constexpr int outputs_of = 1;
+template <class Loader>
+inline constexpr int outputs_of<neighbour_loader<Loader>> = Loader::neighbours;
 
 template <class Loader, class Reducer>
-__global__ void __launch_bounds__(block_threads, resident_blocks<Reducer>)
-    reduce_runs(const __grid_constant__ run_walk walk, const Loader loader, const Reducer reducer,
-                const meeting_place place) {
-  auto state = reducer.identity();
-  // A run too short for any pack still has a tile, for its edges.
-  const u64 end = math::max<u64>(walk.slots, 1);
-  for (u64 tile = u64{blockIdx.x} * tile_slots; tile < end; tile += u64{gridDim.x} * tile_slots) {
-    fetched<Loader> in{};
-    if (walk.rank == 0) {
-      fetch_single_run(in, walk, loader, tile);
-    } else {
-      fetch_runs(in, walk, loader, static_cast<u32>(tile));
-    }
-    bool any_edge = false;
-    SLUICE_UNROLL
-    for (const bool has_edge : in.has_edge) any_edge |= has_edge;
-    if (any_edge) accumulate_elements(loader, reducer, state, in.edge, in.has_edge);
+using reduce_tracks = tracks<Loader::operands + 1 + results_of<Reducer>>;
 
-    SLUICE_KEEP_LOOP
-    for (int round = 0; round < loader.rounds(); ++round) {
-      typename Loader::value batch[packs_in_flight * Loader::per_round];
+/// Four blocks to a multiprocessor leave each thread 64 registers. Kernels that hold more than one
+/// small state and one operand do better with more registers than with more threads.
+template <class Loader, class Reducer>
+inline constexpr int resident_blocks = heavy<Reducer> || Loader::operands > 1 ||
+                                               sizeof(typename Reducer::state) > 32
+                                           ? 2
+                                       : needs_index<Reducer> || outputs_of<Loader> > 1 ? 3
+                                                                                        : 4;
+
+/// Rows with 16-byte loads. A whole reduction is one output.
+template <class Loader, class Reducer>
+__global__ void __launch_bounds__(block_threads, (resident_blocks<Loader, Reducer>))
+    reduce_runs(const __grid_constant__ reduce_job job,
+                const __grid_constant__ reduce_tracks<Loader, Reducer> on, const Loader loader,
+                const Reducer reducer) {
+  constexpr int per_round = Loader::per_round;
+  const auto gather = [&](auto& states, u64 output, u32 split) {
+    if (output >= job.walk.outputs) return;
+    const run_reader<Loader> reader{
+        job, on.of, loader, on.of[0].first + locate_output<1>(job.walk, on.of, output).offset[0],
+        job.first_index};
+    const u32 round_slots = job.team.lanes * packs_in_flight;
+    // A run too short for any pack still has a round, for its edges.
+    const u64 end = math::max<u64>(job.runs.slots, job.team.lanes);
+    for (u64 slot = split * round_slots + lane_in(job.team); slot < end;
+         slot += job.team.splits * round_slots) {
+      const fetched<Loader> in = reader.fetch(slot);
+      bool any_edge = false;
       SLUICE_UNROLL
-      for (int i = 0; i < packs_in_flight * Loader::per_round; ++i) {
-        const int pack = i / Loader::per_round;
-        batch[i] = in.has_pack[pack] ? loader.unpack(in.pack[pack], round, i % Loader::per_round)
-                                     : padding_of(reducer);
+      for (const bool has_edge : in.has_edge) any_edge |= has_edge;
+      if (any_edge) {
+        typename Loader::value edges[packs_in_flight];
+        SLUICE_UNROLL
+        for (int i = 0; i < packs_in_flight; ++i) edges[i] = loader.widen(in.edge[i]);
+        feed(
+            reducer, states[0], edges, [&](int i) { return in.has_edge[i]; },
+            [&](int i) { return in.edge_index[i]; });
       }
-      reducer.accumulate(state, batch);
+
+      SLUICE_KEEP_LOOP
+      for (int round = 0; round < loader.rounds(); ++round) {
+        typename Loader::value batch[packs_in_flight * per_round];
+        SLUICE_UNROLL
+        for (int i = 0; i < packs_in_flight * per_round; ++i) {
+          batch[i] = loader.unpack(in.pack[i / per_round], round, i % per_round);
+        }
+        feed(
+            reducer, states[0], batch, [&](int i) { return in.has_pack[i / per_round]; },
+            [&](int i) {
+              const int place = i % per_round * loader.rounds() + round;
+              return in.pack_index[i / per_round] + place * reader.weight(0);
+            });
+      }
     }
-  }
-  merge_grid(reducer, state, place);
+  };
+  for_each_output<1>(job, on.of + Loader::operands + 1, reducer, gather);
 }
 
+/// Rows or columns with any strides and 64-bit offsets. With a neighbour_loader, columns with wide
+/// loads.
 template <class Loader, class Reducer>
-__global__ void __launch_bounds__(block_threads, resident_blocks<Reducer>)
-    reduce_strided(const char* first, const __grid_constant__ strided_walk<1> walk,
-                   const Loader loader, const Reducer reducer, const meeting_place place) {
+__global__ void __launch_bounds__(block_threads, (resident_blocks<Loader, Reducer>))
+    reduce_strided(const __grid_constant__ reduce_job job,
+                   const __grid_constant__ reduce_tracks<Loader, Reducer> on, const Loader loader,
+                   const Reducer reducer) {
   constexpr int count = scalars_in_flight(sizeof(typename Loader::raw));
-  auto state = reducer.identity();
-  for (u64 number = thread_in_grid(); number < walk.items; number += threads_in_grid()) {
-    const work_item<1> item = locate(walk, number);
-    typename Loader::raw element[count]{};
-    bool loaded[count];
-    SLUICE_UNROLL
-    for (int j = 0; j < count; ++j) {
-      loaded[j] = static_cast<u64>(j) * walk.spacing < item.room;
-      if (loaded[j]) element[j] = loader.load(first + item.offset[0] + j * walk.step[0]);
+  constexpr int outputs = outputs_of<Loader>;
+  constexpr int logical = Loader::operands;
+  const strided_walk& walk = job.walk;
+  const auto gather = [&](auto& states, u64 output, u32 split) {
+    if (output >= walk.outputs) return;
+    const auto start = locate_output<logical + 1>(walk, on.of, output);
+    for (u64 number = split * job.team.lanes + lane_in(job.team); number < walk.items;
+         number += job.team.splits * job.team.lanes) {
+      const auto item = locate(walk, on.of, number, start);
+      const auto has = [&](int j) { return has_element(walk, item, j); };
+      typename Loader::raw element[count]{};
+      SLUICE_UNROLL
+      for (int j = 0; j < count; ++j) {
+        if (has(j)) element[j] = load_element<input_memory>(loader, on.of, item, j);
+      }
+      SLUICE_UNROLL
+      for (int k = 0; k < outputs; ++k) {
+        typename Loader::value batch[count];
+        SLUICE_UNROLL
+        for (int j = 0; j < count; ++j) {
+          if constexpr (outputs == 1) {
+            batch[j] = loader.widen(element[j]);
+          } else {
+            batch[j] = loader.widen(element[j], k);
+          }
+        }
+        feed(reducer, states[k], batch, has, [&](int j) {
+          return job.first_index + item.offset[logical] + j * on.of[logical].step;
+        });
+      }
     }
-    accumulate_elements(loader, reducer, state, element, loaded);
-  }
-  merge_grid(reducer, state, place);
+  };
+  for_each_output<outputs>(job, on.of + logical + 1, reducer, gather);
 }
 
 }  // namespace sluice::detail::gpu

@@ -9,12 +9,11 @@ inline constexpr u32 block_threads = 256;
 inline constexpr u32 warp_threads = 32;
 inline constexpr u32 pack_bytes = 16;
 inline constexpr int most_axes = 9;
+inline constexpr int most_results = 8;
 
 /// Independent loads that a thread issues before it uses any.
 inline constexpr int packs_in_flight = 4;
-SLUICE_PORTABLE constexpr int scalars_in_flight(u32 element_size) {
-  return element_size > 8 ? 4 : 8;
-}
+SLUICE_PORTABLE constexpr int scalars_in_flight(u64 bytes) { return bytes > 8 ? 4 : 8; }
 
 /// n / value = (high half of 2 n * multiplier) >> shift, for n with its top bit clear.
 template <class Unsigned>
@@ -24,52 +23,90 @@ struct divisor {
   u32 shift;
 };
 
-/// Contiguous runs, read as aligned 16-byte packs. Each run has `slots_per_run` slots; a run that
-/// starts between packs may leave its last one empty. What lies before the first pack and after
-/// the last is read element by element, by the threads of the run's first and last slots.
-struct run_walk {
-  struct axis {
-    divisor<u32> extent;
-    i64 stride;  // bytes
-  };
-
-  const char* first;
-  u64 run_bytes;
-  u64 slots;  // below 2^31 if there are several runs
-  divisor<u32> slots_per_run;
-  bool ragged;           // whether any run starts or ends between packs
-  int rank;              // of the loops around a run; 0 for a single run
-  axis axes[most_axes];  // innermost first
+/// How one operand follows a strided_walk, in bytes. Logical indices follow one too.
+struct track {
+  char* first;
+  i64 step;  // from one element of a work item to the next, or from a thread's one output to its
+             // next
+  i64 stride[most_axes];
 };
 
-/// Any strides. One axis is cut so that a work item is several elements a fixed step apart, which
-/// one set of divisions locates.
-template <int Operands>
-struct strided_walk {
-  struct axis {
-    divisor<u64> extent;
-    i64 stride[Operands];  // bytes
-  };
+template <int Count>
+struct tracks {
+  track of[Count];
+};
 
+/// Any strides. Axes run from the innermost: first the `rank` that are walked, then, in a
+/// reduction, those that tell its outputs apart. One of the former is cut so that a work item is
+/// several elements a fixed step apart, which one set of divisions locates.
+struct strided_walk {
   u64 items;
+  u64 outputs;
   int rank;
-  axis axes[most_axes];  // innermost first
+  int full_rank;
+  divisor<u64> extent[most_axes];
 
   // At coordinate c of the cut axis, element j is number c * lead + j * spacing of cut_extent.
   int cut_axis;
   u64 cut_extent;
   u64 lead;
   u64 spacing;
-  i64 step[Operands];  // bytes from element j to element j + 1
 };
 
-/// Where a reduction's blocks meet. Each place holds one reducer state.
-struct meeting_place {
-  static constexpr u32 state_bytes = 32;
+/// Contiguous runs along axis 0, read as aligned 16-byte packs. Each run has `slots_per_run` slots;
+/// a run that starts between packs may leave its last one empty. What lies before the first pack
+/// and after the last is read element by element. All inputs have the first one's strides.
+struct run_walk {
+  u64 run_bytes;
+  u64 slots;  // of one output; below 2^31 if it has several runs
+  divisor<u32> slots_per_run;
+  bool ragged;  // whether any run starts or ends between packs
+  divisor<u32> extent[most_axes];
+};
 
-  u32* arrivals;  // zero between launches
+/// Short rows that follow one another in memory, taken into shared memory a stage at a time.
+struct slab_walk {
+  static constexpr u32 stage_bytes = block_threads * packs_in_flight * pack_bytes;
+
+  u64 rows;
+  u32 columns;
+  u32 rows_per_stage;
+  bool reduces_rows;  // else each column has a result
+};
+
+/// A team is the threads of one block that share an output, and a tile is the outputs of a block's
+/// teams. In a row kernel a team's lanes are neighbours, and in a column kernel its teams are.
+struct teamwork {
+  u32 lanes;  // a power of two, as is teams, with a product of block_threads
+  u32 teams;
+  u32 lane_shift;  // of a thread's number
+  u32 team_shift;
+  u32 splits;  // blocks that share a tile; 1 means one step
+  u64 tiles;
+};
+
+/// Where the blocks that share a tile meet.
+struct meeting_place {
+  u32* arrivals;  // one for each tile; zero between launches
   char* partials;
-  char* result;
+};
+
+/// An element is stored as `units` aligned pieces of `unit` bytes. With none, it is not wanted.
+struct element_format {
+  u32 unit;
+  u32 units;
+};
+
+/// A reduction's tracks are its inputs, then the logical index, then its outputs.
+struct reduce_job {
+  strided_walk walk;
+  run_walk runs;
+  slab_walk slab;
+  teamwork team;
+  meeting_place place;
+  i64 repeats;
+  i64 first_index;
+  element_format format[most_results];
 };
 
 }  // namespace sluice::detail::gpu

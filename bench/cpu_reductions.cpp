@@ -1,0 +1,93 @@
+// The other reductions, and norms along axes, on one CPU thread in float.
+#include <numeric>
+#include <sluice/sluice.hpp>
+
+#include "cpu_peers.hpp"
+#include "race.hpp"
+
+namespace {
+
+namespace sl = sluice;
+using namespace bench;
+
+constexpr sl::cpu one_thread{.threads = 1};
+
+template <class Function, class... Args>
+contender sluice_with(Function function, Args... args) {
+  return {"Sluice", [=] { return static_cast<double>(function(args...).value()); }};
+}
+
+void add_whole_races(std::vector<race>& races, const std::string& label, const float* data,
+                     const window& w, std::vector<target> for_iamax) {
+  const sl::index n = w.size();
+  const float* other = data + n;
+  const auto x = sl::view(data, {n}, one_thread).value();
+  const contender read{"plain read", [=] { return plain_read(data, w); }, false};
+  races.push_back({label + ", iamax",
+                   w.bytes(),
+                   plain_iamax(data, n),
+                   {sluice_with(sl::iamax, x),
+                    {"OpenBLAS", [=] { return openblas_iamax(data, w); }},
+                    {"Eigen", [=] { return eigen_iamax(data, w); }},
+                    read},
+                   std::move(for_iamax)});
+  races.push_back({label + ", sum",
+                   w.bytes(),
+                   std::accumulate(data, other, 0.0),
+                   {sluice_with(sl::sum, x), {"Eigen", [=] { return eigen_sum(data, w); }}, read},
+                   {}});
+  races.push_back(
+      {label + ", maximum",
+       w.bytes(),
+       *std::max_element(data, other),
+       {sluice_with(sl::maximum, x), {"Eigen", [=] { return eigen_maximum(data, w); }}, read},
+       {}});
+  const auto product = [](double a, double b) { return a * b; };
+  races.push_back({label + " twice, dot",
+                   2 * w.bytes(),
+                   std::inner_product(data, other, other, 0.0, std::plus{}, product),
+                   {sluice_with(sl::dot, x, sl::view(other, {n}).value()),
+                    {"OpenBLAS", [=] { return openblas_dot(data, other, w); }},
+                    {"Eigen", [=] { return eigen_dot(data, other, w); }}},
+                   {}});
+}
+
+race axis_race(const float* data, float* results, const window& w, int axis,
+               double share_of_a_read) {
+  const sl::index count = axis == 0 ? w.columns : w.rows;
+  const auto x = sl::view(data, {w.rows, w.columns}).value();
+  const auto out = sl::view(results, {count}, one_thread).value();
+  const auto ours = [=] {
+    return sl::norm(x, sl::axes{axis}, sl::into(out)) ? double{out(count - 1)} : NAN;
+  };
+  return {sl::detail::concat({w.name, ", 2-norms along axis ", axis}),
+          w.bytes() + static_cast<double>(count) * sizeof(float),
+          plain_norm(data, last_line(w, axis), 2),
+          {{"Sluice", ours},
+           {"Eigen", [=] { return eigen_norms(data, w, axis, results); }},
+           {"plain read", [=] { return plain_read(data, w); }, false, w.bytes()}},
+          {{share_of_a_read, {"plain read"}}}};
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  use_one_blas_thread();
+  constexpr sl::index large = 8192;
+  constexpr sl::index third = large * large / 3;
+  auto random = sl::zeros<float>({2 * large * large}).value();
+  auto results = sl::zeros<float>({third}).value();
+  fill_at_random(random.data(), random.size());
+  // A sum that cancels has no relative accuracy to check.
+  for (float& x : std::span(random.data(), static_cast<std::size_t>(random.size()))) x += 0.5F;
+
+  std::vector<race> races;
+  add_whole_races(races, "256 KiB", random.data(), dense(256), {{1.2, {"OpenBLAS"}}});
+  add_whole_races(races, "256 MiB", random.data(), dense(large), {});
+  for (const int axis : {0, 1}) {
+    races.push_back(axis_race(random.data(), results.data(), matrix(large, large), axis, 0.7));
+    races.push_back(axis_race(random.data(), results.data(), matrix(third, 3), axis, 0.5));
+    races.push_back(axis_race(random.data(), results.data(), matrix(3, third), axis, 0.5));
+  }
+  return run_races(argc, argv, races);
+}

@@ -1,0 +1,129 @@
+// What every reduction kernel does around its loads: hands out the outputs, merges the states of
+// the threads and blocks that share one, and stores the results. The order of merging depends on
+// the launch's shape alone.
+#pragma once
+
+#include <sluice/cuda/device/locate.hpp>
+
+namespace sluice::detail::gpu {
+
+SLUICE_DEVICE u32 lane_in(const teamwork& work) {
+  return (threadIdx.x >> work.lane_shift) & (work.lanes - 1);
+}
+SLUICE_DEVICE u32 team_in(const teamwork& work) {
+  return (threadIdx.x >> work.team_shift) & (work.teams - 1);
+}
+
+/// Lane 0 gets the merge of its team's states. The whole block must call this.
+template <class Reducer, class State>
+SLUICE_DEVICE State merge_team(const Reducer& reducer, State state, const teamwork& work) {
+  __shared__ words_of<State> of_thread[block_threads];
+  SLUICE_KEEP_LOOP
+  for (u32 apart = work.lanes / 2; apart > 0; apart /= 2) {
+    const u32 distance = apart << work.lane_shift;
+    auto words = __builtin_bit_cast(words_of<State>, state);
+    if (distance >= warp_threads) {
+      of_thread[threadIdx.x] = words;
+      __syncthreads();
+      words = of_thread[(threadIdx.x + distance) % block_threads];
+      __syncthreads();
+    } else {
+      SLUICE_UNROLL
+      for (auto& word : words.word) {
+        word = static_cast<typename words_of<State>::word_type>(
+            __shfl_down_sync(0xffffffffU, u32{word}, distance));
+      }
+    }
+    if (lane_in(work) < apart) state = reducer.merge(state, __builtin_bit_cast(State, words));
+  }
+  return state;
+}
+
+/// Tells every thread whether this block was the last of `splits` to have stored its states.
+SLUICE_DEVICE bool arrive_last(u32* arrivals, u32 splits) {
+  __shared__ bool is_last;
+  __threadfence();  // release: each thread's partials are visible before the arrival is
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    __threadfence();
+    is_last = atomicInc(arrivals, splits - 1) == splits - 1;  // and wraps to zero
+    __threadfence();  // acquire: the barrier extends it to the rest of the block
+  }
+  __syncthreads();
+  return is_last;
+}
+
+/// Finishes a state, and stores it as number j of the outputs that `output` stands for.
+template <class Reducer>
+SLUICE_DEVICE void store_results(const reduce_job& job, const track* to, const Reducer& reducer,
+                                 const typename Reducer::state& state, u64 output, int j) {
+  constexpr int count = results_of<Reducer>;
+  const auto results = reducer.finish(state, job.repeats);
+  const work_item<count> item = locate_output<count>(job.walk, to, output);
+  SLUICE_UNROLL
+  for (int k = 0; k < count; ++k) {
+    char* address = to[k].first + item.offset[k] + j * to[k].step;
+    if constexpr (is_same<decltype(results), const outcomes<count>>) {
+      store_element(address, results.item[k], job.format[k]);
+    } else {
+      store_object(address, results);
+    }
+  }
+}
+
+/// Turns the states of the threads that share a tile into its results.
+template <class Reducer, class State, int Outputs>
+SLUICE_DEVICE void conclude(const reduce_job& job, const track* to, const Reducer& reducer,
+                            State (&states)[Outputs], u64 tile) {
+  const teamwork& work = job.team;
+  const u64 output = tile * work.teams + team_in(work);
+  const bool exists = output < job.walk.outputs;
+  const auto partial = [&](u32 split, int j) {
+    const u64 row = (tile * work.splits + split) * Outputs + static_cast<u64>(j);
+    return job.place.partials + (row * work.teams + team_in(work)) * sizeof(State);
+  };
+  SLUICE_KEEP_LOOP
+  for (int step = 1;; ++step) {
+    const bool is_final = step == 2 || work.splits == 1;
+    SLUICE_KEEP_LOOP
+    for (int j = 0; j < Outputs; ++j) {
+      // Taking the first and moving the others up keeps them all in registers.
+      State state = states[0];
+      SLUICE_UNROLL
+      for (int k = 1; k < Outputs; ++k) states[k - 1] = states[k];
+      if (step == 2) {
+        state = reducer.identity();
+        SLUICE_KEEP_LOOP
+        for (u32 split = lane_in(work); exists && split < work.splits; split += work.lanes) {
+          state = reducer.merge(state, load_object<State>(partial(split, j)));
+        }
+      }
+      state = merge_team(reducer, state, work);
+      if (!exists || lane_in(work) != 0) continue;
+      if (is_final) {
+        store_results(job, to, reducer, state, output, j);
+      } else {
+        store_object(partial(blockIdx.x % work.splits, j), state);
+      }
+    }
+    if (is_final || !arrive_last(job.place.arrivals + tile, work.splits)) return;
+  }
+}
+
+/// Calls `gather(states, output, split)` in every thread for each of its block's tiles, where the
+/// output may be past the last, and stores the results.
+template <int Outputs, class Reducer, class Gather>
+SLUICE_DEVICE void for_each_output(const reduce_job& job, const track* to, const Reducer& reducer,
+                                   Gather gather) {
+  const teamwork& work = job.team;
+  SLUICE_KEEP_LOOP
+  for (u64 tile = blockIdx.x / work.splits; tile < work.tiles; tile += gridDim.x / work.splits) {
+    typename Reducer::state states[Outputs];
+    SLUICE_UNROLL
+    for (auto& state : states) state = reducer.identity();
+    gather(states, tile * work.teams + team_in(work), blockIdx.x % work.splits);
+    conclude(job, to, reducer, states, tile);
+  }
+}
+
+}  // namespace sluice::detail::gpu

@@ -1,0 +1,57 @@
+// For .cu files. A launch is a plain function call, so the simulator builds them unchanged. Each
+// returns a cudaError_t.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <sluice/cuda/launch.hpp>
+// The kernels need the runtime's declarations first.
+#include <sluice/cuda/device/map_kernels.hpp>
+#include <sluice/cuda/device/narrow_kernel.hpp>
+
+namespace sluice::detail::gpu {
+
+template <class... Parameters, class... Args>
+int launch(void (*kernel)(Parameters...), launch_site site, const Args&... args) {
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(site.blocks);
+  config.blockDim = dim3(block_threads);
+  config.stream = site.stream;
+  return cudaLaunchKernelEx(&config, kernel, args...);
+}
+
+template <class Tracks>
+Tracks tracks_from(const track* first, u64 count) {
+  Tracks all{};
+  for (u64 i = 0; i != count; ++i) all.of[i] = first[i];
+  return all;
+}
+
+/// Instantiates up to four kernels. shapes.cpp asks only for those that exist.
+template <class Loader, class Reducer>
+int launch_reduce(const reduce_launch& work, const Loader& loader, const Reducer& reducer) {
+  const auto on = tracks_from<reduce_tracks<Loader, Reducer>>(work.on, work.track_count);
+  const auto run = [&](auto* kernel, const auto& with) {
+    return launch(kernel, work.site, work.job, on, with, reducer);
+  };
+  if constexpr (!heavy<Reducer>) {
+    if (work.kernel == reduce_kernel::runs) return run(reduce_runs<Loader, Reducer>, loader);
+    if constexpr (Loader::neighbours != 0) {
+      using wide = neighbour_loader<Loader>;
+      if (work.kernel == reduce_kernel::neighbours)
+        return run(reduce_strided<wide, Reducer>, wide{loader});
+      if (work.kernel == reduce_kernel::narrow) return run(reduce_narrow<Loader, Reducer>, loader);
+    }
+  }
+  if (work.kernel != reduce_kernel::strided) return cudaErrorInvalidValue;
+  return run(reduce_strided<Loader, Reducer>, loader);
+}
+
+template <class Loader>
+int launch_map(const map_launch& work, const Loader& loader) {
+  constexpr int count = Loader::operands + 1;
+  return launch(map_elements<Loader>, work.site, work.walk,
+                tracks_from<tracks<count>>(work.on, count), loader);
+}
+
+}  // namespace sluice::detail::gpu

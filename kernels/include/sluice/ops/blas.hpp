@@ -1,0 +1,73 @@
+// iamax, iamin, nrm2 and asum with BLAS's arguments: f(n, pointer, incx [, space] [, options...]).
+#pragma once
+
+#include <sluice/ops/extremes.hpp>
+#include <sluice/ops/fill.hpp>
+#include <sluice/ops/sums.hpp>
+
+namespace sluice {
+
+struct one_based_t : detail::option_tag {};
+
+/// Makes blas::iamax and blas::iamin count from 1, as Fortran does.
+inline constexpr one_based_t one_based{};
+
+namespace detail {
+
+template <class Value, statistic What, class Handle, class Space, class Options>
+auto blas_reduce(std::string_view operation, index n, Handle data, index step, const Space& space,
+                 const Options& given) ->
+    typename results_for<Value, 1, 1, Space, Options>::result_type {
+  static_assert(!has_axes<Options> && !has_keepdims<Options>,
+                "a BLAS call has no axes; reduce a sluice::view");
+  static_assert(What >= statistic::iamin || !std::is_base_of_v<one_based_t, Options>,
+                "sluice::one_based is for iamax and iamin");
+  if (const error* failure = error_in_options(given)) return tl::unexpected<error>(*failure);
+  // Only nrm2 takes an increment below 1. Its elements then start at `data` too, in another order.
+  const bool is_empty = n <= 0 || (step <= 0 && What != statistic::norm);
+  const auto x =
+      checked(operation, strided<pointee_t<Handle>, 1, Space>(
+                             trusted{}, data, {is_empty ? 0 : n},
+                             {static_cast<index>(step < 0 ? 0 - static_cast<std::uint64_t>(step)
+                                                          : static_cast<std::uint64_t>(step))},
+                             space));
+  if (!x) return pass_on(x);
+  // The count of nothing is the 0 that an index must be here.
+  const reducer_choice choice{is_empty && What >= statistic::iamin ? statistic::count : What, 2,
+                              std::is_base_of_v<one_based_t, Options> ? 1 : 0};
+  return reduce_with<Value>(forwarder<run_mode>{}, operation, choice, *x, given);
+}
+
+template <class Function, statistic What>
+struct blas_function {
+  template <class Handle, memory_space Space, option... Options>
+    requires handle_in<Handle, Space>
+  [[nodiscard]] auto operator()(any_index n, Handle data, any_index incx, const Space& space,
+                                const Options&... given) const {
+    using value = typename Function::template value<std::remove_const_t<pointee_t<Handle>>>;
+    const std::string_view operation = What == statistic::norm ? "nrm2" : Function::name;
+    return blas_reduce<value, What>(operation, n.value, data, incx.value, space,
+                                    detail::bundle(given...));
+  }
+
+  template <element T, option... Options>
+  [[nodiscard]] auto operator()(any_index n, T* data, any_index incx,
+                                const Options&... given) const {
+    return (*this)(n, data, incx, cpu{}, given...);
+  }
+};
+
+}  // namespace detail
+
+namespace blas {
+
+/// As in oneAPI: counted from 0, and 0 if n or incx is not positive.
+inline constexpr detail::blas_function<iamax_fn, detail::statistic::iamax> iamax;
+inline constexpr detail::blas_function<iamin_fn, detail::statistic::iamin> iamin;
+
+/// 0 if n is not positive, and for asum if incx is not.
+inline constexpr detail::blas_function<norm_fn, detail::statistic::norm> nrm2;
+inline constexpr detail::blas_function<asum_fn, detail::statistic::asum> asum;
+
+}  // namespace blas
+}  // namespace sluice

@@ -1,0 +1,71 @@
+// The extremes and their positions. Each is called as f(x [, options...]), and gives errc::empty if
+// there is no element. A position is the row-major index over the reduced axes: that of the first
+// NaN, or else of the first of equal values.
+#pragma once
+
+#include <sluice/ops/reduction.hpp>
+
+namespace sluice {
+
+/// NaN if there is one, and -0 is below +0.
+struct minimum_fn
+    : detail::reducing_function<minimum_fn, detail::statistic::minimum, is::subtype<is::real>> {
+  static constexpr std::string_view name = "minimum";
+  template <element T>
+  using value = T;
+};
+inline constexpr minimum_fn minimum;
+
+/// NaN if there is one, and -0 is below +0.
+struct maximum_fn
+    : detail::reducing_function<maximum_fn, detail::statistic::maximum, is::subtype<is::real>> {
+  static constexpr std::string_view name = "maximum";
+  template <element T>
+  using value = T;
+};
+inline constexpr maximum_fn maximum;
+
+/// The std::pair of the minimum and the maximum, from one pass.
+struct extrema_fn
+    : detail::reducing_function<extrema_fn, detail::statistic::extrema, is::subtype<is::real>> {
+  static constexpr std::string_view name = "extrema";
+  template <element T>
+  using value = T;
+};
+inline constexpr extrema_fn extrema;
+
+/// The position of the smallest element.
+struct argmin_fn
+    : detail::reducing_function<argmin_fn, detail::statistic::argmin, is::subtype<is::real>> {
+  static constexpr std::string_view name = "argmin";
+  template <element T>
+  using value = index;
+};
+inline constexpr argmin_fn argmin;
+
+/// The position of the largest element.
+struct argmax_fn
+    : detail::reducing_function<argmax_fn, detail::statistic::argmax, is::subtype<is::real>> {
+  static constexpr std::string_view name = "argmax";
+  template <element T>
+  using value = index;
+};
+inline constexpr argmax_fn argmax;
+
+/// The position of the smallest magnitude, where a complex one is |re| + |im|.
+struct iamin_fn : detail::reducing_function<iamin_fn, detail::statistic::iamin> {
+  static constexpr std::string_view name = "iamin";
+  template <element T>
+  using value = index;
+};
+inline constexpr iamin_fn iamin;
+
+/// The position of the largest magnitude, where a complex one is |re| + |im|.
+struct iamax_fn : detail::reducing_function<iamax_fn, detail::statistic::iamax> {
+  static constexpr std::string_view name = "iamax";
+  template <element T>
+  using value = index;
+};
+inline constexpr iamax_fn iamax;
+
+}  // namespace sluice

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <sluice/ops/norm.hpp>
+
+namespace sluice {
+namespace detail {
+
+struct matrix_axes {
+  unsigned both;
+  unsigned summed;
+};
+
+/// `list` is the axis of the rows and then that of the columns.
+result<matrix_axes> axes_for_opnorm(index_span list, std::size_t rank, double p);
+
+/// Two reductions: sums of magnitudes along one axis, and the largest of those.
+template <class Value, std::size_t Rank, class Space, class Options>
+struct opnorm_request {
+  using largest = reduction<Value, 1, Rank, Space, reducer_choice, Options>;
+  using result_type = typename largest::result_type;
+  using operands = typename largest::operands;
+  static constexpr std::string_view operation = "opnorm";
+
+  double p;
+  const Options& given;
+
+  result_type run(const backend<Space>& runner, index_span extents, operands x) const {
+    const auto named = checked_axes(extents, x);
+    if (!named) return pass_on(named);
+    const layout shape = shape_of_results(extents, named->summed, true).results;
+    const auto memory =
+        allocate(operation, runner.space, shape.extents(), dtype_of<Value>, lifetime::call);
+    if (!memory) return pass_on(memory);
+    const raw_view<Space> sums{memory->data(), shape, dtype_of<Value>, runner.space};
+    const auto summed = runner.reduce({operation, extents, x, named->summed, {&sums, 1}, {}},
+                                      reducer_choice{statistic::norm, 1});
+    if (!summed) return pass_on(summed);
+    const reduce_operand<Space> each{sums.data, sums.type, shape.stride.data()};
+    return largest{operation, {statistic::norm, inf}, given}.run(runner, shape.extents(),
+                                                                 {&each, 1});
+  }
+
+  result<std::vector<fact>> explain(const backend<Space>& runner, index_span extents,
+                                    operands x) const {
+    const auto named = checked_axes(extents, x);
+    if (!named) return pass_on(named);
+    const raw_view<Space> sums{
+        {}, shape_of_results(extents, named->summed, true).results, dtype_of<Value>, {}};
+    auto facts = runner.explain({operation, extents, x, named->summed, {&sums, 1}, {}},
+                                reducer_choice{statistic::norm, 1});
+    if (facts)
+      facts->push_back(
+          {"then", concat({"the largest of ", sums.shape.size(), " sums, from a temporary"})});
+    return facts;
+  }
+
+ private:
+  [[nodiscard]] result<matrix_axes> checked_axes(index_span extents, operands x) const {
+    index_span list;
+    if constexpr (has_axes<Options>) list = detail::axes_in(given).list;
+    auto named = axes_for_opnorm(list, Rank, p);
+    if constexpr (has_into<Options>) {
+      if (!named) return named;
+      const layout wanted = shape_of_results(extents, named->both, has_keepdims<Options>).results;
+      const auto outputs =
+          largest::results::imagine({operation, extents, x}, wanted.extents(), given);
+      if (!outputs) return pass_on(outputs);
+    }
+    return named;
+  }
+};
+
+}  // namespace detail
+
+/// opnorm(x, p [, options...]): a matrix's operator norm. That is the largest sum of magnitudes of
+/// a column for p = 1, and of a row for p = inf. `axes{rows, columns}` names the matrices in a
+/// batch.
+struct opnorm_fn : detail::function_of_order<opnorm_fn> {
+  static constexpr std::string_view name = "opnorm";
+
+  static constexpr auto methods() {
+    return method_table(forwarding_method<is::array<>, is::real, is::any>(
+        name, []<class X, class Options>(auto call, const X& x, auto p, const Options& given) {
+          using request =
+              detail::opnorm_request<norm_t<element_t<X>>, rank_v<X>, space_t<X>, Options>;
+          return detail::submit(call, request{static_cast<double>(p), given}, x, given);
+        }));
+  }
+};
+inline constexpr opnorm_fn opnorm;
+
+}  // namespace sluice

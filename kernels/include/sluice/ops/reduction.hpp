@@ -1,0 +1,199 @@
+// What every reduction does between its public function and the backend: axes, outputs and checks.
+#pragma once
+
+#include <sluice/ops/outputs.hpp>
+
+namespace sluice::detail {
+
+template <class Options>
+concept reduces_whole_to_host = !has_axes<Options> && !has_keepdims<Options> && !has_into<Options>;
+
+constexpr unsigned every_axis(std::size_t rank) noexcept { return (1U << rank) - 1; }
+
+struct reduced_shape {
+  unsigned reduced;
+  layout results;  ///< dense
+};
+
+/// A bit for each of these axes.
+result<unsigned> axis_bits(std::string_view operation, index_span list, std::size_t rank);
+reduced_shape shape_of_results(index_span extents, unsigned reduced, bool keepdims) noexcept;
+result<void> check_has_elements(std::string_view operation, index_span extents, unsigned reduced);
+
+template <class Options>
+result<unsigned> reduced_axes(std::string_view operation, std::size_t rank, const Options& given) {
+  if constexpr (has_axes<Options>) return axis_bits(operation, detail::axes_in(given).list, rank);
+  return every_axis(rank);
+}
+
+/// More axes than there are is an error when the call runs.
+template <class Options>
+constexpr std::size_t rank_of_results(std::size_t rank) noexcept {
+  if constexpr (has_keepdims<Options>) {
+    return rank;
+  } else if constexpr (has_axes<Options>) {
+    const std::size_t count = std::tuple_size_v<decltype(Options::list)>;
+    return count < rank ? rank - count : 0;
+  } else {
+    return 0;
+  }
+}
+
+template <class X, class... Options>
+constexpr void check_options(const options<Options...>* /*given*/) noexcept {
+  static_assert(((!has_on<Options> || std::is_same_v<Options, on_t<space_t<X>>>) && ...),
+                "sluice::on must name the array's own space; move data with sluice::to");
+  static_assert((has_axes<Options> + ... + 0) <= 1 && (has_into<Options> + ... + 0) <= 1,
+                "a call takes one sluice::axes and one sluice::into at most");
+  static_assert(
+      !requires(X x) { x.erased(); } || reduces_whole_to_host<options<Options...>>,
+      "an any_view is reduced whole, to the host; get its typed view with as<T, Rank, Space>()");
+}
+
+constexpr bool needs_elements(const reducer_choice& choice) noexcept {
+  return choice.what == statistic::mean || choice.what >= statistic::minimum;
+}
+
+template <class Value, std::size_t Count, std::size_t Rank, class Space, class Options>
+struct results_for : array_outputs<Value, Count, rank_of_results<Options>(Rank), Space, Options> {};
+
+template <class Value, std::size_t Count, std::size_t Rank, class Space,
+          reduces_whole_to_host Options>
+struct results_for<Value, Count, Rank, Space, Options> {
+  using result_type = result<one_or_pair<Value, Count>>;
+};
+
+/// A request of reduce_primitive. What is a reducer_choice, or a user's reduction.
+template <class Value, std::size_t Count, std::size_t Rank, class Space, class What, class Options>
+struct reduction {
+  using results = results_for<Value, Count, Rank, Space, Options>;
+  using result_type = typename results::result_type;
+  using operands = std::span<const reduce_operand<Space>>;
+
+  std::string_view operation;
+  const What& what;
+  const Options& given;
+
+  result_type run(const backend<Space>& runner, index_span extents, operands inputs) const {
+    if constexpr (reduces_whole_to_host<Options>) {
+      if (needs_elements(what)) {
+        if (const auto valid = check_has_elements(operation, extents, every_axis(Rank)); !valid)
+          return pass_on(valid);
+      }
+      std::array<Value, Count> values{};
+      const auto done = runner.reduce(
+          {operation, extents, inputs, every_axis(Rank), {}, places_of(values)}, reducer());
+      if (!done) return pass_on(done);
+      return as_one_or_pair(std::move(values));
+    } else {
+      const auto shape = shape_for(extents);
+      if (!shape) return pass_on(shape);
+      return results::deliver({operation, extents, inputs}, runner.space, shape->results.extents(),
+                              given, [&](std::span<const raw_view<Space>> outputs) {
+                                return runner.reduce(
+                                    {operation, extents, inputs, shape->reduced, outputs, {}},
+                                    reducer());
+                              });
+    }
+  }
+
+  result<std::vector<fact>> explain(const backend<Space>& runner, index_span extents,
+                                    operands inputs) const {
+    const auto shape = shape_for(extents);
+    if (!shape) return pass_on(shape);
+    if constexpr (reduces_whole_to_host<Options>) {
+      std::array<Value, Count> values{};
+      return runner.explain({operation, extents, inputs, shape->reduced, {}, places_of(values)},
+                            reducer());
+    } else {
+      const auto outputs =
+          results::imagine({operation, extents, inputs}, shape->results.extents(), given);
+      if (!outputs) return pass_on(outputs);
+      return runner.explain({operation, extents, inputs, shape->reduced, *outputs, {}}, reducer());
+    }
+  }
+
+ private:
+  [[nodiscard]] decltype(auto) reducer() const {
+    if constexpr (std::is_same_v<What, reducer_choice>) {
+      return what;
+    } else {
+      return backend<Space>::adapt(what);
+    }
+  }
+
+  static std::array<host_result, Count> places_of(std::array<Value, Count>& values) noexcept {
+    std::array<host_result, Count> places{};
+    for (std::size_t k = 0; k != Count; ++k)
+      places[k] = {&values[k], sizeof(Value), alignment_in_memory<Value>()};
+    return places;
+  }
+
+  template <class T>
+  static constexpr std::uint32_t alignment_in_memory() noexcept {
+    if constexpr (element<T>) return static_cast<std::uint32_t>(alignment_of(dtype_of<T>));
+    return alignof(T);
+  }
+
+  [[nodiscard]] result<reduced_shape> shape_for(index_span extents) const {
+    const auto reduced = reduced_axes(operation, Rank, given);
+    if (!reduced) return pass_on(reduced);
+    if (needs_elements(what)) {
+      if (const auto valid = check_has_elements(operation, extents, *reduced); !valid)
+        return pass_on(valid);
+    }
+    return shape_of_results(extents, *reduced, has_keepdims<Options>);
+  }
+};
+
+/// Ends a forwarding method: has x's backend run the request.
+template <class Call, class Request, class X, class Options>
+auto submit(Call call, const Request& request, const X& x, const Options& given) {
+  check_options<X>(&given);
+  return call(reduce_primitive, backend<space_t<X>>{detail::space_for(x, given)}, request, x);
+}
+
+/// The body of a forwarding method whose results have elements of type Value.
+template <class Value, std::size_t Count = 1, class Call, class What, class X, class Options>
+auto reduce_with(Call call, std::string_view operation, const What& what, const X& x,
+                 const Options& given) {
+  return detail::submit(
+      call, reduction<Value, Count, rank_v<X>, space_t<X>, What, Options>{operation, what, given},
+      x, given);
+}
+
+/// Calls `dispatch(args..., options)`, or returns the first error among them.
+template <class Dispatch, class Options, class... Args>
+auto dispatch_with_options(Dispatch dispatch, const Options& given, Args&... args) {
+  using outcome = as_result<decltype(dispatch(unwrap(args)..., given))>;
+  const error* failure = first_error(args...);
+  if (failure == nullptr) failure = detail::error_in_options(given);
+  if (failure != nullptr) return outcome(tl::unexpected<error>(*failure));
+  return outcome(dispatch(unwrap(args)..., given));
+}
+
+/// Base of the generic functions called as f(x [, options...]), for arrays whose elements match
+/// Elements. Function has a `name`, and a `value<T>` that is the result's type for such elements.
+/// Every method receives (x, options).
+template <class Function, statistic What, class Elements = is::any>
+struct reducing_function : generic<Function> {
+  static constexpr std::size_t arity = 2;
+
+  template <class Dispatch, class X, option... Options>
+  static auto prepare(Dispatch dispatch, X&& x, const Options&... given) {
+    return detail::dispatch_with_options(dispatch, detail::bundle(given...), x);
+  }
+
+  static constexpr auto methods() {
+    return method_table(forwarding_method<is::array<Elements>, is::any>(
+        Function::name, []<class X>(auto call, const X& x, const auto& given) {
+          using value = typename Function::template value<element_t<X>>;
+          return reduce_with < value,
+                 What == statistic::extrema
+                     ? 2
+                     : 1 > (call, Function::name, reducer_choice{What}, x, given);
+        }));
+  }
+};
+
+}  // namespace sluice::detail

@@ -1,0 +1,143 @@
+// How a reduction reaches a backend. docs/architecture.md has the contract.
+#pragma once
+
+#include <sluice/backend.hpp>
+#include <sluice/cpu/element_source.hpp>
+#include <sluice/reducers/statistic.hpp>
+#include <span>
+#include <vector>
+
+namespace sluice::detail {
+
+/// An input, which has its problem's extents. It refers to its array, within one call.
+template <memory_space Space>
+struct reduce_operand {
+  handle_t<Space, const std::byte> data{};
+  dtype type{};
+  const index* strides = nullptr;
+  bool is_one_run = false;                 ///< known to be row-major with no gaps
+  const element_source* source = nullptr;  ///< in place of `data`, on the host
+};
+
+/// One result of a whole reduction, in the caller's own variable.
+struct host_result {
+  void* object;
+  std::uint32_t size;
+  std::uint32_t alignment;
+};
+
+template <memory_space Space>
+struct reduce_problem {
+  std::string_view operation;
+  index_span extents;
+  std::span<const reduce_operand<Space>> inputs;
+  unsigned reduced;  ///< bit i is set if axis i is reduced
+  /// One of these is empty. An output has every axis, or only those that are kept.
+  std::span<const raw_view<Space>> outputs;
+  std::span<const host_result> to_host;
+
+  [[nodiscard]] bool reduces(std::size_t axis) const noexcept {
+    return (reduced >> axis & 1U) != 0;
+  }
+
+  /// How many elements make one result.
+  [[nodiscard]] index count() const noexcept {
+    index product = 1;
+    for (std::size_t axis = 0; axis != extents.size(); ++axis)
+      product *= reduces(axis) ? extents[axis] : 1;
+    return product;
+  }
+};
+
+/// What planning needs to know of a reducer.
+struct reducer_facts {
+  const char* name;
+  std::uint32_t state_size;
+  bool needs_index;
+  bool is_heavy;
+  bool folds_repeats;  ///< whether a reduced axis of stride 0 can be counted instead of walked
+};
+
+inline bool rows_follow_one_another(index_span extents, index_span strides) noexcept {
+  index length = 1;
+  for (std::size_t axis = extents.size(); axis-- != 0; length *= extents[axis]) {
+    if (strides[axis] != length && extents[axis] != 1) return false;
+  }
+  return true;
+}
+
+/// Returns `use(extents, operands)`, or the reason why x cannot be read. Family is what the caller
+/// knows of x's layout, and spares the planner that much.
+template <class Outcome, template <class, class> class Family, class X, class Use>
+Outcome with_operand(std::string_view operation, const X& x, Use use) {
+  using operand = reduce_operand<space_t<X>>;
+  using family = Family<is::any, is::any>;
+  constexpr dtype type = dtype_of<element_t<X>>;
+  if constexpr (addressable<const X> || device_space<space_t<X>>) {
+    const auto seen = checked_view(operation, x);
+    if (!seen) return pass_on(seen);
+    const bool is_one_run = std::is_same_v<family, is::dense<>> ||
+                            ((std::is_same_v<family, is::subarray<>> || rank_v<X> < 2) &&
+                             rows_follow_one_another(seen->extents(), seen->strides()));
+    const operand one{handle_cast<const std::byte>(seen->data()), type, seen->strides().data(),
+                      is_one_run};
+    return use(index_span(seen->extents()), std::span(&one, 1));
+  } else {
+    const auto source = source_of(operation, x);
+    if (!source) return pass_on(source);
+    const auto extents = extents_of(x);
+    const auto strides = dense_strides(extents);
+    const operand one{{}, type, strides.data(), false, &*source};
+    return use(index_span(extents), std::span(&one, 1));
+  }
+}
+
+/// reduce_primitive(backend, request, x). A request has an `operation` and a `result_type`, and its
+/// `run` and `explain` take the backend, x's extents and its reduce_operands. They hand the
+/// backend's `reduce` and `explain` a reduce_problem.
+struct reduce_primitive_fn : generic<reduce_primitive_fn> {
+  static constexpr auto methods() {
+    constexpr auto refuse = []<class X>(const auto&, const auto& request, const X&) {
+      return no_memory(request.operation, type_name<X>(), true);
+    };
+    // The only method for a device array without memory: there is no element loop to fall into.
+    return method_table(
+        method<is::any, is::any, is::indexed<is::any, is::subtype<is::device_space>>>(
+            "refuse_scalar_fallback",
+            [refuse]<class Request>(const auto& runner, const Request& request, const auto& x) {
+              return typename Request::result_type(refuse(runner, request, x));
+            })
+            .explained_by(refuse));
+  }
+};
+inline constexpr reduce_primitive_fn reduce_primitive;
+
+template <template <class, class> class Family>
+struct run_request {
+  template <class Request>
+  auto operator()(const auto& runner, const Request& request, const auto& x) const {
+    return with_operand<typename Request::result_type, Family>(
+        request.operation, x,
+        [&](index_span extents, auto operands) { return request.run(runner, extents, operands); });
+  }
+};
+
+template <template <class, class> class Family>
+struct explain_request {
+  auto operator()(const auto& runner, const auto& request, const auto& x) const {
+    return with_operand<result<std::vector<fact>>, Family>(
+        request.operation, x, [&](index_span extents, auto operands) {
+          return request.explain(runner, extents, operands);
+        });
+  }
+};
+
+/// A backend's method of reduce_primitive for one layout family.
+template <class Space, template <class, class> class Family>
+constexpr auto reduce_method(std::string_view name,
+                             std::source_location where = std::source_location::current()) {
+  return method<backend<Space>, is::any, Family<is::any, Space>>(name, run_request<Family>{}, where)
+      .explained_by(explain_request<Family>{});
+}
+
+}  // namespace sluice::detail

@@ -1,0 +1,80 @@
+// argmin, argmax, iamin and iamax. Each value becomes an unsigned key, and the largest key wins.
+// Every NaN has the top key, and the two zeros share one. Positions are looked at only in a batch
+// whose best key can win.
+#pragma once
+
+#include <sluice/reducers/extremes.hpp>
+#include <sluice/reducers/sums.hpp>
+
+namespace sluice::detail {
+
+template <class Value>
+class best_index {
+ public:
+  using value_type = Value;
+  using part = key_for<Value>;
+  static constexpr const char* name = "index of the extreme";
+  static constexpr bool needs_index = true;
+
+  struct state {
+    part key;
+    i64 index;
+  };
+
+  /// `origin` is added to the result.
+  SLUICE_PORTABLE best_index(bool by_magnitude, bool smallest, bool is_signed, i64 origin)
+      : sign_(is_signed),
+        keeps_sign_(mask_if<part>(!by_magnitude)),
+        reverses_(mask_if<part>(smallest)),
+        origin_(origin) {}
+
+  [[nodiscard]] SLUICE_PORTABLE bool seeks_largest_magnitude() const {
+    return (keeps_sign_ | reverses_) == 0;
+  }
+
+  SLUICE_PORTABLE static part neutral() { return 0; }
+  SLUICE_PORTABLE static part join(part a, part b) { return math::max(a, b); }
+
+  [[nodiscard]] SLUICE_PORTABLE part term(Value x) const {
+    if constexpr (is_word<Value>) {
+      const part ordered = (x ^ sign_.sign_bit) & keeps_sign_;
+      return static_cast<part>((ordered | (sign_.magnitude(x) & ~keeps_sign_)) ^ reverses_);
+    } else if constexpr (is_complex_value<Value>) {
+      return complex_key(math::abs(x.re), math::abs(x.im));
+    } else {
+      const part magnitude = to_bits(math::abs(x));
+      const part negates = (mask_if<part>(to_bits(x) >= top_bit<part>) & keeps_sign_) ^ reverses_;
+      return (negate_where(negates, magnitude) ^ top_bit<part>) |
+             mask_if<part>(magnitude > format<Value>::infinity_bits);
+    }
+  }
+
+  /// Whether a candidate with this key and index would replace the state.
+  SLUICE_PORTABLE static bool beats(state candidate, const state& s) {
+    return candidate.key > s.key || (candidate.key == s.key && candidate.index < s.index);
+  }
+
+  SLUICE_PORTABLE static state identity() { return {0, static_cast<i64>(top_bit<u64> - 1)}; }
+  SLUICE_PORTABLE static state merge(state a, state b) { return beats(b, a) ? b : a; }
+  [[nodiscard]] SLUICE_PORTABLE outcomes<1> finish(const state& s, i64 /*repeats*/) const {
+    return outcome_of(static_cast<u64>(s.index + origin_));
+  }
+
+ private:
+  /// |re| + |im|, in a format with one more exponent so that it cannot overflow.
+  template <class F>
+  [[nodiscard]] SLUICE_PORTABLE part complex_key(F re, F im) const {
+    const F sum = re + im;
+    const part doubled = to_bits(re / 2 + im / 2) + (part{1} << format<F>::mantissa);
+    const part key = sum <= format<F>::largest ? to_bits(sum) : doubled;
+    // Adding one keeps a reversed zero below NaN.
+    return ((key + 1) ^ reverses_) | mask_if<part>(!(sum >= 0));
+  }
+
+  signedness<part> sign_;
+  part keeps_sign_;
+  part reverses_;
+  i64 origin_;
+};
+
+}  // namespace sluice::detail

@@ -1,0 +1,42 @@
+// The kernels that keep integers exact. 16-bit elements are widened to 32 on their way here.
+#include "cpu/kernels.hpp"
+#include "cpu/tuning.hpp"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/integer_kernels.cpp"
+#include <hwy/foreach_target.h>
+// clang-format on
+
+#include "cpu/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::HWY_NAMESPACE {
+namespace {
+
+const cpu_reducer* make_integer_here(reducer_room& room, const reducer_recipe& recipe, dtype type) {
+  const auto hold = [&]<class Reducer>(const Reducer& reducer) {
+    return room.hold<lane_kernel<Reducer>>(reducer);
+  };
+  if (size_of(type) == 8 || recipe.what == statistic::prod)
+    return with_exact_reducer<u64>(recipe, hold);
+  return size_of(type) == 1 ? with_exact_reducer<unsigned char>(recipe, hold)
+                            : with_exact_reducer<u32>(recipe, hold);
+}
+
+}  // namespace
+}  // namespace sluice::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sluice::detail {
+
+HWY_EXPORT(make_integer_here);
+
+const cpu_reducer& make_integer_reducer(reducer_room& room, const reducer_recipe& recipe,
+                                        dtype type) {
+  return *HWY_DYNAMIC_DISPATCH(make_integer_here)(room, recipe, type);
+}
+
+}  // namespace sluice::detail
+#endif

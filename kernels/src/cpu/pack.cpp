@@ -1,0 +1,153 @@
+// Gathers and widens elements into consecutive values.
+#include <cstring>
+
+#include "cpu/kernels.hpp"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/pack.cpp"
+#include <hwy/foreach_target.h>
+// clang-format on
+
+#include "cpu/batch-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::HWY_NAMESPACE {
+namespace {
+
+template <index Stride, class F>
+HWY_INLINE void load_channels(const F* in, vec<F> (&channel)[4]) {
+  const tag<F> d;
+  if constexpr (Stride == 2) hn::LoadInterleaved2(d, in, channel[0], channel[1]);
+  if constexpr (Stride == 3) hn::LoadInterleaved3(d, in, channel[0], channel[1], channel[2]);
+  if constexpr (Stride == 4)
+    hn::LoadInterleaved4(d, in, channel[0], channel[1], channel[2], channel[3]);
+}
+
+/// Loads whole vectors and keeps the first `kept` of every Stride lanes, as rows of `count` values.
+/// It stops short of the last element, beyond which a whole vector would reach. Returns how many
+/// columns it packed.
+template <index Stride, class F>
+HWY_INLINE index pick_lanes(const F* in, index kept, index count, F* out) {
+  index i = 0;
+  for (; i + lanes<F> < count + (kept == Stride ? 1 : 0); i += lanes<F>) {
+    vec<F> channel[4];
+    load_channels<Stride>(in + Stride * i, channel);
+    hn::StoreU(channel[0], tag<F>{}, out + i);
+    HWY_UNROLL(4)
+    for (index row = 1; row != Stride; ++row) {
+      if (row < kept) hn::StoreU(channel[row], tag<F>{}, out + row * count + i);
+    }
+  }
+  return i;
+}
+
+template <class F>
+HWY_INLINE index pick_lanes(const std::byte* first, index stride, index kept, index count, F* out) {
+  const auto* in = reinterpret_cast<const F*>(first);
+  if (stride == 2) return pick_lanes<2>(in, kept, count, out);
+  if (stride == 3) return pick_lanes<3>(in, kept, count, out);
+  return stride == 4 ? pick_lanes<4>(in, kept, count, out) : 0;
+}
+
+/// Packs the leading elements of a run with vector instructions, where that beats what the compiler
+/// makes of a plain loop. Returns how many.
+template <class From, class To>
+HWY_INLINE index pack_leading(const std::byte* first, index stride, index count, To* out) {
+  if constexpr (std::is_same_v<From, To> && std::is_floating_point_v<To>) {
+    return pick_lanes(first, stride, 1, count, out);
+  }
+  index i = 0;
+  if constexpr (half_precision<From>) {
+    for (; stride == 1 && i + lanes<To> <= count; i += lanes<To>) {
+      hn::StoreU(load_halves(reinterpret_cast<const From*>(first) + i), tag<To>{}, out + i);
+    }
+  }
+  return i;
+}
+
+/// Elements are read as bytes, because the caller's type may only share From's format.
+template <class From, class To>
+HWY_INLINE void pack_element(const std::byte* in, index from, To* out) {
+  if constexpr (std::is_same_v<From, To>) {
+    std::memcpy(out, in + from * index{sizeof(From)}, sizeof(From));
+  } else {
+    From element;
+    std::memcpy(&element, in + from * index{sizeof(From)}, sizeof element);
+    *out = static_cast<To>(element);  // NOLINT(bugprone-signed-char-misuse): it is a number
+  }
+}
+
+template <class From, class To>
+void pack(const patch& in, std::byte* tile) {
+  const auto [first, rows, columns, row_stride, stride] = in;
+  To* HWY_RESTRICT out = reinterpret_cast<To*>(tile);
+  index sorted = 0;
+  if constexpr (std::is_same_v<From, To> && std::is_floating_point_v<To>) {
+    if (row_stride == 1 && rows > 1 && rows <= stride)
+      sorted = pick_lanes(first, stride, rows, columns, out);
+  }
+  for (index r = 0; r != rows; ++r, out += columns) {
+    const std::byte* row = first + r * row_stride * index{sizeof(From)};
+    index i = sorted != 0 ? sorted : pack_leading<From>(row, stride, columns, out);
+    if (stride == 1) {
+      for (; i < columns; ++i) pack_element<From>(row, i, out + i);
+    } else {
+      HWY_UNROLL(4)
+      for (; i < columns; ++i) pack_element<From>(row, i * stride, out + i);
+    }
+  }
+}
+
+template <class To>
+packer widen_integers(dtype from) {
+  switch (from) {
+    case dtype::int8: return pack<std::int8_t, To>;
+    case dtype::int16: return pack<std::int16_t, To>;
+    case dtype::int32: return pack<std::int32_t, To>;
+    case dtype::int64: return pack<std::int64_t, To>;
+    case dtype::uint16: return pack<std::uint16_t, To>;
+    case dtype::uint32: return pack<std::uint32_t, To>;
+    case dtype::uint64: return pack<std::uint64_t, To>;
+    default: return pack<std::uint8_t, To>;
+  }
+}
+
+packer packer_here(dtype from, dtype to) {
+  if (same_bits(from, to)) {
+    // Moving bits as floating-point numbers changes none of them.
+    switch (size_of(from)) {
+      case 1: return pack<std::uint8_t, std::uint8_t>;
+      case 2: return pack<std::uint16_t, std::uint16_t>;
+      case 4: return pack<float, float>;
+      case 8:
+        return from == dtype::complex64 ? pack<complex_pair<float>, complex_pair<float>>
+                                        : pack<double, double>;
+      default: return pack<complex_pair<double>, complex_pair<double>>;
+    }
+  }
+  if (is_half(from)) return from == dtype::float16 ? pack<float16, float> : pack<bfloat16, float>;
+  if (to == dtype::float64) return widen_integers<double>(from);
+  if (size_of(to) == 8) return widen_integers<std::int64_t>(from);
+  return from == dtype::int16 ? pack<std::int16_t, std::int32_t>
+                              : pack<std::uint16_t, std::int32_t>;
+}
+
+const char* instruction_set_here() { return hwy::TargetName(HWY_TARGET); }
+
+}  // namespace
+}  // namespace sluice::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sluice::detail {
+
+HWY_EXPORT(packer_here);
+HWY_EXPORT(instruction_set_here);
+
+packer packer_for(dtype from, dtype to) { return HWY_DYNAMIC_DISPATCH(packer_here)(from, to); }
+
+const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set_here)(); }
+
+}  // namespace sluice::detail
+#endif

@@ -1,0 +1,116 @@
+// The 1-, 2- and 3-norms of columns: sum_of_powers::accumulate, with a scale for each column.
+#if defined(SLUICE_CPU_POWER_COLUMNS_INL) == \
+    defined(HWY_TARGET_TOGGLE)  // once for each instruction set
+#ifdef SLUICE_CPU_POWER_COLUMNS_INL
+#undef SLUICE_CPU_POWER_COLUMNS_INL
+#else
+#define SLUICE_CPU_POWER_COLUMNS_INL
+#endif
+
+#include "cpu/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::HWY_NAMESPACE {
+
+template <class Value, int Degree>
+class power_columns {
+  using reducer = sum_of_powers<Value, Degree>;
+  using state = typename reducer::state;
+  using F = real_of<Value>;
+  static constexpr index most = cpu_tuning::block_columns;
+
+ public:
+  static void add(const block& values, state* states) {
+    const index columns = values.columns;
+    if (columns < 1) return;
+    HWY_ALIGN F scales[most];
+    HWY_ALIGN F sums[most];
+    bool doubted[most];
+    grid<Value> typed(values);
+    for (index c = 0; c < columns; ++c) scales[c] = reducer::scale(states[c]);
+    sum_columns(sums, typed, values.rows, columns, scales);
+    index first = columns;
+    index last = 0;
+    for (index c = 0; c < columns; ++c) {
+      doubted[c] = !reducer::trusts(states[c], sums[c]);
+      if (HWY_UNLIKELY(doubted[c])) {
+        first = std::min(first, c);
+        last = c + 1;
+      } else {
+        states[c].sum.add(double{sums[c]});
+      }
+    }
+    if (HWY_LIKELY(last == 0)) return;
+
+    typed.move(0, first);
+    find_largest(sums + first, typed, values.rows, last - first);
+    bool again = false;
+    for (index c = first; c < last; ++c) {
+      doubted[c] = doubted[c] && reducer::rescale(states[c], sums[c]);
+      scales[c] = reducer::scale(states[c]);
+      again |= doubted[c];
+    }
+    if (!again) return;
+    sum_columns(sums + first, typed, values.rows, last - first, scales + first);
+    for (index c = first; c < last; ++c) {
+      if (doubted[c]) states[c].sum.add(double{sums[c]});
+    }
+  }
+
+  /// Takes the roots a vector at a time, unless some column needs a scale. Returns whether it did.
+  static bool finish(const block& values, ending form, const result_sink& to) {
+    if (Degree == 3 || form == ending::divisor || to.repeats != 1) return false;
+    HWY_ALIGN F sums[most];
+    const index columns = values.columns;
+    const grid<Value> typed(values);
+    for (index c = 0; c < columns; ++c) sums[c] = 0;
+    sweep(
+        sums, typed, values.rows, columns,
+        [](Value x, index /*column*/) HWY_ATTR { return reducer::term(x, 1); }, add_parts);
+    const auto doubts = [&](index c)
+                            HWY_ATTR { return static_cast<bits>(!reducer::is_safe(sums[c])); };
+    bits doubtful = 0;
+    for (index c = 0; c < columns; ++c) doubtful |= doubts(c);
+    if (doubtful != 0) {
+      HWY_ALIGN F largest[most];
+      find_largest(largest, typed, values.rows, columns);
+      doubtful = 0;
+      for (index c = 0; c < columns; ++c)
+        doubtful |= doubts(c) & static_cast<bits>(largest[c] != 0);
+      if (doubtful != 0) return false;
+    }
+    if (Degree == 2 && form == ending::norm) {
+      put_all<F>(to.lines[0], columns, [&](index c) HWY_ATTR { return math::sqrt(sums[c]); });
+    } else {
+      put_all<F>(to.lines[0], columns, [&](index c) HWY_ATTR { return sums[c]; });
+    }
+    return true;
+  }
+
+ private:
+  using bits = typename format<F>::bits;
+
+  static HWY_INLINE F add_parts(F a, F b) { return a + b; }
+
+  static HWY_NOINLINE void sum_columns(F* HWY_RESTRICT sums, const grid<Value>& values, index rows,
+                                       index columns, const F* HWY_RESTRICT scales) {
+    for (index c = 0; c < columns; ++c) sums[c] = 0;
+    sweep(
+        sums, values, rows, columns,
+        [=](Value x, index c) HWY_ATTR { return reducer::term(x, scales[c]); }, add_parts);
+  }
+
+  static HWY_NOINLINE void find_largest(F* HWY_RESTRICT largest, const grid<Value>& values,
+                                        index rows, index columns) {
+    for (index c = 0; c < columns; ++c) largest[c] = 0;
+    sweep<false>(
+        largest, values, rows, columns,
+        [](Value x, index /*column*/) HWY_ATTR { return largest_part(x); },
+        [](F a, F b) HWY_ATTR { return larger_magnitude(a, b); });
+  }
+};
+
+}  // namespace sluice::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

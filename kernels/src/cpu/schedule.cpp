@@ -1,0 +1,93 @@
+#include "cpu/schedule.hpp"
+
+#include "cpu/kernels.hpp"
+#include "cpu/threads.hpp"
+
+namespace sluice::detail {
+namespace {
+
+using namespace cpu_tuning;
+
+void choose_way(schedule& work, const reduce_plan& plan) {
+  const auto is_wide = [&](std::size_t loop) { return plan.loops.extent[loop] >= fewest_columns; };
+  work.along = plan.inner_kept();
+  // Tiles of a few short results would cost more to find than to reduce.
+  for (std::size_t loop = plan.kept_rank; plan.length() < long_enough && loop-- != 0;) {
+    if (!is_wide(work.along) && is_wide(loop)) work.along = loop;
+  }
+  if (plan.results() == 1 || (plan.reduces_fastest() && plan.run_length() >= shortest_row)) {
+    work.way = reduce_way::rows;
+  } else {
+    work.way = is_wide(work.along) || plan.length() < shortest_row ? reduce_way::columns
+                                                                   : reduce_way::narrow;
+  }
+}
+
+bool reads_in_place(const schedule& work, const reduce_problem<cpu>& problem,
+                    const reduce_plan& plan, const cpu_reducer& reducer) {
+  for (const auto& input : problem.inputs) {
+    const bool as_halves =
+        reducer.reads_half_rows && is_half(input.type) && work.way == reduce_way::rows;
+    if (input.source != nullptr || !(as_halves || same_bits(input.type, reducer.reads)))
+      return false;
+  }
+  const bool one_loop = plan.reduced_rank() == 1;
+  if (work.way == reduce_way::columns) {
+    return plan.all_step_by(1, work.along) && (one_loop || plan.run_length() >= fewest_columns);
+  }
+  if (work.way == reduce_way::narrow || !plan.all_step_by(1, plan.inner())) return false;
+  return one_loop || (plan.run_length() >= fewest_columns / 2 &&
+                      plan.run_length() * plan.loops.extent[plan.inner() - 1] >= smallest_plane);
+}
+
+void choose_chunks(schedule& work, index length) {
+  const index shortest = work.way == reduce_way::rows
+                             ? smallest_chunk
+                             : std::max(shortest_chunk, smallest_chunk / work.width);
+  const index most = steps == step_choice::one ? 1 : std::max<index>(1, most_chunks / work.tiles);
+  work.chunk_length = std::max<index>(1, divide_up(divide_up(length, shortest), most)) * shortest;
+  if (steps == step_choice::two && length <= work.chunk_length)
+    work.chunk_length = std::max<index>(1, length / 2);
+  work.chunks =
+      std::max<index>(steps == step_choice::two ? 2 : 1, divide_up(length, work.chunk_length));
+}
+
+}  // namespace
+
+schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, const reduce_plan& plan,
+                      const cpu_reducer& reducer) {
+  schedule work{};
+  choose_way(work, plan);
+  work.in_place = reads_in_place(work, problem, plan, reducer);
+
+  const index length = std::max<index>(1, plan.length());
+  const index extent = plan.loops.extent[work.along];
+  const auto size = static_cast<index>(size_of(reducer.reads));
+  work.capacity = tile_bytes / size;
+  if (work.way == reduce_way::rows) {
+    work.width = std::clamp<index>(smallest_chunk / length, 1, std::min(extent, block_columns));
+  } else if (work.way == reduce_way::narrow) {
+    work.width = extent;
+    work.capacity = short_block_bytes / size;
+  } else {
+    // Columns that are gathered from short rows are read again for each row, so must stay in L1.
+    const index rows = std::min(length, block_rows);
+    const index widest =
+        plan.all_step_by(1, work.along) ? block_columns : short_block_bytes / size / rows;
+    work.width = std::min(
+        {extent, block_columns, std::max(widest / fewest_columns, index{2}) * fewest_columns});
+    work.capacity = rows * work.width;
+  }
+  work.tiles = plan.results() / extent * divide_up(extent, work.width);
+  choose_chunks(work, plan.length());
+
+  // A type's get() is called on the caller's thread alone.
+  const bool calls_get = std::ranges::any_of(
+      problem.inputs, [](const auto& input) { return input.source != nullptr; });
+  const auto element_size = static_cast<index>(size_of(problem.inputs[0].type));
+  work.threads =
+      calls_get ? 1 : threads_for(space, work.tiles * work.chunks, plan.loops.size(), element_size);
+  return work;
+}
+
+}  // namespace sluice::detail

@@ -1,0 +1,33 @@
+// How a reduction is cut into tasks. All but the thread count depends on the shape alone.
+#pragma once
+
+#include <sluice/cpu/reducer.hpp>
+
+#include "reduce_plan.hpp"
+
+namespace sluice::detail {
+
+enum class reduce_way : std::uint8_t {
+  rows,     ///< one result after another
+  narrow,   ///< a few results that are neighbours in memory, a stretch of each at a time
+  columns,  ///< many results at once, one to a vector lane
+};
+
+/// A tile is up to `width` results along one kept loop. A task reduces one chunk for one tile.
+struct schedule {
+  reduce_way way;
+  std::size_t along;
+  index width;
+  index tiles;
+  index chunk_length;
+  index chunks;  ///< 1 means one step
+  int threads;
+  bool in_place;
+  index capacity;  ///< values of each input that are packed at a time, unless in place
+};
+
+/// The plan must have a result.
+[[nodiscard]] schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem,
+                                    const reduce_plan& plan, const cpu_reducer& reducer);
+
+}  // namespace sluice::detail

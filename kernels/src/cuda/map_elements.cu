@@ -1,0 +1,42 @@
+#include <sluice/cuda/launch_kernels.hpp>
+
+#include "cuda/precompiled.hpp"
+
+namespace sluice::detail::gpu {
+namespace {
+
+template <class Use>
+int with_word(u32 bytes, Use use) {
+  if (bytes == 1) return use(static_cast<unsigned char>(0));
+  if (bytes == 2) return use(static_cast<unsigned short>(0));
+  if (bytes == 4) return use(u32{});
+  return bytes == 8 ? use(u64{}) : use(uint4{});
+}
+
+}  // namespace
+
+int launch_copy(const map_launch& work, u32 word) {
+  return with_word(word, [&]<class Word>(Word) { return launch_map(work, word_copier<Word>{}); });
+}
+
+int launch_fill(const map_launch& work, u32 word, outcome element) {
+  return with_word(word, [&]<class Word>(Word) {
+    return launch_map(work, word_filler<Word>{{}, work.on[0].first, element});
+  });
+}
+
+int launch_quotient(const map_launch& work, element_kind dividend, element_format quotient) {
+  const auto with = [&]<class Loader>(Loader loader) {
+    return launch_map(work, quotient_loader<Loader>{loader, dividend.half, quotient});
+  };
+  if (dividend.is_integer) return with(integer_loader<double>{dividend.bytes, dividend.is_signed});
+  if (dividend.half == narrowing::to_float16) return with(half_loader<false>{});
+  if (dividend.half == narrowing::to_bfloat16) return with(half_loader<true>{});
+  if (dividend.is_complex) {
+    return dividend.bytes == 8 ? with(plain_loader<complex_pair<float>>{})
+                               : with(plain_loader<complex_pair<double>>{});
+  }
+  return dividend.bytes == 4 ? with(plain_loader<float>{}) : with(plain_loader<double>{});
+}
+
+}  // namespace sluice::detail::gpu

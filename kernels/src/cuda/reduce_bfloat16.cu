@@ -1,0 +1,9 @@
+#include "cuda/launch_choice.hpp"
+
+namespace sluice::detail::gpu {
+
+int launch_bfloat16(const reduce_launch& work, const reducer_recipe& recipe) {
+  return launch_choice(work, recipe, half_loader<true>{});
+}
+
+}  // namespace sluice::detail::gpu

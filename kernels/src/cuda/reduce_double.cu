@@ -1,0 +1,9 @@
+#include "cuda/launch_choice.hpp"
+
+namespace sluice::detail::gpu {
+
+int launch_double(const reduce_launch& work, const reducer_recipe& recipe) {
+  return launch_choice(work, recipe, plain_loader<double>{});
+}
+
+}  // namespace sluice::detail::gpu

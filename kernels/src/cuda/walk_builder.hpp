@@ -1,0 +1,40 @@
+// From loops to the walk and tracks that a kernel takes. It needs no device.
+#pragma once
+
+#include <bit>
+#include <boost/container/small_vector.hpp>
+#include <sluice/backend.hpp>
+#include <sluice/cuda/launch.hpp>
+
+namespace sluice::detail::gpu {
+
+using track_list = boost::container::small_vector<track, 5>;
+
+template <class Unsigned>
+divisor<Unsigned> divisor_of(u64 value) {
+  if (value <= 1)
+    return {static_cast<Unsigned>(value), Unsigned{1} << (8 * sizeof(Unsigned) - 1), 0};
+  const auto shift = static_cast<u32>(std::bit_width(value - 1));
+  const __uint128_t power = __uint128_t{1} << (8 * sizeof(Unsigned) - 1 + shift);
+  return {static_cast<Unsigned>(value), static_cast<Unsigned>((power + value - 1) / value), shift};
+}
+
+/// The walk whose work items are single elements. Its outputs are the first `kept_rank` loops.
+[[nodiscard]] strided_walk walk_of(const loop_nest& loops, std::size_t kept_rank);
+
+/// `size` turns the operand's offset and strides into bytes.
+[[nodiscard]] track track_of(const loop_nest& loops, const operand_walk& operand, const void* data,
+                             index size);
+
+/// The outermost walked axis that `group` divides with little left idle, or else the one with the
+/// least.
+[[nodiscard]] int evenest_axis(const strided_walk& walk, u64 group);
+
+/// Makes a work item `group` elements of an axis: neighbours if `adjacent`, else spread over it.
+void cut(strided_walk& walk, std::span<track> tracks, int axis, u64 group, bool adjacent);
+
+inline element_format format_of(dtype type) {
+  return {static_cast<u32>(alignment_of(type)), is_complex(type) ? 2U : 1U};
+}
+
+}  // namespace sluice::detail::gpu

@@ -1,0 +1,4 @@
+// What sluice.hpp includes under nvcc, against the simulator.
+#include <sluice/cuda/user_kernels.hpp>
+
+#include "conformance/functor_tests.hpp"

@@ -1,0 +1,270 @@
+// Every built-in reduction on seeded random views and axis sets. These call the backend directly,
+// so that ranks, axes and element types are data; reduction_api_test.cpp covers the way there.
+#include <cmath>
+
+#include "conformance/suite.hpp"
+#include "support/statistics.hpp"
+#include "support/tunings.hpp"
+
+namespace test {
+namespace {
+
+using enum sl::dtype;
+using enum statistic;
+namespace detail = sl::detail;
+
+constexpr std::array statistics{norm, mean,    sum,     sum_sq,  asum,   count,  any,   all,  prod,
+                                dot,  minimum, maximum, extrema, argmin, argmax, iamin, iamax};
+
+bool applies(statistic what, sl::dtype type) {
+  return !detail::is_complex(type) || what < minimum || what >= iamin;
+}
+
+/// Makes the elements of one view. Few distinct values make ties, and special ones are sprinkled
+/// in.
+class element_maker {
+ public:
+  element_maker(generator& random, statistic what, sl::dtype type, index count)
+      : random_(random),
+        what_(what),
+        type_(type),
+        few_(random.one_in(2)),
+        special_every_(random.one_in(2) ? std::max<index>(2, count) : 0) {}
+
+  number operator()() const {
+    const bool special = special_every_ != 0 && random_.one_in(special_every_);
+    if (what_ == any || what_ == all) return special == (what_ == any) ? 1 : 0;
+    if (type_ == boolean) return random_.one_in(what_ == prod ? 1000 : 2) ? 0 : 1;
+    if (detail::is_integer(type_)) return integer(special);
+    const bool is_complex = detail::is_complex(type_);
+    if (what_ == prod) {  // of modulus 1, or nearly
+      if (special) return random_.pick({0.5L, -2.0L, 1.25L});
+      return is_complex && random_.one_in(2) ? number(0, 1) : number(random_.one_in(2) ? 1 : -1);
+    }
+    if (special && (!is_complex || what_ >= iamin))
+      return random_.pick<wide>({NAN, -NAN, INFINITY, -INFINITY, 0, -0.0L});
+    return {real(), is_complex ? real() : 0};
+  }
+
+ private:
+  [[nodiscard]] wide real() const {
+    return few_ ? random_.pick<wide>({-2, -1, -0.0L, 0, 1, 2}) : random_.signed_unit();
+  }
+
+  [[nodiscard]] wide integer(bool special) const {
+    const bool is_signed = detail::is_signed_integer(type_);
+    const wide half = std::ldexp(1.0L, 8 * static_cast<int>(detail::size_of(type_)) - 1);
+    const wide lowest = is_signed ? -half : 0;
+    if (what_ == prod) return static_cast<wide>(2 * random_.between(is_signed ? -9 : 0, 9) + 1);
+    if (special) return lowest + random_.pick<wide>({0, 1, 2 * half - 2, 2 * half - 1});
+    return few_ ? static_cast<wide>(random_.between(is_signed ? -2 : 0, 2))
+                : lowest + std::floor(half * (random_.signed_unit() + 1));
+  }
+
+  generator& random_;
+  statistic what_;
+  sl::dtype type_;
+  bool few_;
+  index special_every_;
+};
+
+/// A buffer in the space under test, and what it holds.
+struct placed {
+  placed(sl::dtype element_type, const std::vector<number>& wanted) : type(element_type) {
+    const std::vector<std::byte> bytes = encode(type, wanted);
+    values = decode(type, bytes);
+    memory = sl::to(space{},
+                    sl::view(reinterpret_cast<const unsigned char*>(bytes.data()), {bytes.size()}))
+                 .value();
+  }
+
+  [[nodiscard]] auto at(index offset) {
+    return detail::handle_cast<std::byte>(memory.data()) +
+           offset * static_cast<index>(detail::size_of(type));
+  }
+  [[nodiscard]] std::vector<number> now() const {
+    const auto bytes = elements_of(memory);
+    return decode(type, std::as_bytes(std::span(bytes)));
+  }
+
+  sl::dtype type;
+  std::vector<number> values;
+  sl::array<unsigned char, 1, space> memory;
+};
+
+layout axes_of(const layout& x, unsigned bits, index offset) {
+  layout part;
+  part.offset = offset;
+  for (std::size_t axis = 0; axis != x.rank; ++axis) {
+    if ((bits >> axis & 1U) != 0) part.push_axis(x.extent[axis], x.stride[axis]);
+  }
+  return part;
+}
+
+placed random_input(generator& random, statistic what, sl::dtype type, const layout& view,
+                    unsigned reduced) {
+  const number outside =
+      detail::is_integer(type) ? number(type == boolean ? 1 : 127) : number(NAN, NAN);
+  std::vector<number> buffer(static_cast<std::size_t>(buffer_length(view)), outside);
+  const element_maker next(random, what, type, axes_of(view, reduced, 0).size());
+  for (const index offset : offsets_of(view)) buffer[static_cast<std::size_t>(offset)] = next();
+  return {type, buffer};
+}
+
+std::vector<number> gather(const placed& buffer, const layout& view) {
+  std::vector<number> values;
+  for (const index offset : offsets_of(view))
+    values.push_back(buffer.values[static_cast<std::size_t>(offset)]);
+  return values;
+}
+
+void check(generator& random, statistic what, sl::dtype type, const layout& view,
+           unsigned reduced) {
+  const reducer_choice choice{what, random.pick({0.0, 1.0, 2.0, 2.0, 3.0, sl::inf, -sl::inf, 2.5})};
+  const std::vector<index> extents(view.extents().begin(), view.extents().end());
+  const layout other = random.one_in(2) ? view : random_layout(random, extents, true);
+  placed x = random_input(random, what, type, view, reduced);
+  placed y = random_input(random, what, type, what == dot ? other : layout{}, reduced);
+  const std::array<detail::reduce_operand<space>, 2> inputs{
+      {{x.at(view.offset), type, view.stride.data()},
+       {y.at(what == dot ? other.offset : 0), type, other.stride.data()}}};
+
+  const layout kept = axes_of(view, ~reduced, view.offset);
+  const layout out_view =
+      random_layout(random, {kept.extents().begin(), kept.extents().end()}, false);
+  const std::vector<number> untouched(static_cast<std::size_t>(buffer_length(out_view)), 1);
+  std::array outs{placed(result_type_of(what, type), untouched),
+                  placed(result_type_of(what, type), untouched)};
+  const std::array<detail::raw_view<space>, 2> outputs{
+      {{outs[0].at(out_view.offset), out_view, outs[0].type},
+       {outs[1].at(out_view.offset), out_view, outs[1].type}}};
+  const std::size_t results = what == extrema ? 2 : 1;
+  const detail::reduce_problem<space> problem{"test",
+                                              extents,
+                                              std::span(inputs).first(what == dot ? 2 : 1),
+                                              reduced,
+                                              std::span(outputs).first(results),
+                                              {}};
+  const detail::backend<space> runner{};
+  ASSERT_OK(runner.reduce(problem, choice));
+
+  const auto starts = offsets_of(kept);
+  const auto other_starts = offsets_of(axes_of(other, ~reduced, other.offset));
+  const auto places = offsets_of(out_view);
+  for (std::size_t k = 0; k != results; ++k) {
+    std::vector<number> actual = outs[k].now();
+    for (std::size_t i = 0; i != starts.size(); ++i) {
+      const expectation expected =
+          reference_of(k == 0 ? choice : reducer_choice{maximum}, type,
+                       gather(x, axes_of(view, reduced, starts[i])),
+                       what == dot ? gather(y, axes_of(other, reduced, other_starts[i]))
+                                   : std::vector<number>{});
+      const number got = std::exchange(actual[static_cast<std::size_t>(places[i])], 1);
+      ASSERT_TRUE(agrees(got, expected, what >= minimum))
+          << "result " << i << " is " << got << ", not " << expected.value << ": statistic "
+          << static_cast<int>(what) << ", p = " << choice.p << ", " << type << ", "
+          << to_string(view) << ", axes " << reduced << '\n'
+          << sl::explanation{{}, runner.explain(problem, choice).value()};
+    }
+    ASSERT_TRUE(actual == untouched) << "a stray store, with " << to_string(out_view);
+  }
+}
+
+/// Any statistic that the type has.
+statistic random_statistic(generator& random, sl::dtype type) {
+  const statistic what =
+      statistics.at(static_cast<std::size_t>(random.between(0, statistics.size() - 1)));
+  return applies(what, type) ? what : iamax;
+}
+
+TEST(Reductions, MatchTheReferenceOnRandomViewsAndAxes) {
+  generator random(21);
+  for (const step_choice steps : every_step_choice) {
+    const forced_steps forced(steps);
+    for (const sl::dtype type : all_types()) {
+      for (const statistic what : statistics) {
+        for (const index size : {100, 4000}) {
+          if (!applies(what, type)) continue;
+          const auto rank =
+              static_cast<std::size_t>(random.pick({0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 5, 8}));
+          const auto extents = random_extents(random, rank, random.between(1, size));
+          const auto reduced = static_cast<unsigned>(
+              random.one_in(4) ? (1 << rank) - 1 : random.between(0, (1 << rank) - 1));
+          ASSERT_NO_FATAL_FAILURE(
+              check(random, what, type, random_layout(random, extents, true), reduced));
+        }
+      }
+    }
+  }
+}
+
+/// These reach each kernel of each backend, on both sides of its limits.
+TEST(Reductions, MatchTheReferenceOnEveryShapeOfMatrix) {
+  generator random(22);
+  constexpr std::array<std::array<index, 2>, 16> shapes{{{2, 2},
+                                                         {1500, 2},
+                                                         {4100, 3},
+                                                         {1400, 4},
+                                                         {700, 7},
+                                                         {300, 15},
+                                                         {260, 16},
+                                                         {258, 31},
+                                                         {40, 32},
+                                                         {65, 63},
+                                                         {64, 64},
+                                                         {9, 260},
+                                                         {3, 2052},
+                                                         {3, 1025},
+                                                         {130, 132},
+                                                         {2, 9000}}};
+  for (const auto& [rows, columns] : shapes) {
+    for (const sl::dtype type :
+         {float32, float32, float64, float16, complex64, int8, int32, uint64}) {
+      for (const unsigned reduced : {1U, 2U, 3U}) {
+        const forced_steps forced(random.pick(
+            {step_choice::by_size, step_choice::by_size, step_choice::one, step_choice::two}));
+        const auto pitch = columns + random.pick<index>({0, 0, 0, 1, 4});
+        layout view = make_layout({rows, columns}, {pitch, 1}, random.pick<index>({0, 0, 0, 1, 3}));
+        for (const index axis : {0, 1}) {
+          if (!random.one_in(4)) continue;
+          const index offset = view.offset;
+          view.offset = 0;
+          view = detail::flipped(view, axis).value();
+          view.offset += offset;
+        }
+        ASSERT_NO_FATAL_FAILURE(check(random, random_statistic(random, type), type, view, reduced));
+      }
+    }
+  }
+}
+
+TEST(Reductions, MatchTheReferenceOnViewsLargeEnoughForTwoSteps) {
+  generator random(23);
+  for (const sl::dtype type : {float32, float64, bfloat16, complex128, uint8, int16}) {
+    for (std::size_t rank = 1; rank <= 4; ++rank) {
+      const layout view = random_layout(random, random_extents(random, rank, 150000), false);
+      // The longest axis is always among them, so results are few enough to simulate.
+      auto reduced = static_cast<unsigned>(random.between(0, (1 << rank) - 1));
+      reduced |= 1U << static_cast<unsigned>(std::ranges::max_element(view.extents()) -
+                                             view.extents().begin());
+      ASSERT_NO_FATAL_FAILURE(check(random, random_statistic(random, type), type, view, reduced));
+    }
+  }
+}
+
+TEST(Reductions, MatchTheReferenceOnTheKernelWith64BitOffsets) {
+  generator random(24);
+  for (const step_choice steps : {step_choice::one, step_choice::two}) {
+    const forced_steps forced(steps);
+    detail::gpu::tuning.general_kernel_only = true;
+    for (const statistic what : statistics) {
+      for (const unsigned reduced : {1U, 2U, 3U}) {
+        ASSERT_NO_FATAL_FAILURE(check(random, what, random.pick({float32, int8}),
+                                      make_layout({70, 64}, {64, 1}), reduced));
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,166 @@
+#include "support/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "support/element_types.hpp"
+
+namespace test {
+namespace {
+
+using sluice::dtype;
+using namespace sluice::detail;
+using enum statistic;
+
+bool is_single(dtype type) {
+  return is_half(type) || type == dtype::float32 || type == dtype::complex64;
+}
+bool sums_are_signed(dtype type) { return is_signed_integer(type) || type == dtype::boolean; }
+wide epsilon_of(dtype type) { return is_single(type) ? 0x1p-23L : 0x1p-52L; }
+wide tiniest_of(dtype type) { return is_single(type) ? 0x1p-149L : 0x1p-1074L; }
+
+expectation wrapped(statistic what, dtype type, std::span<const number> x,
+                    std::span<const number> y) {
+  const auto bits = [](wide value) {
+    return static_cast<std::uint64_t>(static_cast<__int128_t>(value));
+  };
+  std::uint64_t all = what == prod ? 1 : 0;
+  for (std::size_t i = 0; i != x.size(); ++i) {
+    const std::uint64_t each = bits(what == asum ? std::abs(x[i].real()) : x[i].real());
+    all = what == prod ? all * each
+                       : all + each * (what == dot      ? bits(y[i].real())
+                                       : what == sum_sq ? each
+                                                        : 1);
+  }
+  return {sums_are_signed(type) ? static_cast<wide>(static_cast<std::int64_t>(all))
+                                : static_cast<wide>(all)};
+}
+
+wide taxicab(const number& z) { return std::abs(z.real()) + std::abs(z.imag()); }
+
+expectation summed(statistic what, dtype type, std::span<const number> x,
+                   std::span<const number> y) {
+  number all = 0;
+  wide magnitudes = 0;
+  for (std::size_t i = 0; i != x.size(); ++i) {
+    const number term =
+        what == dot      ? (is_complex(type) ? std::conj(x[i]) * y[i] : x[i].real() * y[i].real())
+        : what == sum_sq ? x[i].real() * x[i].real() + x[i].imag() * x[i].imag()
+        : what == asum   ? taxicab(x[i])
+                         : x[i];
+    all += term;
+    magnitudes += std::abs(term);
+  }
+  const auto terms = static_cast<wide>(x.size());
+  const wide over = what == mean ? terms : 1;
+  return {{all.real() / over, all.imag() / over},
+          32 * epsilon_of(type) * magnitudes / over + terms * tiniest_of(type)};
+}
+
+expectation multiplied(dtype type, std::span<const number> x) {
+  number all = 1;
+  for (const number& each : x) all = is_complex(type) ? all * each : all.real() * each.real();
+  return {all,
+          2 * static_cast<wide>(x.size()) * epsilon_of(type) * std::abs(all) + tiniest_of(type)};
+}
+
+std::size_t position_of(statistic what, dtype type, std::span<const number> x) {
+  const auto key = [&](const number& z) {
+    // As in BLAS, |re| + |im| is rounded to the elements' precision, though here it cannot
+    // overflow.
+    const wide size = type == dtype::complex64 ? 2 * wide{static_cast<float>(taxicab(z) / 2)}
+                      : type == dtype::complex128
+                          ? 2 * wide{std::abs(static_cast<double>(z.real())) / 2 +
+                                     std::abs(static_cast<double>(z.imag())) / 2}
+                          : taxicab(z);
+    return (what >= iamin ? size : z.real()) * (what == argmin || what == iamin ? -1 : 1);
+  };
+  std::size_t best = 0;
+  for (std::size_t i = 0; i != x.size(); ++i) {
+    if (std::isnan(key(x[i]))) return i;
+    if (key(x[i]) > key(x[best])) best = i;
+  }
+  return best;
+}
+
+wide extreme_of(bool largest, std::span<const number> x) {
+  const auto order = [](wide value) { return std::pair(value, !std::signbit(value)); };
+  wide best = x[0].real();
+  for (const number& each : x) {
+    if (std::isnan(each.real())) return each.real();
+    if ((order(each.real()) > order(best)) == largest) best = each.real();
+  }
+  return best;
+}
+
+}  // namespace
+
+dtype result_type_of(statistic what, dtype type) {
+  const dtype real = is_single(type) ? dtype::float32 : dtype::float64;
+  if (what == any || what == all) return dtype::boolean;
+  if (what == count || what >= argmin) return dtype::int64;
+  if (what >= minimum) return type;
+  if (what == norm) return real;
+  if (is_integer(type) && what != mean) return sums_are_signed(type) ? dtype::int64 : dtype::uint64;
+  return is_complex(type) && what != sum_sq && what != asum ? type : real;
+}
+
+expectation reference_of(const reducer_choice& choice, dtype type, std::span<const number> x,
+                         std::span<const number> y) {
+  const statistic what = choice.what;
+  const auto found = static_cast<std::size_t>(
+      std::ranges::count_if(x, [](const number& z) { return z != number{}; }));
+  if (what == count) return {static_cast<wide>(found)};
+  if (what == any || what == all) return {(what == any ? found != 0 : found == x.size()) ? 1 : 0};
+  if (what >= argmin) return {static_cast<wide>(position_of(what, type, x))};
+  if (what >= minimum) return {extreme_of(what == maximum, x)};
+  if (what == norm) {
+    std::vector<wide> magnitudes;
+    for (const number& z : x) magnitudes.push_back(std::hypot(z.real(), z.imag()));
+    const wide value = reference_norm(magnitudes, choice.p);
+    const wide factor = choice.p == 0 ? 0 : std::max(1.0, 1 / std::abs(choice.p));
+    return {value, 32 * epsilon_of(type) * factor * value + tiniest_of(type)};
+  }
+  if (is_integer(type) && what != mean) return wrapped(what, type, x, y);
+  return what == prod ? multiplied(type, x) : summed(what, type, x, y);
+}
+
+bool agrees(const number& actual, const expectation& expected, bool signed_zero) {
+  const auto near = [&](wide a, wide b) {
+    if (!std::isfinite(b)) return a == b || (std::isnan(a) && std::isnan(b));
+    return a == b || std::abs(a - b) <= expected.tolerance;
+  };
+  const wide real = expected.value.real();
+  if (signed_zero && real == 0 && std::signbit(real) != std::signbit(actual.real())) return false;
+  return near(actual.real(), real) && near(actual.imag(), expected.value.imag());
+}
+
+std::vector<std::byte> encode(dtype type, std::span<const number> values) {
+  std::vector<std::byte> bytes(values.size() * size_of(type));
+  with_element_type(type, [&]<class T>() {
+    for (std::size_t i = 0; i != values.size(); ++i) {
+      const T element = test::to_element<T>(values[i]);
+      std::memcpy(&bytes[i * sizeof(T)], &element, sizeof(T));
+    }
+  });
+  return bytes;
+}
+
+std::vector<number> decode(dtype type, std::span<const std::byte> bytes) {
+  std::vector<number> values(bytes.size() / size_of(type));
+  with_element_type(type, [&]<class T>() {
+    for (std::size_t i = 0; i != values.size(); ++i) {
+      T element;
+      std::memcpy(static_cast<void*>(&element), &bytes[i * sizeof(T)], sizeof(T));
+      if constexpr (is_complex(sluice::dtype_of<T>)) {
+        values[i] = number(element);
+      } else {
+        values[i] = static_cast<wide>(element);
+      }
+    }
+  });
+  return values;
+}
+
+}  // namespace test
