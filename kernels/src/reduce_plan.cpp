@@ -13,31 +13,36 @@ bool stands_still(const walk_list& walks, std::size_t inputs, std::size_t loop) 
                      [loop](const operand_walk& walk) { return walk.stride[loop] == 0; });
 }
 
-/// Adds to the plan the simplified loops of these axes. `by_axis` is like the plan's walks.
-void append_loops(reduce_plan& plan, index_span extents, unsigned axes, const walk_list& by_axis) {
-  loop_nest loops;
-  walk_list walks(by_axis.size());
-  for (std::size_t axis = 0; axis != extents.size(); ++axis) {
-    if ((axes >> axis & 1U) == 0) continue;
-    for (std::size_t i = 0; i != walks.size(); ++i)
-      walks[i].stride[loops.rank] = by_axis[i].stride[axis];
-    loops.extent[loops.rank++] = extents[axis];
-  }
-  if (loops.rank != 0) simplify(loops, {walks.data(), walks.size()});
-  if (loops.rank == 0) {
-    loops = {.rank = 1, .extent = {1}};
-    for (std::size_t i = 0; i != walks.size(); ++i) walks[i].stride[0] = i < plan.inputs ? 1 : 0;
-  }
-  // Loops along which no input moves sort innermost, and would hide the fastest one.
-  for (const bool still : {true, false}) {
-    for (std::size_t loop = 0; loop != loops.rank; ++loop) {
-      if (stands_still(walks, plan.inputs, loop) != still) continue;
-      for (std::size_t i = 0; i != walks.size(); ++i)
-        plan.walks[i].stride[plan.loops.rank] = walks[i].stride[loop];
-      plan.loops.extent[plan.loops.rank++] = loops.extent[loop];
+/// Adds to the plan the simplified loops of these axes. `by_axis` is like the plan's walks, and
+/// only the first `moving` of them move along these axes.
+void append_loops(reduce_plan& plan, index_span extents, unsigned axes, const walk_list& by_axis,
+                  std::size_t moving) {
+  axes &= (1U << extents.size()) - 1;
+  const std::size_t first = plan.loops.rank;
+  if (axes != 0) {
+    loop_nest loops;
+    walk_list walks(moving);
+    for (std::size_t axis = 0; axis != extents.size(); ++axis) {
+      if ((axes >> axis & 1U) == 0) continue;
+      for (std::size_t i = 0; i != moving; ++i)
+        walks[i].stride[loops.rank] = by_axis[i].stride[axis];
+      loops.extent[loops.rank++] = extents[axis];
     }
+    simplify(loops, {walks.data(), moving});
+    // Loops along which no input moves sort innermost, and would hide the fastest one.
+    std::size_t still = loops.rank;
+    while (still != 0 && stands_still(walks, plan.inputs, still - 1)) --still;
+    for (std::size_t n = 0; n != loops.rank; ++n, ++plan.loops.rank) {
+      const std::size_t loop = still + n < loops.rank ? still + n : still + n - loops.rank;
+      for (std::size_t i = 0; i != moving; ++i)
+        plan.walks[i].stride[plan.loops.rank] = walks[i].stride[loop];
+      plan.loops.extent[plan.loops.rank] = loops.extent[loop];
+    }
+    for (std::size_t i = 0; i != moving; ++i) plan.walks[i].offset += walks[i].offset;
   }
-  for (std::size_t i = 0; i != walks.size(); ++i) plan.walks[i].offset += walks[i].offset;
+  if (plan.loops.rank != first) return;
+  for (std::size_t i = 0; i != plan.inputs; ++i) plan.walks[i].stride[first] = 1;
+  plan.loops.extent[plan.loops.rank++] = 1;
 }
 
 std::string describe_loops(const reduce_plan& plan, std::size_t first, std::size_t last) {
@@ -100,9 +105,9 @@ reduce_plan plan_reduction(index_span extents, unsigned reduced,
   }
   if (weight == 0) plan.repeats = 0;
 
-  append_loops(plan, extents, ~reduced, by_axis);
+  append_loops(plan, extents, ~reduced, by_axis, by_axis.size());
   plan.kept_rank = plan.loops.rank;
-  append_loops(plan, extents, walked, by_axis);
+  append_loops(plan, extents, walked, by_axis, plan.inputs + (reducer.needs_index ? 1 : 0));
   return plan;
 }
 

@@ -1,5 +1,5 @@
-// The loops of the reducers that work lane by lane. They are plain loops over independent columns,
-// which the compiler vectorises for each instruction set without reordering any arithmetic.
+// The kernel of the reducers that work lane by lane, and its loops over runs. Those read memory in
+// order, which the processor's prefetcher needs.
 #if defined(SLUICE_CPU_LANES_INL) == defined(HWY_TARGET_TOGGLE)  // once for each instruction set
 #ifdef SLUICE_CPU_LANES_INL
 #undef SLUICE_CPU_LANES_INL
@@ -7,207 +7,157 @@
 #define SLUICE_CPU_LANES_INL
 #endif
 
-#include <hwy/highway.h>
-
-#include "cpu/kernels.hpp"
-#include "cpu/tuning.hpp"
+#include "cpu/columns-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
-/// A block's values, with their type.
-template <class Value>
-struct grid {
-  const Value* first;
-  index stride;
-
-  explicit grid(const block& values, std::size_t operand = 0)
-      : first(reinterpret_cast<const Value*>(values.data[operand])),
-        stride(values.row_stride[operand]) {}
-
-  [[nodiscard]] HWY_INLINE Value at(index r, index c) const { return first[r * stride + c]; }
-  HWY_INLINE void move(index rows, index columns) { first += rows * stride + columns; }
-  HWY_INLINE void fold_into_rows_of(index width) { stride = width; }
-};
-
-template <class Value>
-struct grid<operand_pair<Value>> {
-  grid<Value> x;
-  grid<Value> y;
-
-  explicit grid(const block& values) : x(values, 0), y(values, 1) {}
-
-  [[nodiscard]] HWY_INLINE operand_pair<Value> at(index r, index c) const {
-    return {x.at(r, c), y.at(r, c)};
-  }
-  HWY_INLINE void move(index rows, index columns) {
-    x.move(rows, columns);
-    y.move(rows, columns);
-  }
-  HWY_INLINE void fold_into_rows_of(index width) { x.stride = y.stride = width; }
-};
-
-/// Joins `term(value, column)` of every row into each column's part. Rows are joined in fours
-/// first, which shortens the chains and spares loads and stores of the parts.
-template <bool InFours = true, class Part, class Value, class Term, class Join>
-HWY_INLINE void sweep(Part* HWY_RESTRICT parts, grid<Value> values, index rows, index columns,
-                      Term term, Join join) {
-  if constexpr (InFours) {
-    for (; rows >= 4; rows -= 4, values.move(4, 0)) {
-      for (index c = 0; c < columns; ++c) {
-        parts[c] = join(parts[c], join(join(term(values.at(0, c), c), term(values.at(1, c), c)),
-                                       join(term(values.at(2, c), c), term(values.at(3, c), c))));
-      }
-    }
-  }
-  for (; rows > 0; --rows, values.move(1, 0)) {
-    for (index c = 0; c < columns; ++c) parts[c] = join(parts[c], term(values.at(0, c), c));
-  }
-}
-
-/// Stores `count` results that are computed a vector at a time.
-template <class F, class Compute>
-HWY_INLINE void put_all(const result_sink::line& to, index count, Compute compute) {
-  if (to.stride == index{sizeof(F)}) {
-    F* HWY_RESTRICT out = reinterpret_cast<F*>(to.first);
-    for (index c = 0; c < count; ++c) out[c] = compute(c);
-  } else {
-    for (index c = 0; c < count; ++c) *reinterpret_cast<F*>(to.first + c * to.stride) = compute(c);
-  }
-}
-
 template <class Reducer>
-class lane_loops {
- public:
+class run_loops {
   using value = typename Reducer::value_type;
   using part = typename Reducer::part;
   using state = typename Reducer::state;
 
-  /// A run is folded into rows this wide at most.
-  static constexpr index widest = std::min<index>(256, 1024 / sizeof(part));
+  static constexpr bool seeks_extremes = needs_index<Reducer> || results_of<Reducer> == 2;
+  /// Eight AVX2 vectors of parts.
+  static constexpr index ways = std::bit_floor(256 / sizeof(part));
+  /// Integers are exact in any order. What is searched again for an index must stay in L1.
+  static constexpr index batch_length =
+      needs_index<Reducer> ? cpu_tuning::tile_bytes / sizeof(value)
+      : std::is_class_v<part> || std::is_floating_point_v<part>
+          ? (seeks_extremes ? index{1} << 15 : ways * cpu_tuning::chain_length)
+          : index{1} << 15;
 
-  static HWY_NOINLINE void join_rows(const Reducer& chosen, part* parts, const grid<value>& values,
-                                     index rows, index columns) {
-    const Reducer reducer = chosen;  // which no store to the parts can change
-    sweep<!heavy<Reducer>>(
-        parts, values, rows, columns,
-        [=](value x, index /*column*/) HWY_ATTR { return reducer.term(x); },
-        [](part a, part b) HWY_ATTR { return Reducer::join(a, b); });
-  }
-
-  static HWY_INLINE void clear(part* parts, index count) {
-    for (index c = 0; c < count; ++c) parts[c] = Reducer::neutral();
-  }
-
-  static void add_columns(const Reducer& reducer, const block& values, state* states) {
-    HWY_ALIGN part parts[cpu_tuning::block_columns];
-    const grid<value> typed(values);
-    clear(parts, values.columns);
-    join_rows(reducer, parts, typed, values.rows, values.columns);
-    for (index c = 0; c < values.columns; ++c) {
-      if constexpr (needs_index<Reducer>) {
-        search(reducer, states[c], parts[c], typed, c, values.rows, values.first_index,
-               values.row_weight);
-      } else {
-        reducer.settle(states[c], parts[c]);
-      }
-    }
-  }
-
-  static void add_all(const Reducer& reducer, const block& values, state& into) {
-    grid<value> typed(values);
-    constexpr index most_rows = cpu_tuning::block_rows;
-    if (values.rows > 1 && values.columns <= widest) {
-      for (index r = 0; r < values.rows; r += most_rows, typed.move(most_rows, 0)) {
-        add_batch(
-            reducer, into, typed, std::min(most_rows, values.rows - r), values.columns, 0,
-            {values.first_index + r * values.row_weight, values.row_weight, values.column_weight});
-      }
-      return;
-    }
-    // Few values are not worth clearing and joining many parts for.
-    const int shift =
-        std::clamp<int>(static_cast<int>(std::bit_width(static_cast<u64>(values.columns))) - 4, 3,
-                        std::countr_zero(u64{widest}));
-    const index width = index{1} << shift;
-    for (index r = 0; r != values.rows; ++r, typed.move(1, 0)) {
-      grid<value> run = typed;
-      run.fold_into_rows_of(width);
-      for (index done = 0; done < values.columns;
-           done += most_rows * width, run.move(most_rows, 0)) {
-        const index count = std::min(most_rows * width, values.columns - done);
-        add_batch(reducer, into, run, count >> shift, width, count & (width - 1),
-                  {values.first_index + r * values.row_weight + done * values.column_weight,
-                   width * values.column_weight, values.column_weight});
+ public:
+  static void add_all(const Reducer& chosen, const block& values, state& into) {
+    const Reducer reducer = chosen;
+    grid<value> rows(values);
+    for (index r = 0; r != values.rows; ++r, rows.move(1, 0)) {
+      grid<value> run = rows;
+      for (index done = 0; done < values.columns; done += batch_length, run.move(0, batch_length)) {
+        const index count = std::min(batch_length, values.columns - done);
+        const part all = fold(reducer, run, count);
+        if constexpr (needs_index<Reducer>) {
+          if (all < into.key) continue;
+          search(reducer, into, all, run, count,
+                 values.first_index + r * values.row_weight + done * values.column_weight,
+                 values.column_weight);
+        } else {
+          reducer.settle(into, all);
+        }
       }
     }
   }
 
  private:
-  struct weights {
-    index first;
-    index row;
-    index column;
-  };
-
-  /// The rows are followed by one of `rest` values.
-  static HWY_INLINE void add_batch(const Reducer& reducer, state& into, const grid<value>& values,
-                                   index rows, index columns, index rest, weights logical) {
-    HWY_ALIGN part parts[widest];
-    clear(parts, columns);
-    join_rows(reducer, parts, values, rows, columns);
-    if (rest != 0) {
-      grid<value> last = values;
-      last.move(rows, 0);
-      join_rows(reducer, parts, last, 1, rest);
-    }
-    if constexpr (needs_index<Reducer>) {
-      part best = 0;
-      for (index c = 0; c < columns; ++c) best = Reducer::join(best, parts[c]);
-      if (best < into.key) return;
-      for (index c = 0; c < columns; ++c) {
-        if (parts[c] != best) continue;
-        search(reducer, into, best, values, c, rows + (c < rest ? 1 : 0),
-               logical.first + c * logical.column, logical.row);
+  static HWY_INLINE part fold(const Reducer& reducer, const grid<value>& run, index count) {
+    if constexpr (seeks_extremes && !is_complex_value<value>) {
+      if constexpr (needs_index<Reducer>) {
+        if (!is_word<value> && reducer.seeks_largest_magnitude())
+          return fold_candidates<false>(reducer, run.first, count);
       }
+      return fold_candidates<true>(reducer, run.first, count);
+    } else if constexpr (std::is_integral_v<part>) {
+      part all = Reducer::neutral();
+      HWY_UNROLL(2)
+      for (index i = 0; i < count; ++i) all = Reducer::join(all, reducer.term(run.at(0, i)));
+      return all;
     } else {
-      for (index left = columns; left > 1;) {
-        const index half = left / 2;
-        left -= half;
-        join_into(parts, parts + left, half);
-      }
-      reducer.settle(into, parts[0]);
+      return count >= 2 * ways ? fold_ways<ways>(reducer, run, count)
+                               : fold_ways<ways / 8>(reducer, run, count);
     }
   }
 
-  static HWY_INLINE void join_into(part* HWY_RESTRICT parts, const part* HWY_RESTRICT others,
-                                   index count) {
-    for (index c = 0; c < count; ++c) parts[c] = Reducer::join(parts[c], others[c]);
+  /// Whatever is sought, by value or by magnitude, and any NaN, is among the values whose bits are
+  /// the highest or the lowest as signed or as unsigned integers. Finding those needs no keys.
+  template <bool LowestToo>
+  static HWY_INLINE part fold_candidates(const Reducer& reducer, const value* first, index count) {
+    using word = key_for<value>;
+    using signed_word = std::make_signed_t<word>;
+    const auto* bits = reinterpret_cast<const word*>(first);
+    word highest = bits[0];
+    word lowest = bits[0];
+    auto highest_signed = static_cast<signed_word>(bits[0]);
+    auto lowest_signed = static_cast<signed_word>(bits[0]);
+    HWY_UNROLL(4)
+    for (index i = 0; i < count; ++i) {
+      highest = math::max(highest, bits[i]);
+      highest_signed = math::max(highest_signed, static_cast<signed_word>(bits[i]));
+      if constexpr (LowestToo) {
+        lowest = math::min(lowest, bits[i]);
+        lowest_signed = math::min(lowest_signed, static_cast<signed_word>(bits[i]));
+      }
+    }
+    const auto term = [&](auto candidate)
+                          HWY_ATTR { return reducer.term(std::bit_cast<value>(candidate)); };
+    return Reducer::join(Reducer::join(term(highest), term(highest_signed)),
+                         Reducer::join(term(lowest), term(lowest_signed)));
   }
 
-  /// Looks down a column for its best key, in logical order, for as long as a find would win.
-  static HWY_INLINE void search(const Reducer& reducer, state& into, part key,
-                                const grid<value>& values, index column, index rows,
-                                index first_index, index weight) {
-    for (index i = 0; i != rows; ++i) {
-      const index r = weight >= 0 ? i : rows - 1 - i;
-      const state candidate{key, first_index + r * weight};
-      if (!Reducer::beats(candidate, into)) return;
-      if (reducer.term(values.at(r, column)) == key) into = candidate;
+  template <index Ways>
+  static HWY_INLINE part fold_ways(const Reducer& reducer, grid<value> run, index count) {
+    part parts[Ways];
+    for (part& way : parts) way = Reducer::neutral();
+    for (; count >= Ways; count -= Ways, run.move(0, Ways)) {
+      for (index i = 0; i < Ways; ++i)
+        parts[i] = Reducer::join(parts[i], reducer.term(run.at(0, i)));
+    }
+    const part rest = count == 0 ? Reducer::neutral() : fold_rest<Ways>(reducer, run, count);
+    return Reducer::join(join_ways<Ways>(parts), rest);
+  }
+
+  template <index Ways>
+  static HWY_INLINE part fold_rest(const Reducer& reducer, const grid<value>& run, index count) {
+    if constexpr (Ways == ways) return fold_ways<ways / 8>(reducer, run, count);
+    part all = Reducer::neutral();
+    for (index i = 0; i < count; ++i) all = Reducer::join(all, reducer.term(run.at(0, i)));
+    return all;
+  }
+
+  template <index Ways>
+  static HWY_INLINE part join_ways(const part (&parts)[Ways]) {
+    if constexpr (Ways == 1) {
+      return parts[0];
+    } else {
+      part halved[Ways / 2];
+      for (index i = 0; i < Ways / 2; ++i) halved[i] = Reducer::join(parts[i], parts[i + Ways / 2]);
+      return join_ways<Ways / 2>(halved);
+    }
+  }
+
+  /// Looks for a key in logical order, a stretch at a time, for as long as a find would win.
+  static HWY_NOINLINE void search(const Reducer& chosen, state& into, part key,
+                                  const grid<value>& run, index count, index first_index,
+                                  index weight) {
+    constexpr index stretch = 256 / sizeof(value);
+    const Reducer reducer = chosen;
+    const auto place = [&](index i) { return weight >= 0 ? i : count - 1 - i; };
+    for (index done = 0; done < count; done += stretch) {
+      if (!Reducer::beats({key, first_index + place(done) * weight}, into)) return;
+      if (done + stretch < count) {
+        const index start = std::min(place(done), place(done + stretch - 1));
+        part best = 0;
+        for (index i = 0; i < stretch; ++i)
+          best = Reducer::join(best, reducer.term(run.at(0, start + i)));
+        if (best != key) continue;
+      }
+      while (reducer.term(run.at(0, place(done))) != key) ++done;
+      into = Reducer::merge(into, {key, first_index + place(done) * weight});
+      return;
     }
   }
 };
 
 template <class Reducer>
 class lane_kernel final : public cpu_kernel<lane_kernel<Reducer>, Reducer> {
-  using loops = lane_loops<Reducer>;
+  using loops = column_loops<Reducer>;
   using state = typename Reducer::state;
 
  public:
   using cpu_kernel<lane_kernel, Reducer>::cpu_kernel;
 
   void add_all(const block& values, void* into) const override {
-    loops::add_all(this->reducer, values, *static_cast<state*>(into));
+    run_loops<Reducer>::add_all(this->reducer, values, *static_cast<state*>(into));
   }
   void add_columns(const block& values, void* states) const override {
     loops::add_columns(this->reducer, values, static_cast<state*>(states));

@@ -13,6 +13,7 @@
 // clang-format on
 
 #include "cpu/accumulate-inl.hpp"
+#include "cpu/lanes-inl.hpp"
 #include "cpu/power_columns-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -52,7 +53,7 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
 
   void add_columns(const block& values, void* states) const override {
     if constexpr (lanewise<Reducer>) {
-      lane_loops<Reducer>::add_columns(this->reducer, values, static_cast<state*>(states));
+      column_loops<Reducer>::add_columns(this->reducer, values, static_cast<state*>(states));
     } else if constexpr (heavy<Reducer>) {
       const grid<value> typed(values);
       for (index c = 0; c != values.columns; ++c) {

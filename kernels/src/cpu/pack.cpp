@@ -31,6 +31,10 @@ template <index Stride, class F>
 HWY_INLINE index pick_lanes(const F* in, index kept, index count, F* out) {
   index i = 0;
   for (; i + lanes<F> < count + (kept == Stride ? 1 : 0); i += lanes<F>) {
+    // Nothing is fetched while the tile is being reduced, so this pass asks well ahead.
+    const auto* ahead = reinterpret_cast<const char*>(in + Stride * i) + 2048;
+    for (index byte = 0; byte < Stride * lanes<F> * index{sizeof(F)}; byte += 64)
+      __builtin_prefetch(ahead + byte);
     vec<F> channel[4];
     load_channels<Stride>(in + Stride * i, channel);
     hn::StoreU(channel[0], tag<F>{}, out + i);

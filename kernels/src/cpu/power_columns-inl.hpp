@@ -7,7 +7,7 @@
 #define SLUICE_CPU_POWER_COLUMNS_INL
 #endif
 
-#include "cpu/lanes-inl.hpp"
+#include "cpu/columns-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -57,12 +57,23 @@ class power_columns {
     }
   }
 
-  /// Takes the roots a vector at a time, unless some column needs a scale. Returns whether it did.
+  /// Takes the roots a vector at a time. Returns false, with results still to be replaced, if some
+  /// column needs a scale.
   static bool finish(const block& values, ending form, const result_sink& to) {
     if (Degree == 3 || form == ending::divisor || to.repeats != 1) return false;
-    HWY_ALIGN F sums[most];
     const index columns = values.columns;
     const grid<Value> typed(values);
+    const bool roots = Degree == 2 && form == ending::norm;
+    if constexpr (Degree == 2 && !is_complex_value<Value>) {
+      // Points in two to four dimensions are common, and take one pass.
+      if (roots && to.lines[0].stride == index{sizeof(F)} && values.rows >= 2 && values.rows <= 4) {
+        const auto lengths = values.rows == 2   ? put_lengths<2>
+                             : values.rows == 3 ? put_lengths<3>
+                                                : put_lengths<4>;
+        if (lengths(reinterpret_cast<F*>(to.lines[0].first), typed, columns)) return true;
+      }
+    }
+    HWY_ALIGN F sums[most];
     for (index c = 0; c < columns; ++c) sums[c] = 0;
     sweep(
         sums, typed, values.rows, columns,
@@ -79,7 +90,7 @@ class power_columns {
         doubtful |= doubts(c) & static_cast<bits>(largest[c] != 0);
       if (doubtful != 0) return false;
     }
-    if (Degree == 2 && form == ending::norm) {
+    if (roots) {
       put_all<F>(to.lines[0], columns, [&](index c) HWY_ATTR { return math::sqrt(sums[c]); });
     } else {
       put_all<F>(to.lines[0], columns, [&](index c) HWY_ATTR { return sums[c]; });
@@ -89,6 +100,19 @@ class power_columns {
 
  private:
   using bits = typename format<F>::bits;
+
+  /// Returns whether every sum was safe.
+  template <index Rows>
+  static bool put_lengths(F* HWY_RESTRICT out, grid<Value> values, index columns) {
+    bits doubtful = 0;
+    for (index c = 0; c < columns; ++c) {
+      F sum = reducer::term(values.at(0, c), 1);
+      for (index r = 1; r != Rows; ++r) sum += reducer::term(values.at(r, c), 1);
+      doubtful |= static_cast<bits>(!reducer::is_safe(sum));
+      out[c] = math::sqrt(sum);
+    }
+    return doubtful == 0;
+  }
 
   static HWY_INLINE F add_parts(F a, F b) { return a + b; }
 

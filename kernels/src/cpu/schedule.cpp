@@ -41,6 +41,9 @@ bool reads_in_place(const schedule& work, const reduce_problem<cpu>& problem,
 }
 
 void choose_chunks(schedule& work, index length) {
+  work.chunk_length = length;
+  work.chunks = 1;
+  if (steps != step_choice::two && length <= shortest_chunk) return;
   const index shortest = work.way == reduce_way::rows
                              ? smallest_chunk
                              : std::max(shortest_chunk, smallest_chunk / work.width);
@@ -64,7 +67,9 @@ schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, cons
   const index extent = plan.loops.extent[work.along];
   const auto size = static_cast<index>(size_of(reducer.reads));
   work.capacity = tile_bytes / size;
-  if (work.way == reduce_way::rows) {
+  if (extent == 1 && work.way == reduce_way::rows) {
+    work.width = 1;
+  } else if (work.way == reduce_way::rows) {
     work.width = std::clamp<index>(smallest_chunk / length, 1, std::min(extent, block_columns));
   } else if (work.way == reduce_way::narrow) {
     work.width = extent;
@@ -72,13 +77,14 @@ schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, cons
   } else {
     // Columns that are gathered from short rows are read again for each row, so must stay in L1.
     const index rows = std::min(length, block_rows);
-    const index widest =
-        plan.all_step_by(1, work.along) ? block_columns : short_block_bytes / size / rows;
+    const index widest = work.in_place                     ? block_columns
+                         : plan.all_step_by(1, work.along) ? block_columns / 2
+                                                           : short_block_bytes / size / rows;
     work.width = std::min(
         {extent, block_columns, std::max(widest / fewest_columns, index{2}) * fewest_columns});
     work.capacity = rows * work.width;
   }
-  work.tiles = plan.results() / extent * divide_up(extent, work.width);
+  work.tiles = plan.results() == 1 ? 1 : plan.results() / extent * divide_up(extent, work.width);
   choose_chunks(work, plan.length());
 
   // A type's get() is called on the caller's thread alone.

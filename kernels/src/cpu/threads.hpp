@@ -18,6 +18,7 @@ inline result<void> check_threads(std::string_view operation, const cpu& space) 
 
 /// How many threads share `chunks` chunks that hold `count` items of this size in all.
 inline int threads_for(const cpu& space, index chunks, index count, index item_size) noexcept {
+  if (chunks < 2) return 1;
   const index worthwhile = std::min(chunks, count / (cpu_tuning::bytes_per_thread / item_size));
   if (worthwhile < 2) return 1;
   const int allowed = space.threads > 0 ? space.threads : omp_get_max_threads();

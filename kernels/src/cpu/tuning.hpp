@@ -15,10 +15,10 @@ inline constexpr index chain_length = 32;
 /// The buffer that other layouts and element types are packed into. It stays in L1.
 inline constexpr index tile_bytes = 8192;
 
-/// Columns are reduced in blocks of at most this many rows and columns. A packed block of that size
-/// stays in L2, and one of a few rows is kept within the third size.
+/// Columns are reduced in blocks of at most this many rows and columns. One that is packed has
+/// half the columns at most, to stay in L2, and one that is gathered is kept within the third size.
 inline constexpr index block_rows = 64;
-inline constexpr index block_columns = 1024;
+inline constexpr index block_columns = 2048;
 inline constexpr index short_block_bytes = 16384;
 
 /// Shorter rows are packed as columns, and fewer columns as rows, if the other way is long enough.

@@ -1,0 +1,146 @@
+// Reduces each column of a block, for the reducers that work lane by lane. These are plain loops
+// over independent columns, which the compiler vectorises without reordering any arithmetic.
+#if defined(SLUICE_CPU_COLUMNS_INL) == defined(HWY_TARGET_TOGGLE)  // once for each instruction set
+#ifdef SLUICE_CPU_COLUMNS_INL
+#undef SLUICE_CPU_COLUMNS_INL
+#else
+#define SLUICE_CPU_COLUMNS_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include "cpu/kernels.hpp"
+#include "cpu/tuning.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::HWY_NAMESPACE {
+
+/// A block's values, with their type.
+template <class Value>
+struct grid {
+  const Value* first;
+  index stride;
+
+  explicit grid(const block& values, std::size_t operand = 0)
+      : first(reinterpret_cast<const Value*>(values.data[operand])),
+        stride(values.row_stride[operand]) {}
+
+  [[nodiscard]] HWY_INLINE Value at(index r, index c) const { return first[r * stride + c]; }
+  HWY_INLINE void move(index rows, index columns) { first += rows * stride + columns; }
+
+  /// Asks for the start of the four rows that will be needed soon. Four streams within a page
+  /// defeat the processor's prefetcher, and on longer rows it needs a few lines to get going.
+  HWY_INLINE void prefetch(index columns) const {
+    constexpr index size = sizeof(Value);
+    const index bytes = std::min<index>(columns * size, 512);
+    const index ahead = bytes <= 128 ? 32 : bytes < 512 ? 16 : 8;
+    for (index r = ahead; r != ahead + 4; ++r) {
+      const char* row = reinterpret_cast<const char*>(first) + r * stride * size;
+      for (index byte = 0; byte < bytes; byte += 64) __builtin_prefetch(row + byte);
+    }
+  }
+};
+
+template <class Value>
+struct grid<operand_pair<Value>> {
+  grid<Value> x;
+  grid<Value> y;
+
+  explicit grid(const block& values) : x(values, 0), y(values, 1) {}
+
+  [[nodiscard]] HWY_INLINE operand_pair<Value> at(index r, index c) const {
+    return {x.at(r, c), y.at(r, c)};
+  }
+  HWY_INLINE void move(index rows, index columns) {
+    x.move(rows, columns);
+    y.move(rows, columns);
+  }
+  HWY_INLINE void prefetch(index columns) const {
+    x.prefetch(columns);
+    y.prefetch(columns);
+  }
+};
+
+/// Joins `term(value, column)` of every row into each column's part. Rows are joined in fours
+/// first, which shortens the chains and spares loads and stores of the parts.
+template <bool InFours = true, class Part, class Value, class Term, class Join>
+HWY_INLINE void sweep(Part* HWY_RESTRICT parts, grid<Value> values, index rows, index columns,
+                      Term term, Join join) {
+  if constexpr (InFours) {
+    for (; rows >= 4; rows -= 4, values.move(4, 0)) {
+      values.prefetch(columns);
+      for (index c = 0; c < columns; ++c) {
+        parts[c] = join(parts[c], join(join(term(values.at(0, c), c), term(values.at(1, c), c)),
+                                       join(term(values.at(2, c), c), term(values.at(3, c), c))));
+      }
+    }
+  }
+  for (; rows > 0; --rows, values.move(1, 0)) {
+    for (index c = 0; c < columns; ++c) parts[c] = join(parts[c], term(values.at(0, c), c));
+  }
+}
+
+/// Stores `count` results that are computed a vector at a time.
+template <class F, class Compute>
+HWY_INLINE void put_all(const result_sink::line& to, index count, Compute compute) {
+  if (to.stride == index{sizeof(F)}) {
+    F* HWY_RESTRICT out = reinterpret_cast<F*>(to.first);
+    for (index c = 0; c < count; ++c) out[c] = compute(c);
+  } else {
+    for (index c = 0; c < count; ++c) *reinterpret_cast<F*>(to.first + c * to.stride) = compute(c);
+  }
+}
+
+template <class Reducer>
+class column_loops {
+ public:
+  using value = typename Reducer::value_type;
+  using part = typename Reducer::part;
+  using state = typename Reducer::state;
+
+  static HWY_NOINLINE void join_rows(const Reducer& chosen, part* parts, const grid<value>& values,
+                                     index rows, index columns) {
+    const Reducer reducer = chosen;  // which no store to the parts can change
+    sweep<!heavy<Reducer>>(
+        parts, values, rows, columns,
+        [=](value x, index /*column*/) HWY_ATTR { return reducer.term(x); },
+        [](part a, part b) HWY_ATTR { return Reducer::join(a, b); });
+  }
+
+  static HWY_INLINE void clear(part* parts, index count) {
+    for (index c = 0; c < count; ++c) parts[c] = Reducer::neutral();
+  }
+
+  static void add_columns(const Reducer& reducer, const block& values, state* states) {
+    HWY_ALIGN part parts[cpu_tuning::block_columns];
+    const grid<value> typed(values);
+    clear(parts, values.columns);
+    join_rows(reducer, parts, typed, values.rows, values.columns);
+    for (index c = 0; c < values.columns; ++c) {
+      if constexpr (needs_index<Reducer>) {
+        search(reducer, states[c], parts[c], typed, c, values.rows, values.first_index,
+               values.row_weight);
+      } else {
+        reducer.settle(states[c], parts[c]);
+      }
+    }
+  }
+
+ private:
+  /// Looks down a column for its best key, in logical order, for as long as a find would win.
+  static HWY_INLINE void search(const Reducer& reducer, state& into, part key,
+                                const grid<value>& values, index column, index rows,
+                                index first_index, index weight) {
+    for (index i = 0; i != rows; ++i) {
+      const index r = weight >= 0 ? i : rows - 1 - i;
+      const state candidate{key, first_index + r * weight};
+      if (!Reducer::beats(candidate, into)) return;
+      if (reducer.term(values.at(r, column)) == key) into = candidate;
+    }
+  }
+};
+
+}  // namespace sluice::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
