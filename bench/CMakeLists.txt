@@ -22,6 +22,7 @@ target_compile_features(cpu_peers PRIVATE cxx_std_20)
 target_compile_options(cpu_peers PRIVATE -march=native)
 sluice_own_code(cpu_peers)
 sluice_add_bench(cpu_norm SOURCES cpu_norm.cpp LINK cpu_peers)
+sluice_add_bench(cpu_expressions SOURCES cpu_expressions.cpp LINK cpu_peers)
 sluice_add_bench(cpu_reductions SOURCES cpu_reductions.cpp LINK cpu_peers)
 
 if(SLUICE_HAS_CUDA)

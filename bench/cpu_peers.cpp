@@ -10,6 +10,11 @@ namespace {
 
 using vector = Eigen::Map<const Eigen::VectorXf>;
 
+auto block_of(const float* data, const window& w) {
+  using block = Eigen::Map<const Eigen::MatrixXf, Eigen::Unaligned, Eigen::OuterStride<>>;
+  return block(data + w.offset, w.columns, w.rows, Eigen::OuterStride<>(w.row_stride));
+}
+
 template <class Expression>
 double norm_of(const Expression& x, double p) {
   if (p == 2) return x.norm();
@@ -27,10 +32,7 @@ void use_one_blas_thread() { openblas_set_num_threads(1); }
 double eigen_norm(const float* data, const window& w, double p) {
   using Eigen::Map;
   const float* first = data + w.offset;
-  if (!w.is_vector()) {
-    using block = Map<const Eigen::MatrixXf, Eigen::Unaligned, Eigen::OuterStride<>>;
-    return norm_of(block(first, w.columns, w.rows, Eigen::OuterStride<>(w.row_stride)), p);
-  }
+  if (!w.is_vector()) return norm_of(block_of(data, w), p);
   if (w.column_stride == 1) return norm_of(Map<const Eigen::VectorXf>(first, w.size()), p);
   using spaced = Map<const Eigen::VectorXf, Eigen::Unaligned, Eigen::InnerStride<>>;
   return norm_of(spaced(first, w.size(), Eigen::InnerStride<>(w.column_stride)), p);
@@ -62,6 +64,20 @@ double eigen_dot(const float* data, const float* other, const window& w) {
 
 double openblas_dot(const float* data, const float* other, const window& w) {
   return cblas_sdot(static_cast<int>(w.size()), data, 1, other, 1);
+}
+
+double eigen_distance(const float* data, const float* other, const window& w) {
+  return (block_of(data, w) - block_of(other, w)).norm();
+}
+
+double eigen_axpy(float* out, const float* data, const float* other, const window& w) {
+  Eigen::Map<Eigen::MatrixXf>(out, w.columns, w.rows) =
+      2.0F * block_of(data, w) + block_of(other, w);
+  return out[0];
+}
+
+double eigen_sum_of_exp(const float* data, const window& w) {
+  return block_of(data, w).array().exp().sum();
 }
 
 double eigen_norms(const float* data, const window& w, int axis, float* out) {

@@ -15,6 +15,10 @@ double eigen_sum(const float* data, const window& w);
 double eigen_maximum(const float* data, const window& w);
 double eigen_dot(const float* data, const float* other, const window& w);
 double openblas_dot(const float* data, const float* other, const window& w);
+/// The 2-norm of the difference of one window in two buffers.
+double eigen_distance(const float* data, const float* other, const window& w);
+double eigen_axpy(float* out, const float* data, const float* other, const window& w);
+double eigen_sum_of_exp(const float* data, const window& w);
 /// The 2-norms along an axis of a dense window. It returns the last.
 double eigen_norms(const float* data, const window& w, int axis, float* out);
 /// Only loads every line that the window spans: the limit for any reduction.

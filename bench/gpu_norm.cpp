@@ -72,6 +72,29 @@ bench::race axis_race(buffers data, float* results, const window& w, int axis) {
           {{0.85, {"CUB plain sum"}}}};
 }
 
+/// The second operand is the same window in the buffer's other half.
+bench::race distance_race(buffers data, const window& w, bool transposed) {
+  const sl::index n = w.rows;
+  const sl::index apart = w.row_stride * (n + 2);
+  const std::array<sl::index, 2> steps{transposed ? 1 : w.row_stride,
+                                       transposed ? w.row_stride : 1};
+  const auto a = sl::view(data.device + w.offset, {n, n}, {w.row_stride, 1}, sl::cuda{});
+  const auto b = sl::view(data.device + w.offset + apart, {n, n}, steps, sl::cuda{});
+  const auto on_host = sl::view(data.host + w.offset, {n, n}, {w.row_stride, 1}) -
+                       sl::view(data.host + w.offset + apart, {n, n}, steps);
+  const auto ours = [=] {
+    tuning = {};
+    return double{sl::norm(a - b).value_or(NAN)};
+  };
+  return {
+      concat({"1 GiB twice, ", w.name, transposed ? ", norm(a - transpose(b))" : ", norm(a - b)"}),
+      2 * w.bytes(),
+      sl::norm(sl::cast<double>(on_host)).value(),
+      {{"Sluice", ours},
+       {"CUB plain sum", [=] { return bench::cub_sum(data.device, w); }, false, w.bytes()}},
+      {{0.85, {"CUB plain sum"}}}};
+}
+
 bench::race iamax_race(const std::string& label, buffers data, const window& w) {
   const auto ours = [=] {
     tuning = {};
@@ -122,6 +145,9 @@ int main(int argc, char** argv) {
   }
   races.push_back(iamax_race("1 GiB", data, dense(large)));
   races.push_back(iamax_race("4 KiB", data, dense(32)));
+  races.push_back(distance_race(data, dense(large), false));
+  races.push_back(distance_race(data, interior(large), false));
+  races.push_back(distance_race(data, dense(large), true));
   constexpr sl::index third = large * large / 12 * 4;
   auto results = sl::zeros<float>({third}, sl::cuda{}).value();
   for (const window& w : {matrix(large, large), matrix(third, 3), matrix(3, third),

@@ -5,18 +5,33 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 set(exact_arithmetic -fno-fast-math -ffp-contract=off -fno-math-errno)
 
 # The operations, the planner and the CPU backend.
-set(vector_sources float_kernels.cpp integer_kernels.cpp norm_kernels.cpp pack.cpp quotient.cpp)
+set(vector_sources float_kernels.cpp integer_kernels.cpp norm_kernels.cpp pack.cpp quotient.cpp
+                   step_kernels.cpp)
 list(TRANSFORM vector_sources PREPEND src/cpu/)
 # These count on the compiler's vectoriser, and read elements as the words and pairs that they are.
 set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS
                             "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-strict-aliasing;-fno-trapping-math")
+include(${PROJECT_SOURCE_DIR}/.cmake/embed.cmake)
+file(GLOB device_headers CONFIGURE_DEPENDS include/sluice/cuda/device/*.hpp include/sluice/reducers/*.hpp)
+sluice_embed(embedded_headers.cpp ${device_headers} include/sluice/expressions/element_math.hpp
+             include/sluice/expressions/functions.hpp ../arrays/include/sluice/arrays/half_bits.hpp)
 sluice_add_library(
-  kernels ${vector_sources} src/checks.cpp src/plan.cpp src/reduce_plan.cpp src/reduction.cpp
-  src/cpu/map.cpp src/cpu/memory.cpp src/cpu/reduce.cpp src/cpu/schedule.cpp src/cpu/tile_reducer.cpp
-  # Explaining a CUDA call needs neither a device nor the toolkit.
-  src/cuda/explain.cpp src/cuda/shapes.cpp src/cuda/walk_builder.cpp)
+  kernels ${vector_sources} src/checks.cpp src/formula.cpp src/plan.cpp src/reduce_plan.cpp
+  src/reduction.cpp src/cpu/evaluator.cpp src/cpu/map.cpp src/cpu/map_formula.cpp src/cpu/memory.cpp
+  src/cpu/reduce.cpp src/cpu/schedule.cpp src/cpu/tile_reducer.cpp src/generator/disk_cache.cpp
+  src/generator/generator.cpp
+  # Explaining a CUDA call and compiling its source need neither a device nor the toolkit's headers.
+  src/cuda/explain.cpp src/cuda/kernel_source.cpp src/cuda/nvrtc.cpp src/cuda/reducer_list.cpp
+  src/cuda/shapes.cpp src/cuda/walk_builder.cpp src/cuda/write_shape.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp)
+if(SLUICE_HAS_CUDA)
+  set_source_files_properties(
+    src/cuda/nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS
+    "SLUICE_NVRTC_NAME=\"libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}\";SLUICE_NVRTC_FOLDER=\"${CUDAToolkit_LIBRARY_DIR}/\"")
+endif()
 target_include_directories(sluice_kernels PUBLIC include PRIVATE src)
-target_link_libraries(sluice_kernels PUBLIC sluice::arrays PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+target_link_libraries(sluice_kernels PUBLIC sluice::arrays PRIVATE hwy::hwy OpenMP::OpenMP_CXX
+                      ${CMAKE_DL_LIBS})
 target_compile_options(sluice_kernels PRIVATE ${exact_arithmetic})
 # Left out: two sets that add nothing here, and those whose vectors have no size known when compiling.
 target_compile_definitions(
@@ -24,7 +39,7 @@ target_compile_definitions(
   PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 # The simulator in tests/simt builds these same files with the host compiler.
-set(cuda_host_sources call.cpp map.cpp memory.cpp reduce.cpp workspace.cpp)
+set(cuda_host_sources call.cpp generated_kernel.cpp map.cpp memory.cpp reduce.cpp workspace.cpp)
 set(cuda_device_sources map_elements.cu reduce_bfloat16.cu reduce_complex.cu reduce_double.cu
                         reduce_float.cu reduce_float16.cu reduce_integer.cu)
 list(TRANSFORM cuda_host_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/cuda/)

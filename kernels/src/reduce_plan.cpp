@@ -75,6 +75,31 @@ bool reduce_plan::reduces_fastest() const noexcept {
   return length() > 1 && stride(inner()) != 0 && stride(inner()) <= stride(inner_kept());
 }
 
+std::optional<std::size_t> reduce_plan::crossing_loop(std::size_t fastest,
+                                                      std::size_t first) const noexcept {
+  constexpr index shortest_side = 8;
+  if (loops.extent[fastest] < shortest_side) return {};
+  for (const operand_walk& walk : std::span(walks.data(), inputs)) {
+    std::size_t nearest = fastest;
+    for (std::size_t loop = first; loop != loops.rank; ++loop) {
+      const index distance = std::abs(walk.stride[loop]);
+      if (distance != 0 && loops.extent[loop] >= shortest_side &&
+          distance < std::abs(walk.stride[nearest]))
+        nearest = loop;
+    }
+    if (nearest != fastest) return nearest;
+  }
+  return {};
+}
+
+bool reduce_plan::pair_crossing_loops() noexcept {
+  const auto crossing = crossing_loop(inner(), kept_rank);
+  if (!crossing) return false;
+  std::swap(loops.extent[*crossing], loops.extent[inner() - 1]);
+  for (operand_walk& walk : walks) std::swap(walk.stride[*crossing], walk.stride[inner() - 1]);
+  return true;
+}
+
 index reduce_plan::product(std::size_t first, std::size_t last) const noexcept {
   index count = 1;
   for (; first != last; ++first) count *= loops.extent[first];
@@ -111,20 +136,49 @@ reduce_plan plan_reduction(index_span extents, unsigned reduced,
   return plan;
 }
 
-std::vector<fact> explain_reduction(const reduce_plan& plan, std::string_view reducer, dtype type,
-                                    std::size_t bytes_per_iteration, std::string kernel,
-                                    std::string steps) {
+reduce_plan plan_write(const layout& destination, std::span<const index* const> inputs) {
+  loop_nest loops{.rank = destination.rank};
+  walk_list walks(inputs.size() + 1);
+  std::ranges::copy(destination.extents(), loops.extent.begin());
+  std::ranges::copy(destination.strides(), walks[0].stride.begin());
+  for (std::size_t i = 0; i != inputs.size(); ++i)
+    std::copy_n(inputs[i], loops.rank, walks[i + 1].stride.begin());
+  simplify(loops, {walks.data(), walks.size()});
+  if (loops.rank == 0) loops = {.rank = 1, .extent = {1}};
+
+  reduce_plan plan{
+      .loops = loops, .inputs = inputs.size(), .walks = walk_list(walks.begin() + 1, walks.end())};
+  plan.walks.emplace_back();
+  plan.walks.push_back(walks[0]);
+  return plan;
+}
+
+reducer_facts facts_of_both(const reducer_facts& a, const reducer_facts& b) noexcept {
+  const auto padded = [](std::uint32_t size) { return divide_up(size, 8) * 8; };
+  return {a.name, padded(a.state_size) + padded(b.state_size), a.needs_index || b.needs_index,
+          a.is_heavy || b.is_heavy, a.folds_repeats && b.folds_repeats};
+}
+
+void describe_reducer(std::string& text, const char* name, dtype type) {
+  text += concat({text.empty() ? "" : ", ", name, " over ", to_string(type)});
+}
+
+std::vector<fact> explain_plan(const reduce_plan& plan, const formula* recipe, std::string reducer,
+                               std::size_t bytes_per_iteration, std::string kernel,
+                               std::string steps) {
   std::string loops = describe_loops(plan, plan.kept_rank, plan.loops.rank);
   if (plan.repeats > 1) loops += concat({", counted ", plan.repeats, " times"});
   index bytes = 0;  // overlapping strides can visit more bytes than they span
   const bool countable = !__builtin_mul_overflow(plan.loops.size(), bytes_per_iteration, &bytes);
-  std::vector<fact> facts{{"reducer", concat({reducer, " over ", to_string(type)})},
-                          {"kernel", std::move(kernel)},
-                          {"loops", std::move(loops)},
-                          {"steps", std::move(steps)},
-                          {"bytes read", countable ? concat({bytes}) : "2^63 or more"}};
-  if (plan.results() != 1)
-    facts.insert(facts.begin() + 2, {"results", describe_loops(plan, 0, plan.kept_rank)});
+  std::vector<fact> facts{
+      {"expression", recipe != nullptr ? to_string(*recipe) : ""},
+      {"reducer", std::move(reducer)},
+      {"kernel", std::move(kernel)},
+      {"results", plan.results() != 1 ? describe_loops(plan, 0, plan.kept_rank) : ""},
+      {"loops", std::move(loops)},
+      {"steps", std::move(steps)},
+      {"bytes read", countable ? concat({bytes}) : "2^63 or more"}};
+  std::erase_if(facts, [](const fact& each) { return each.text.empty(); });
   return facts;
 }
 

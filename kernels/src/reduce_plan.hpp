@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
+#include <optional>
 #include <sluice/reduce_primitive.hpp>
 
 namespace sluice::detail {
@@ -35,6 +36,14 @@ struct reduce_plan {
   /// Whether memory is nearer along a reduced loop than along any kept one.
   [[nodiscard]] bool reduces_fastest() const noexcept;
 
+  /// A loop along which some input is nearer in memory than along `fastest`, if there is one from
+  /// `first` on. Such an input is read best in squares of the two.
+  [[nodiscard]] std::optional<std::size_t> crossing_loop(std::size_t fastest,
+                                                         std::size_t first) const noexcept;
+
+  /// Makes the innermost loop's crossing loop its neighbour. Returns whether there is one.
+  bool pair_crossing_loops() noexcept;
+
  private:
   [[nodiscard]] index product(std::size_t first, std::size_t last) const noexcept;
 };
@@ -48,7 +57,7 @@ struct reduce_plan {
 template <class Space>
 reduce_plan plan_reduction(const reduce_problem<Space>& problem, const reducer_facts& reducer) {
   boost::container::small_vector<const index*, 2> inputs;
-  for (const auto& input : problem.inputs) inputs.push_back(input.strides);
+  for (const auto& input : problem.inputs.moving()) inputs.push_back(input.strides);
   boost::container::small_vector<operand_walk, 2> outputs(problem.to_host.size());
   for (const auto& output : problem.outputs) {
     operand_walk& walk = outputs.emplace_back();
@@ -62,10 +71,39 @@ reduce_plan plan_reduction(const reduce_problem<Space>& problem, const reducer_f
                         {outputs.data(), outputs.size()}, reducer);
 }
 
-/// The facts that every backend's explanation of a reduction has.
-[[nodiscard]] std::vector<fact> explain_reduction(const reduce_plan& plan, std::string_view reducer,
-                                                  dtype type, std::size_t bytes_per_iteration,
-                                                  std::string kernel, std::string steps);
+/// The loops of a write: at least one, all reduced and none folded. The walks are the inputs', an
+/// unused one, and the destination's, which decides the order.
+[[nodiscard]] reduce_plan plan_write(const layout& destination,
+                                     std::span<const index* const> inputs);
+
+template <class Space>
+reduce_plan plan_write(const raw_view<Space>& destination, const operand_list<Space>& source) {
+  boost::container::small_vector<const index*, 4> inputs;
+  for (const auto& input : source.moving()) inputs.push_back(input.strides);
+  return plan_write(destination.shape, {inputs.data(), inputs.size()});
+}
+
+/// Of several reducers that run as one.
+[[nodiscard]] reducer_facts facts_of_both(const reducer_facts& a, const reducer_facts& b) noexcept;
+
+/// The facts that every backend's explanation of a reduction, or of a write, has. `reducer` is
+/// empty for the latter.
+[[nodiscard]] std::vector<fact> explain_plan(const reduce_plan& plan, const formula* recipe,
+                                             std::string reducer, std::size_t bytes_per_iteration,
+                                             std::string kernel, std::string steps);
+
+template <class Space>
+std::vector<fact> explain_plan(const reduce_plan& plan, const operand_list<Space>& inputs,
+                               std::string reducer, std::string kernel, std::string steps) {
+  std::size_t bytes = 0;
+  for (const auto& input : inputs.moving())
+    bytes += input.data || input.source != nullptr ? size_of(input.type) : 0;
+  return explain_plan(plan, inputs.recipe, std::move(reducer), bytes, std::move(kernel),
+                      std::move(steps));
+}
+
+/// Adds one reducer to such as "sum over float32, extremes over int8".
+void describe_reducer(std::string& text, const char* name, dtype type);
 
 /// How a backend chooses between one step and two. Tests and benchmarks force either.
 enum class step_choice : std::uint8_t { by_size, one, two };

@@ -63,7 +63,12 @@ result<void> check_operand_extents(std::string_view operation, index_span first,
                "; slice, reshape or broadcast one to match"});
 }
 
-result<matrix_axes> axes_for_opnorm(index_span list, std::size_t rank, double p) {
+tl::unexpected<error> order_is_nan(std::string_view operation) {
+  return fail(errc::invalid_argument, operation,
+              {"p is NaN; pass a real number, sluice::inf or -sluice::inf"});
+}
+
+result<matrix_axes> axes_for_opnorm(bool is_named, index_span list, std::size_t rank, double p) {
   constexpr std::array<index, 2> plain{0, 1};
   if (p != 1 && p != inf) {
     return fail(
@@ -71,7 +76,7 @@ result<matrix_axes> axes_for_opnorm(index_span list, std::size_t rank, double p)
         {"p is ", p,
          ", and only 1 and sluice::inf are supported; sluice::norm gives the entry-wise norm"});
   }
-  if (list.empty() ? rank != 2 : list.size() != 2) {
+  if (is_named ? list.size() != 2 : rank != 2) {
     return fail(errc::invalid_argument, "opnorm",
                 {"the array has rank ", rank, " and ", list.size(),
                  " axes are named; pass a matrix, or name its two with sluice::axes"});

@@ -133,6 +133,20 @@ void misuse([[maybe_unused]] sl::array<float, 1>& host,
   // case FUNCTOR_ON_CUDA_FROM_CPP
   // says from a .cu file
   const auto outcome = sl::reduce([](float a, float b) { return a + b; }, device);
+#elif defined(EXPRESSION_ACROSS_SPACES)
+  // case EXPRESSION_ACROSS_SPACES
+  // says must be in one space
+  // says sluice::to
+  const auto outcome = host - device;
+#elif defined(FRACTIONS_INTO_INTEGERS)
+  // case FRACTIONS_INTO_INTEGERS
+  // says sluice::cast
+  std::vector<int> whole(1);
+  const auto outcome = sl::assign(whole, host * 2);
+#elif defined(ONE_BASED_SUM)
+  // case ONE_BASED_SUM
+  // says is for positions
+  const auto outcome = sl::sum(host, sl::one_based);
 #elif defined(IF_ANY)
   // case IF_ANY
   // says deleted

@@ -10,8 +10,13 @@ sluice_test_code(static_call)
 
 if(NOT SLUICE_HAS_CUDA)
   sluice_skip_test(kernel_report "there is no CUDA Toolkit")
+  sluice_skip_test(nvrtc "there is no CUDA Toolkit")
   return()
 endif()
+
+sluice_add_test(nvrtc SOURCES nvrtc_test.cpp LINK test_support GTest::gmock_main)
+set_tests_properties(nvrtc PROPERTIES FIXTURES_REQUIRED sources PROCESSORS 2 ENVIRONMENT
+                     "SIMT_SOURCES=${PROJECT_BINARY_DIR}/tests/generated/sources;SLUICE_CACHE_BYTES=0")
 
 add_library(sm_90_ptx OBJECT ${PROJECT_SOURCE_DIR}/kernels/src/cuda/reduce_float.cu
                             ${PROJECT_SOURCE_DIR}/kernels/src/cuda/reduce_double.cu)

@@ -1,7 +1,9 @@
 foreach(space cpu cuda)
   add_library(suite_${space} OBJECT suite.cpp norm_api_test.cpp norm_numerics_test.cpp
                                     norm_property_test.cpp reduction_api_test.cpp
-                                    reduction_numerics_test.cpp reduction_property_test.cpp write_test.cpp)
+                                    reduction_numerics_test.cpp reduction_property_test.cpp write_test.cpp
+                                    expression_api_test.cpp expression_function_test.cpp
+                                    expression_property_test.cpp)
   target_compile_definitions(suite_${space} PUBLIC SLUICE_TEST_SPACE=sluice::${space})
   target_link_libraries(suite_${space} PUBLIC test_support)
   sluice_test_code(suite_${space})
@@ -16,10 +18,13 @@ sluice_add_test(conformance_simulated_cuda SOURCES cuda_main.cpp cuda_streams_te
                 functor_simulated_test.cpp
                 LINK suite_cuda sluice_simulated_cuda)
 
+simt_use_in_test(conformance_simulated_cuda)
+
 if(SLUICE_HAS_CUDA)
   sluice_add_test(conformance_gpu SOURCES cuda_main.cpp cuda_streams_test.cpp functor_gpu_test.cu
                   LINK suite_cuda sluice::sluice CUDA::cudart_static)
 else()
   sluice_add_test(conformance_gpu SOURCES cuda_main.cpp LINK sluice::sluice GTest::gtest)
 endif()
-set_tests_properties(conformance_gpu PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(conformance_gpu PROPERTIES SKIP_RETURN_CODE 77
+                     ENVIRONMENT SLUICE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel_cache)

@@ -114,6 +114,33 @@ TEST(Graphs, ReductionsIntoDeviceMemoryAreCaptured) {
   EXPECT_EQ(test::elements_of(out), expected);
 }
 
+TEST(Graphs, AConjugateGradientStepKeepsItsScalarsOnTheDevice) {
+  const own_stream stream;
+  const sl::cuda space = stream.space();
+  // A matrix with two eigenvalues is solved by two steps, and so by the two replays.
+  constexpr sl::index n = 10000;
+  auto diagonal = sl::full({n}, 1.0, space);
+  ASSERT_OK(sl::fill(sl::slice(diagonal, range_slice{0, n, 2}), 4));
+  auto x = sl::zeros<double>({n}, space);
+  auto residual = sl::full({n}, 8.0, space);
+  auto direction = sl::to(space, residual);
+  auto scalars = sl::zeros<double>({3}, space);
+  const auto before = sl::slice(scalars, 0);
+  const auto curvature = sl::slice(scalars, 1);
+  const auto after = sl::slice(scalars, 2);
+  ASSERT_OK(sl::sum_sq(residual, sl::into(before)));
+  stream.capture_and_replay([&] {
+    EXPECT_OK(sl::dot(direction, diagonal * direction, sl::into(curvature)));
+    EXPECT_OK(sl::assign(x, x + before / curvature * direction));
+    EXPECT_OK(sl::assign(residual, residual - before / curvature * diagonal * direction));
+    EXPECT_OK(sl::sum_sq(residual, sl::into(after)));
+    EXPECT_OK(sl::assign(direction, residual + after / before * direction));
+    EXPECT_OK(sl::assign(before, after));
+    EXPECT_ERROR(sl::check_finite(x), unsupported, "captured");
+  });
+  EXPECT_LT(sl::norm(diagonal * x - 8, sl::inf).value(), 1e-13);
+}
+
 TEST(Graphs, WritesAreCapturedWithTheirScalars) {
   const own_stream stream;
   auto x = sl::zeros<int>({5}, stream.space());

@@ -49,6 +49,7 @@ TEST(ReductionApi, EachGivesAValueOnTheHost) {
   EXPECT_VALUE(sl::argmax(x), 2);
   EXPECT_VALUE(sl::iamin(x), 5);
   EXPECT_VALUE(sl::iamax(x), 4);
+  EXPECT_VALUE(sl::argmax(x, sl::one_based), 3);
   EXPECT_VALUE(sl::count(x), 5);
   EXPECT_VALUE(sl::any(x), true);
   EXPECT_VALUE(sl::all(x), false);
@@ -102,11 +103,12 @@ TEST(ReductionApi, BadAxesAndOutputsAreRefusedAndNothingIsWritten) {
   EXPECT_ERROR(sl::sum(x, sl::axes{0}, sl::into(sl::broadcast_to(sl::slice(out, 0), {3}))), overlap,
                "twice");
   EXPECT_ERROR(sl::sum(x, sl::into(sl::slice(out, 7))), out_of_bounds, "slice");
-  EXPECT_ERROR(sl::extrema(x, sl::axes{0}, sl::into(out, out)), overlap, "the other output");
+  EXPECT_ERROR(sl::extrema(x, sl::axes{0}, sl::into(out, out)), overlap, "another output");
   EXPECT_ERROR(sl::dot(x, sl::transpose(x)), shape_mismatch, "dot", "(2, 3)", "(3, 2)");
   EXPECT_ERROR(sl::dot(sl::slice(x, 0, full_extent), out, sl::into(sl::slice(out, 0))), overlap,
                "dot");
   EXPECT_ERROR(sl::opnorm(x, 2), unsupported, "opnorm", "2");
+  EXPECT_ERROR(sl::opnorm(x, 1, sl::axes{}), invalid_argument, "0 axes");
   EXPECT_ERROR(sl::opnorm(out, 1), invalid_argument, "rank 1");
   EXPECT_ERROR(sl::opnorm(x, 1, sl::into(sl::slice(x, 0, 0))), overlap, "opnorm");
   EXPECT_ERROR(sl::normalize(x, sl::into(x)), overlap, "normalize");

@@ -141,12 +141,12 @@ void check(generator& random, statistic what, sl::dtype type, const layout& view
   const std::size_t results = what == extrema ? 2 : 1;
   const detail::reduce_problem<space> problem{"test",
                                               extents,
-                                              std::span(inputs).first(what == dot ? 2 : 1),
+                                              {std::span(inputs).first(what == dot ? 2 : 1)},
                                               reduced,
                                               std::span(outputs).first(results),
                                               {}};
   const detail::backend<space> runner{};
-  ASSERT_OK(runner.reduce(problem, choice));
+  ASSERT_OK(runner.reduce(problem, std::array{choice}));
 
   const auto starts = offsets_of(kept);
   const auto other_starts = offsets_of(axes_of(other, ~reduced, other.offset));
@@ -164,7 +164,7 @@ void check(generator& random, statistic what, sl::dtype type, const layout& view
           << "result " << i << " is " << got << ", not " << expected.value << ": statistic "
           << static_cast<int>(what) << ", p = " << choice.p << ", " << type << ", "
           << to_string(view) << ", axes " << reduced << '\n'
-          << sl::explanation{{}, runner.explain(problem, choice).value()};
+          << sl::explanation{{}, runner.explain(problem, std::array{choice}).value()};
     }
     ASSERT_TRUE(actual == untouched) << "a stray store, with " << to_string(out_view);
   }

@@ -81,7 +81,8 @@ void expect_no_ambiguity(Function function, std::size_t method_count) {
 TEST(Overrides, TheLibrarysTablesHaveNoAmbiguity) {
   expect_no_ambiguity(sl::norm, 2);
   expect_no_ambiguity(sl::normalize, 2);
-  expect_no_ambiguity(sl::assign, 2);
+  expect_no_ambiguity(sl::assign, 3);
+  expect_no_ambiguity(sl::eval, 2);
   expect_no_ambiguity(sl::copy, 1);
   expect_no_ambiguity(sl::fill, 1);
   expect_no_ambiguity(sl::detail::reduce_primitive, 9);

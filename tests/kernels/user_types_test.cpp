@@ -113,6 +113,16 @@ TEST(UserTypes, AHostTypeWithOnlyGetHasEveryReduction) {
   EXPECT_VALUE(sl::maximum(sl::normalize(x, sl::inf)), 1);
 }
 
+TEST(UserTypes, AreOperandsOfExpressions) {
+  const dense_grid grid{{1, 2, 2, 4}, 2};
+  const std::vector<float> row{1, 2};
+  EXPECT_THAT(test::elements_of(sl::subtract(grid, row)), ElementsAre(0, 0, 1, 2));
+  EXPECT_VALUE(sl::sum(sl::view(row) * dense_grid{{1, 1, 1, 1}, 2}), 6);
+  EXPECT_VALUE(sl::sum(sl::add(formula<sl::cpu>{100}, std::array{1, 2, 3})), 44850 + 600);
+  const auto larger = [](int a, int b) { return a < b ? b : a; };
+  EXPECT_VALUE(sl::reduce(larger, sl::cast<std::int8_t>(sl::negate(grid))), -1);
+}
+
 template <class Space>
 void expect_every_operation_refused() {
   const sl::allow_scalar even_so;
@@ -123,6 +133,7 @@ void expect_every_operation_refused() {
   EXPECT_ERROR(sl::explain(sl::norm, x), scalar_indexing, "formula");
   EXPECT_ERROR(sl::any(x), scalar_indexing, "any", "formula");
   EXPECT_ERROR(sl::sum(x, sl::axes{0}), scalar_indexing, "sum", "formula");
+  EXPECT_ERROR(sl::norm(sl::add(x, 1)), scalar_indexing, "formula");
   EXPECT_ERROR(sl::dot(x, x), scalar_indexing, "dot", "formula");
   EXPECT_ERROR(sl::normalize(x), scalar_indexing, "normalize", "formula");
   EXPECT_ERROR(sl::to_vector(x), scalar_indexing, "to_vector", "formula");

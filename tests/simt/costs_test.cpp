@@ -100,6 +100,32 @@ TEST(Costs, AxesAreOneLaunchThatFillsTheDeviceAndReadsEachSectorAboutOnce) {
   expect_frugal_along(1, sl::reshape(cells, {3, 1 << 16}), "reduce_runs");
 }
 
+TEST(Costs, ChannelsBetweenPixelsAreReadTogether) {
+  const auto images = sl::full({64, 512, 2}, 1.0F, sl::cuda{});
+  ASSERT_OK(sl::synchronize(sl::cuda{}));
+  simt::take_counters();
+  EXPECT_THAT(test::elements_of(sl::sum(images, sl::axes{0, 2})), testing::Each(128));
+  EXPECT_LE(simt::take_counters().sectors_loaded, sectors_of(*images) * 5 / 4);
+}
+
+TEST(Costs, ARefusedCallAddsNothingToAGraph) {
+  sl::cuda space;
+  cudaStreamCreateWithFlags(&space.stream, cudaStreamNonBlocking);
+  {
+    const auto x = sl::zeros<float>({4, 4}, space);
+    cudaStreamBeginCapture(space.stream, cudaStreamCaptureModeGlobal);
+    simt::take_counters();
+    EXPECT_ERROR(sl::opnorm(x, 1), unsupported, "captured");
+    EXPECT_ERROR(sl::normalize(x), unsupported, "captured");
+    const simt::counters cost = simt::take_counters();
+    EXPECT_EQ(cost.launches + cost.allocations, 0);
+    cudaGraph_t graph = nullptr;
+    EXPECT_EQ(cudaStreamEndCapture(space.stream, &graph), cudaSuccess);
+    cudaGraphDestroy(graph);
+  }
+  cudaStreamDestroy(space.stream);
+}
+
 TEST(Costs, ManyBusyStreamsLeaveABoundedNumberOfWorkspaces) {
   const auto x = sl::full({10000}, 2.0F, sl::cuda{});
   auto out = sl::zeros<float>({60}, sl::cuda{});

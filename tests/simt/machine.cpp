@@ -102,7 +102,9 @@ cudaError_t cudaSetDevice(int device) {
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
   return runtime_call([&] {
-    *value = attribute == cudaDevAttrMultiProcessorCount ? simt::multiprocessors : 0;
+    *value = attribute == cudaDevAttrMultiProcessorCount      ? simt::multiprocessors
+             : attribute == cudaDevAttrComputeCapabilityMajor ? 9
+                                                              : 0;
     return cudaSuccess;
   });
 }

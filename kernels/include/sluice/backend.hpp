@@ -52,7 +52,9 @@ struct raw_quotient {
 };
 
 /// map_primitive(backend, operation, destination, source) writes every element of a raw_view from a
-/// raw_view of the same extents, a raw_value or a raw_quotient. The caller has ruled out overlap.
+/// raw_view of the same extents, a raw_value, a raw_quotient, or the operand_list of a formula. The
+/// caller has ruled out overlap, except that the last two may read the very element that they
+/// write.
 struct map_primitive_fn : generic<map_primitive_fn> {};
 inline constexpr map_primitive_fn map_primitive;
 

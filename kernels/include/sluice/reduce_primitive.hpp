@@ -1,8 +1,8 @@
 // How a reduction reaches a backend. docs/architecture.md has the contract.
 #pragma once
 
-#include <sluice/backend.hpp>
 #include <sluice/cpu/element_source.hpp>
+#include <sluice/formula.hpp>
 #include <sluice/reducers/statistic.hpp>
 #include <span>
 #include <vector>
@@ -19,6 +19,26 @@ struct reduce_operand {
   const element_source* source = nullptr;  ///< in place of `data`, on the host
 };
 
+/// One array, the two of a dot product, or the operands of a formula. A position has no `data`.
+template <memory_space Space>
+struct operand_list : std::span<const reduce_operand<Space>> {
+  const formula* recipe = nullptr;
+
+  /// Those that loops follow.
+  [[nodiscard]] std::span<const reduce_operand<Space>> moving() const noexcept {
+    return this->first(recipe != nullptr ? recipe->moving : this->size());
+  }
+  /// Of what reducer number `part` is given.
+  [[nodiscard]] dtype type(std::size_t part = 0) const noexcept {
+    return recipe != nullptr ? recipe->results[part].type : this->front().type;
+  }
+};
+
+/// One, or one for each of a formula's results.
+using choice_list = std::span<const reducer_choice>;
+
+result<void> check_operand_extents(std::string_view operation, index_span first, index_span second);
+
 /// One result of a whole reduction, in the caller's own variable.
 struct host_result {
   void* object;
@@ -30,7 +50,7 @@ template <memory_space Space>
 struct reduce_problem {
   std::string_view operation;
   index_span extents;
-  std::span<const reduce_operand<Space>> inputs;
+  operand_list<Space> inputs;
   unsigned reduced;  ///< bit i is set if axis i is reduced
   /// One of these is empty. An output has every axis, or only those that are kept.
   std::span<const raw_view<Space>> outputs;
@@ -70,10 +90,12 @@ inline bool rows_follow_one_another(index_span extents, index_span strides) noex
 /// knows of x's layout, and spares the planner that much.
 template <class Outcome, template <class, class> class Family, class X, class Use>
 Outcome with_operand(std::string_view operation, const X& x, Use use) {
-  using operand = reduce_operand<space_t<X>>;
-  using family = Family<is::any, is::any>;
-  constexpr dtype type = dtype_of<element_t<X>>;
-  if constexpr (addressable<const X> || device_space<space_t<X>>) {
+  using operand [[maybe_unused]] = reduce_operand<space_t<X>>;
+  using family [[maybe_unused]] = Family<is::any, is::any>;
+  [[maybe_unused]] constexpr dtype type = dtype_of<element_t<X>>;
+  if constexpr (lazy<X>) {
+    return traits<X>::template open<Outcome>(operation, x, use);
+  } else if constexpr (addressable<const X> || device_space<space_t<X>>) {
     const auto seen = checked_view(operation, x);
     if (!seen) return pass_on(seen);
     const bool is_one_run = std::is_same_v<family, is::dense<>> ||
@@ -81,14 +103,14 @@ Outcome with_operand(std::string_view operation, const X& x, Use use) {
                              rows_follow_one_another(seen->extents(), seen->strides()));
     const operand one{handle_cast<const std::byte>(seen->data()), type, seen->strides().data(),
                       is_one_run};
-    return use(index_span(seen->extents()), std::span(&one, 1));
+    return use(index_span(seen->extents()), operand_list<space_t<X>>{{&one, 1}});
   } else {
     const auto source = source_of(operation, x);
     if (!source) return pass_on(source);
     const auto extents = extents_of(x);
     const auto strides = dense_strides(extents);
     const operand one{{}, type, strides.data(), false, &*source};
-    return use(index_span(extents), std::span(&one, 1));
+    return use(index_span(extents), operand_list<space_t<X>>{{&one, 1}});
   }
 }
 

@@ -8,6 +8,7 @@
 #include <sluice/opencl/backend.hpp>
 #include <sluice/ops/assign.hpp>
 #include <sluice/ops/blas.hpp>
+#include <sluice/ops/check.hpp>
 #include <sluice/ops/copy.hpp>
 #include <sluice/ops/counts.hpp>
 #include <sluice/ops/create.hpp>
@@ -17,6 +18,7 @@
 #include <sluice/ops/fill.hpp>
 #include <sluice/ops/norm.hpp>
 #include <sluice/ops/normalize.hpp>
+#include <sluice/ops/one_pass.hpp>
 #include <sluice/ops/opnorm.hpp>
 #include <sluice/ops/reduce.hpp>
 #include <sluice/ops/space.hpp>

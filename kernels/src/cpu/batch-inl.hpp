@@ -38,13 +38,39 @@ struct complex_vec {
   vec<F> im;
 };
 
-/// Rows of consecutive values. Lengths and the stride count values. Floats may be stored as halves.
+/// Marks values that are still to be subtracted from.
+template <class F>
+struct difference_of {
+  F minuend;
+};
+
+template <class Stored>
+inline constexpr bool is_difference = requires(Stored x) { x.minuend; };
+
+template <class Stored>
+struct difference_row {
+  const Stored* first;
+  const Stored* second;
+};
+
+/// Rows of consecutive values. Lengths and strides count values. Floats may be stored as halves.
 template <class Value, class Stored = real_of<Value>>
 struct batch {
   const Stored* data;
   index rows;
   index columns;
   index row_stride;
+  const Stored* subtrahend = nullptr;
+  index subtrahend_stride = 0;
+
+  [[nodiscard]] HWY_INLINE auto row(index r) const {
+    const Stored* first = data + r * row_stride * value_traits<Value>::parts;
+    if constexpr (is_difference<Stored>) {
+      return difference_row<Value>{&first->minuend, &subtrahend[r * subtrahend_stride].minuend};
+    } else {
+      return first;
+    }
+  }
 };
 
 template <half_precision Half>
@@ -84,6 +110,20 @@ HWY_INLINE auto load(const Stored* row, index column) {
   }
 }
 
+template <class Value>
+HWY_INLINE vec<Value> load(difference_row<Value> row, index column) {
+  return load<Value>(row.first, column) - load<Value>(row.second, column);
+}
+
+template <std::size_t Length, class F>
+HWY_NOINLINE std::array<F, Length> padded_copy(difference_row<F> row, index count, F padding) {
+  std::array<F, Length> padded;
+  padded.fill(padding);
+  for (index i = 0; i != count; ++i)
+    padded[static_cast<std::size_t>(i)] = row.first[i] - row.second[i];
+  return padded;
+}
+
 template <std::size_t Length, class Stored, class F>
 HWY_NOINLINE std::array<Stored, Length> padded_copy(const Stored* first, index count, F padding) {
   std::array<Stored, Length> padded;
@@ -93,8 +133,8 @@ HWY_NOINLINE std::array<Stored, Length> padded_copy(const Stored* first, index c
 }
 
 /// The last `count` values of a row, fewer than a vector's worth, with padding in the other lanes.
-template <class Value, class Stored, class F = real_of<Value>>
-HWY_INLINE auto load_rest(const Stored* row, index columns, index count, F padding) {
+template <class Value, class Row, class F = real_of<Value>>
+HWY_INLINE auto load_rest(Row row, index columns, index count, F padding) {
   constexpr index parts = value_traits<Value>::parts;
   if (HWY_UNLIKELY(columns < lanes<F>)) {
     return load<Value>(padded_copy<lanes<F> * parts>(row, count * parts, padding).data(), 0);
@@ -121,7 +161,7 @@ HWY_INLINE Accumulator fold(const batch<Value, Stored>& values, real_of<Value> p
   for (Accumulator& way : ways) way = start;
   const index columns = values.columns;
   for (index r = 0; r != values.rows; ++r) {
-    const auto* row = values.data + r * values.row_stride * value_traits<Value>::parts;
+    const auto row = values.row(r);
     index column = 0;
     while (column + stride <= columns) {
       HWY_UNROLL(8)

@@ -9,6 +9,19 @@ namespace sluice::detail {
 inline constexpr std::size_t max_walks = 48;
 using walk_offsets = std::array<index, max_walks>;
 
+/// A rectangle of two loops, with each walk's offset at its first element.
+struct region {
+  const index* offsets;
+  std::size_t row_loop;
+  std::size_t column_loop;
+  index rows;
+  index columns;
+
+  [[nodiscard]] region transposed() const noexcept {
+    return {offsets, column_loop, row_loop, columns, rows};
+  }
+};
+
 class cursor {
  public:
   struct rectangle {
@@ -29,7 +42,7 @@ class cursor {
   }
 
   [[nodiscard]] bool done() const noexcept { return left_ == 0; }
-  [[nodiscard]] std::size_t column_loop() const noexcept { return inner_; }
+
   /// With a single loop there is never a second row.
   [[nodiscard]] std::size_t row_loop() const noexcept {
     return inner_ == outermost_ ? inner_ : inner_ - 1;
@@ -59,6 +72,11 @@ class cursor {
     }
     left_ -= piece.rows * piece.columns;
     return piece;
+  }
+
+  region next_region(index most_items, index most_rows) noexcept {
+    const auto [rows, columns] = next(most_items, most_rows);
+    return {offsets(), row_loop(), inner_, rows, columns};
   }
 
  private:

@@ -12,10 +12,10 @@ struct reducer_room {
   alignas(8) std::array<std::byte, 96> bytes;
 
   template <class Kernel, class Reducer>
-  const cpu_reducer* hold(const Reducer& reducer, bool reads_half_rows = false) {
+  cpu_reducer* hold(const Reducer& reducer) {
     static_assert(sizeof(Kernel) <= sizeof bytes && std::is_trivially_destructible_v<Kernel>);
-    return ::new (bytes.data()) Kernel(
-        reducer, facts_of<Reducer>, dtype_of_value<typename Reducer::value_type>, reads_half_rows);
+    return ::new (bytes.data())
+        Kernel(reducer, facts_of<Reducer>, dtype_of_value<typename Reducer::value_type>);
   }
 };
 
@@ -44,7 +44,7 @@ struct patch {
 /// Converts a patch into consecutive values, row after row.
 using packer = void (*)(const patch& in, std::byte* out);
 
-/// `to` is `from`, or a type that a reducer widens it to.
+/// `to` is `from`, its carrier, a type that it carries, or one that a reducer widens it to.
 [[nodiscard]] packer packer_for(dtype from, dtype to);
 
 /// Whether values of one type can be read where they lie as the other.

@@ -25,6 +25,10 @@ template <class Reducer>
 constexpr bool reads_halves =
     std::is_same_v<typename Reducer::value_type, float> && !heavy<Reducer>;
 
+/// norm(a - b) is what solvers compute, and filling a tile first would take a third longer.
+template <class Reducer>
+constexpr bool subtracts = !is_complex_value<typename Reducer::value_type> && !heavy<Reducer>;
+
 template <class Reducer>
 struct columns_of;
 template <class Value, int Degree>
@@ -43,12 +47,16 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
   using cpu_kernel<norm_kernel, Reducer>::cpu_kernel;
 
   void add_all(const block& values, void* into) const override {
-    if constexpr (reads_halves<Reducer>) {
-      if (values.type == dtype::float16) return add_as<float16>(values, *static_cast<state*>(into));
-      if (values.type == dtype::bfloat16)
-        return add_as<bfloat16>(values, *static_cast<state*>(into));
+    state& all = *static_cast<state*>(into);
+    if (values.subtracts) {
+      add_as<std::conditional_t<subtracts<Reducer>, difference_of<real>, real>>(values, all);
+    } else if (values.type == dtype::float16) {
+      add_as<std::conditional_t<reads_halves<Reducer>, float16, real>>(values, all);
+    } else if (values.type == dtype::bfloat16) {
+      add_as<std::conditional_t<reads_halves<Reducer>, bfloat16, real>>(values, all);
+    } else {
+      add_as<real>(values, all);
     }
-    add_as<real>(values, *static_cast<state*>(into));
   }
 
   void add_columns(const block& values, void* states) const override {
@@ -83,10 +91,15 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
 
  private:
   template <class Stored>
+  static const Stored* address_in(const block& values, std::size_t array, index r, index c) {
+    return reinterpret_cast<const Stored*>(values.data[array]) +
+           (r * values.row_stride[array] + c) * parts;
+  }
+
+  template <class Stored>
   HWY_NOINLINE void add_as(const block& values, state& into) const {
-    const auto* data = reinterpret_cast<const Stored*>(values.data[0]);
     const index columns = values.columns;
-    const index stride = values.row_stride[0];
+
     const index most_rows =
         values.rows == 1
             ? 1
@@ -95,9 +108,14 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
     state all = into;
     for (index r = 0; r < values.rows; r += most_rows) {
       for (index done = 0; done < columns; done += batch_length) {
-        sink.add(all, batch<value, Stored>{data + (r * stride + done) * parts,
-                                           std::min(most_rows, values.rows - r),
-                                           std::min(batch_length, columns - done), stride});
+        batch<value, Stored> part{address_in<Stored>(values, 0, r, done),
+                                  std::min(most_rows, values.rows - r),
+                                  std::min(batch_length, columns - done), values.row_stride[0]};
+        if constexpr (is_difference<Stored>) {
+          part.subtrahend = address_in<Stored>(values, 1, r, done);
+          part.subtrahend_stride = values.row_stride[1];
+        }
+        sink.add(all, part);
       }
     }
     into = all;
@@ -111,7 +129,10 @@ const cpu_reducer* make_widening_here(reducer_room& room, const reducer_recipe& 
       if constexpr (requires { reducer.divisor; }) {
         return room.hold<lane_kernel<Reducer>>(reducer);
       } else {
-        return room.hold<norm_kernel<Reducer>>(reducer, reads_halves<Reducer>);
+        cpu_reducer* made = room.hold<norm_kernel<Reducer>>(reducer);
+        made->reads_half_rows = reads_halves<Reducer>;
+        made->reads_differences = subtracts<Reducer>;
+        return made;
       }
     });
   });

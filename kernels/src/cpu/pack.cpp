@@ -131,10 +131,11 @@ packer packer_here(dtype from, dtype to) {
     }
   }
   if (is_half(from)) return from == dtype::float16 ? pack<float16, float> : pack<bfloat16, float>;
+  if (is_half(to)) return to == dtype::float16 ? pack<float, float16> : pack<float, bfloat16>;
   if (to == dtype::float64) return widen_integers<double>(from);
   if (size_of(to) == 8) return widen_integers<std::int64_t>(from);
-  return from == dtype::int16 ? pack<std::int16_t, std::int32_t>
-                              : pack<std::uint16_t, std::int32_t>;
+  if (size_of(to) == 4) return widen_integers<std::int32_t>(from);
+  return size_of(to) == 2 ? pack<std::uint32_t, std::uint16_t> : pack<std::uint32_t, std::uint8_t>;
 }
 
 const char* instruction_set_here() { return hwy::TargetName(HWY_TARGET); }

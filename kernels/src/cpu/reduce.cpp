@@ -8,8 +8,8 @@ namespace {
 
 /// Reduces a small dense array to the host without a plan, if that is what the problem is.
 bool reduce_one_run(const reduce_problem<cpu>& problem, const cpu_reducer& reducer, index count) {
-  if (problem.to_host.empty() || count == 0 || count > cpu_tuning::smallest_chunk ||
-      cpu_tuning::steps == step_choice::two) {
+  if (problem.to_host.empty() || problem.inputs.recipe != nullptr || count == 0 ||
+      count > cpu_tuning::smallest_chunk || cpu_tuning::steps == step_choice::two) {
     return false;
   }
   block run{{}, {}, problem.inputs[0].type, 1, count, 0, 0, 1};
@@ -28,20 +28,23 @@ bool reduce_one_run(const reduce_problem<cpu>& problem, const cpu_reducer& reduc
 }
 
 [[gnu::noinline]] result<void> reduce_in_tasks(const cpu& space, const reduce_problem<cpu>& problem,
-                                               const cpu_reducer& reducer) {
-  const reduce_plan plan = plan_reduction(problem, reducer.facts);
+                                               const reducer_set& reducers) {
+  reduce_plan plan = plan_reduction(problem, reducers.facts());
   if (plan.results() == 0) return {};
-  const schedule work = schedule_for(space, problem, plan, reducer);
-  cpu_reduction job{problem, plan, work, reducer, {}};
-  for (std::size_t i = 0; !work.in_place && i != plan.inputs; ++i) {
-    job.packers[i] = packer_for(problem.inputs[i].type, reducer.reads);
+  const schedule work = schedule_for(space, problem, plan, reducers);
+  cpu_reduction job{problem, plan, work, reducers, nullptr, {}};
+  std::optional<evaluation> program;
+  if (!work.in_place && problem.inputs.recipe != nullptr) {
+    std::array<dtype, most_parts> wanted{};
+    for (std::size_t k = 0; k != reducers.size(); ++k) wanted[k] = reducers[k].reads;
+    job.program = &program.emplace(problem.inputs, plan, wanted.data());
+  }
+  for (std::size_t i = 0; !work.in_place && !program && i != plan.inputs; ++i) {
+    job.packers[i] = packer_for(problem.inputs[i].type, reducers[0].reads);
   }
 
-  const index buffer_bytes =
-      work.in_place ? 0
-                    : scratch::whole_lines(
-                          work.capacity * static_cast<index>(plan.inputs * size_of(reducer.reads)));
-  const index tile_bytes = work.width * reducer.facts.state_size;
+  const index buffer_bytes = job.buffer_bytes();
+  const index tile_bytes = reducers.offset_of(reducers.size(), work.width);
   const index state_bytes = work.chunks == 1 ? scratch::whole_lines(tile_bytes) : tile_bytes;
   const index bytes = work.threads * buffer_bytes +
                       (work.chunks == 1 ? work.threads : work.tiles * work.chunks) * state_bytes;
@@ -49,6 +52,8 @@ bool reduce_one_run(const reduce_problem<cpu>& problem, const cpu_reducer& reduc
   std::byte* buffers = memory.reserve(bytes);
   if (buffers == nullptr) return no_host_memory(problem.operation, static_cast<std::size_t>(bytes));
   std::byte* states = buffers + work.threads * buffer_bytes;
+  for (int worker = 0; program && worker != work.threads; ++worker)
+    program->prepare(buffers + worker * buffer_bytes + job.packed_bytes());
 
   if (work.chunks == 1) {
     for_each_chunk(work.tiles, work.threads, [&](index tile, int worker) {
@@ -63,62 +68,65 @@ bool reduce_one_run(const reduce_problem<cpu>& problem, const cpu_reducer& reduc
   });
   const int mergers = threads_for(space, work.tiles, work.tiles * work.chunks * state_bytes, 1);
   for_each_chunk(work.tiles, mergers, [&](index tile, int /*worker*/) {
-    const tile_reducer results(job, tile, nullptr);
+    const tile_reducer results(job, tile, buffers);
     std::byte* first = states + tile * work.chunks * state_bytes;
     for (index chunk = 1; chunk != work.chunks; ++chunk)
-      reducer.merge(first, first + chunk * state_bytes, results.width());
+      results.merge(first, first + chunk * state_bytes);
     results.finish(first);
   });
   return {};
 }
 
-std::string describe_kernel(const reduce_problem<cpu>& problem, const schedule& work) {
+result<void> run(const cpu& space, const reduce_problem<cpu>& problem,
+                 const reducer_set& reducers) {
+  if (auto valid = check_threads(problem.operation, space); !valid) return valid;
+  if (reduce_one_run(problem, reducers[0], problem.count())) return {};
+  return reduce_in_tasks(space, problem, reducers);
+}
+
+result<std::vector<fact>> describe(const cpu& space, const reduce_problem<cpu>& problem,
+                                   const reducer_set& reducers) {
+  if (const auto valid = check_threads(problem.operation, space); !valid) return pass_on(valid);
+  reduce_plan plan = plan_reduction(problem, reducers.facts());
+  std::string names;
+  for (std::size_t k = 0; k != reducers.size(); ++k)
+    describe_reducer(names, reducers[k].facts.name, problem.inputs.type(k));
+  if (plan.results() == 0) return explain_plan(plan, problem.inputs, names, "none", "none");
+  const schedule work = schedule_for(space, problem, plan, reducers);
   const char* way = work.way == reduce_way::columns  ? "columns"
                     : work.way == reduce_way::narrow ? "narrow"
+                    : work.crosses                   ? "squares"
                                                      : "runs";
-  const char* reading = problem.inputs[0].source != nullptr ? " in tiles filled by get(), "
-                        : work.in_place                     ? " read in place, "
-                                                            : " in packed tiles, ";
-  return concat({way, reading, instruction_set()});
+  const char* reading = work.in_place                         ? " read in place, "
+                        : problem.inputs.recipe != nullptr    ? " computed in tiles, "
+                        : problem.inputs[0].source != nullptr ? " in tiles filled by get(), "
+                                                              : " in packed tiles, ";
+  return explain_plan(plan, problem.inputs, names, concat({way, reading, instruction_set()}),
+                      work.chunks == 1
+                          ? "one"
+                          : concat({"two: ", work.chunks, " chunks on ", work.threads,
+                                    work.threads == 1 ? " thread" : " threads", ", then a merge"}));
 }
 
 }  // namespace
 
 result<void> backend<cpu>::reduce(const reduce_problem<cpu>& problem,
                                   const cpu_reducer& reducer) const {
-  if (auto valid = check_threads(problem.operation, space); !valid) return valid;
-  if (reduce_one_run(problem, reducer, problem.count())) return {};
-  return reduce_in_tasks(space, problem, reducer);
+  return run(space, problem, reducer_set(reducer));
 }
 
-result<void> backend<cpu>::reduce(const reduce_problem<cpu>& problem,
-                                  const reducer_choice& choice) const {
-  reducer_room room;
-  const dtype type = problem.inputs[0].type;
-  return reduce(problem, make_reducer(room, recipe_for(choice, type, problem.count()), type));
+result<void> backend<cpu>::reduce(const reduce_problem<cpu>& problem, choice_list choices) const {
+  return run(space, problem, reducer_set(problem, choices));
 }
 
 result<std::vector<fact>> backend<cpu>::explain(const reduce_problem<cpu>& problem,
                                                 const cpu_reducer& reducer) const {
-  if (const auto valid = check_threads(problem.operation, space); !valid) return pass_on(valid);
-  const reduce_plan plan = plan_reduction(problem, reducer.facts);
-  const dtype type = problem.inputs[0].type;
-  const std::size_t bytes = plan.inputs * size_of(type);
-  if (plan.results() == 0)
-    return explain_reduction(plan, reducer.facts.name, type, bytes, "none", "none");
-  const schedule work = schedule_for(space, problem, plan, reducer);
-  return explain_reduction(
-      plan, reducer.facts.name, type, bytes, describe_kernel(problem, work),
-      work.chunks == 1 ? "one"
-                       : concat({"two: ", work.chunks, " chunks on ", work.threads,
-                                 work.threads == 1 ? " thread" : " threads", ", then a merge"}));
+  return describe(space, problem, reducer_set(reducer));
 }
 
 result<std::vector<fact>> backend<cpu>::explain(const reduce_problem<cpu>& problem,
-                                                const reducer_choice& choice) const {
-  reducer_room room;
-  const dtype type = problem.inputs[0].type;
-  return explain(problem, make_reducer(room, recipe_for(choice, type, problem.count()), type));
+                                                choice_list choices) const {
+  return describe(space, problem, reducer_set(problem, choices));
 }
 
 }  // namespace sluice::detail

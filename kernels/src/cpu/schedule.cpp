@@ -1,5 +1,7 @@
 #include "cpu/schedule.hpp"
 
+#include <sluice/expressions/functions.hpp>
+
 #include "cpu/kernels.hpp"
 #include "cpu/threads.hpp"
 
@@ -15,7 +17,9 @@ void choose_way(schedule& work, const reduce_plan& plan) {
   for (std::size_t loop = plan.kept_rank; plan.length() < long_enough && loop-- != 0;) {
     if (!is_wide(work.along) && is_wide(loop)) work.along = loop;
   }
-  if (plan.results() == 1 || (plan.reduces_fastest() && plan.run_length() >= shortest_row)) {
+  const bool crosses_to_results = plan.crossing_loop(plan.inner(), 0) == work.along;
+  if (plan.results() == 1 ||
+      (plan.reduces_fastest() && plan.run_length() >= shortest_row && !crosses_to_results)) {
     work.way = reduce_way::rows;
   } else {
     work.way = is_wide(work.along) || plan.length() < shortest_row ? reduce_way::columns
@@ -23,11 +27,26 @@ void choose_way(schedule& work, const reduce_plan& plan) {
   }
 }
 
+/// Whether a formula is just the difference of two arrays of this type.
+bool is_difference(const formula& recipe, dtype type) {
+  const auto loads = [&](std::size_t i) {
+    return recipe.steps[i].kind == step_kind::load && recipe.steps[i].from[0] == i;
+  };
+  return recipe.steps.size() == 3 && recipe.results.size() == 1 && loads(0) && loads(1) &&
+         recipe.steps[2].kind == step_kind::call &&
+         recipe.steps[2].function == function_id::subtract && recipe.steps[2].type == type;
+}
+
 bool reads_in_place(const schedule& work, const reduce_problem<cpu>& problem,
                     const reduce_plan& plan, const cpu_reducer& reducer) {
+  if (const formula* recipe = problem.inputs.recipe) {
+    if (work.way != reduce_way::rows || !reducer.reads_differences ||
+        !is_difference(*recipe, reducer.reads))
+      return false;
+  }
   for (const auto& input : problem.inputs) {
-    const bool as_halves =
-        reducer.reads_half_rows && is_half(input.type) && work.way == reduce_way::rows;
+    const bool as_halves = reducer.reads_half_rows && problem.inputs.recipe == nullptr &&
+                           is_half(input.type) && work.way == reduce_way::rows;
     if (input.source != nullptr || !(as_halves || same_bits(input.type, reducer.reads)))
       return false;
   }
@@ -40,13 +59,14 @@ bool reads_in_place(const schedule& work, const reduce_problem<cpu>& problem,
                       plan.run_length() * plan.loops.extent[plan.inner() - 1] >= smallest_plane);
 }
 
-void choose_chunks(schedule& work, index length) {
+void choose_chunks(schedule& work, index length, index run_length) {
   work.chunk_length = length;
   work.chunks = 1;
   if (steps != step_choice::two && length <= shortest_chunk) return;
-  const index shortest = work.way == reduce_way::rows
-                             ? smallest_chunk
-                             : std::max(shortest_chunk, smallest_chunk / work.width);
+  const index shortest =
+      work.crosses ? std::max(smallest_chunk / run_length, transpose_side) * run_length
+      : work.way == reduce_way::rows ? smallest_chunk
+                                     : std::max(shortest_chunk, smallest_chunk / work.width);
   const index most = steps == step_choice::one ? 1 : std::max<index>(1, most_chunks / work.tiles);
   work.chunk_length = std::max<index>(1, divide_up(divide_up(length, shortest), most)) * shortest;
   if (steps == step_choice::two && length <= work.chunk_length)
@@ -57,15 +77,18 @@ void choose_chunks(schedule& work, index length) {
 
 }  // namespace
 
-schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, const reduce_plan& plan,
-                      const cpu_reducer& reducer) {
+schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, reduce_plan& plan,
+                      const reducer_set& reducers) {
   schedule work{};
   choose_way(work, plan);
-  work.in_place = reads_in_place(work, problem, plan, reducer);
+  work.in_place = reads_in_place(work, problem, plan, reducers[0]);
+  work.subtracts = work.in_place && problem.inputs.recipe != nullptr;
+  work.crosses = !work.in_place && work.way == reduce_way::rows && plan.inputs > 1 &&
+                 plan.pair_crossing_loops();
 
   const index length = std::max<index>(1, plan.length());
   const index extent = plan.loops.extent[work.along];
-  const auto size = static_cast<index>(size_of(reducer.reads));
+  const auto size = reducers.value_size();
   work.capacity = tile_bytes / size;
   if (extent == 1 && work.way == reduce_way::rows) {
     work.width = 1;
@@ -85,14 +108,12 @@ schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, cons
     work.capacity = rows * work.width;
   }
   work.tiles = plan.results() == 1 ? 1 : plan.results() / extent * divide_up(extent, work.width);
-  choose_chunks(work, plan.length());
+  choose_chunks(work, plan.length(), plan.run_length());
 
-  // A type's get() is called on the caller's thread alone.
-  const bool calls_get = std::ranges::any_of(
-      problem.inputs, [](const auto& input) { return input.source != nullptr; });
-  const auto element_size = static_cast<index>(size_of(problem.inputs[0].type));
-  work.threads =
-      calls_get ? 1 : threads_for(space, work.tiles * work.chunks, plan.loops.size(), element_size);
+  const auto element_size = static_cast<index>(size_of(problem.inputs.type()));
+  work.threads = calls_get(problem.inputs) ? 1
+                                           : threads_for(space, work.tiles * work.chunks,
+                                                         plan.loops.size(), element_size);
   return work;
 }
 

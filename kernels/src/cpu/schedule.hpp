@@ -1,8 +1,7 @@
 // How a reduction is cut into tasks. All but the thread count depends on the shape alone.
 #pragma once
 
-#include <sluice/cpu/reducer.hpp>
-
+#include "cpu/reducer_set.hpp"
 #include "reduce_plan.hpp"
 
 namespace sluice::detail {
@@ -23,11 +22,13 @@ struct schedule {
   index chunks;  ///< 1 means one step
   int threads;
   bool in_place;
+  bool subtracts;  ///< the formula is a difference, which the reducer takes in place
+  bool crosses;    ///< the two innermost loops are read in squares
   index capacity;  ///< values of each input that are packed at a time, unless in place
 };
 
-/// The plan must have a result.
+/// The plan must have a result. Its reduced loops may be reordered.
 [[nodiscard]] schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem,
-                                    const reduce_plan& plan, const cpu_reducer& reducer);
+                                    reduce_plan& plan, const reducer_set& reducers);
 
 }  // namespace sluice::detail

@@ -16,6 +16,11 @@ inline result<void> check_threads(std::string_view operation, const cpu& space) 
               {"cpu{.threads = ", space.threads, "} is negative; pass a count, or 0 for all"});
 }
 
+/// A type's get() is called on the caller's thread alone.
+inline bool calls_get(const operand_list<cpu>& inputs) noexcept {
+  return std::ranges::any_of(inputs, [](const auto& input) { return input.source != nullptr; });
+}
+
 /// How many threads share `chunks` chunks that hold `count` items of this size in all.
 inline int threads_for(const cpu& space, index chunks, index count, index item_size) noexcept {
   if (chunks < 2) return 1;

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "cpu/scratch.hpp"
 #include "cpu/tuning.hpp"
 
 namespace sluice::detail {
@@ -9,24 +10,16 @@ namespace {
 
 constexpr index everything = std::numeric_limits<index>::max();
 
-/// A type with only `get` has the strides of a dense array, and offsets are its logical indices.
-void pack_by_get(const element_source& source, index offset, const patch& in, packer widen,
-                 std::size_t value_size, std::byte* out) {
-  alignas(16) std::array<std::byte, 4096> elements;
-  const auto size = static_cast<index>(size_of(source.type));
-  const index most = in.column_stride == 1 ? index{elements.size()} / size : 1;
-  for (index r = 0; r != in.rows; ++r) {
-    for (index c = 0; c < in.columns; c += most) {
-      const index count = std::min(most, in.columns - c);
-      source.read(source.object, offset + r * in.row_stride + c * in.column_stride, count,
-                  elements.data());
-      widen({elements.data(), 1, count, 0, 1}, out);
-      out += static_cast<std::size_t>(count) * value_size;
-    }
-  }
+}  // namespace
+
+index cpu_reduction::packed_bytes() const noexcept {
+  const auto arrays = static_cast<index>(program != nullptr ? reducers.size() : plan.inputs);
+  return work.in_place ? 0 : scratch::whole_lines(arrays * work.capacity * reducers.value_size());
 }
 
-}  // namespace
+index cpu_reduction::buffer_bytes() const noexcept {
+  return packed_bytes() + (program != nullptr ? program->buffer_bytes() : 0);
+}
 
 tile_reducer::tile_reducer(const cpu_reduction& job, index tile, std::byte* buffer) noexcept
     : job_(job), plan_(job.plan), buffer_(buffer), width_(job.work.width) {
@@ -42,20 +35,50 @@ tile_reducer::tile_reducer(const cpu_reduction& job, index tile, std::byte* buff
   }
 }
 
-result_sink tile_reducer::sink() const noexcept {
+/// Of several reducers each has one output, and a single one has them all.
+result_sink tile_reducer::sink(std::size_t part) const noexcept {
+  const reduce_problem<cpu>& problem = job_.problem;
+  const std::size_t count =
+      job_.reducers.size() > 1 ? 1 : problem.to_host.size() + problem.outputs.size();
   result_sink to{.lines = {}, .repeats = plan_.repeats};
-  auto* line = to.lines.begin();
-  for (const host_result& output : job_.problem.to_host) {
-    *line++ = {static_cast<std::byte*>(output.object), 0, output.size};
-  }
-  std::size_t i = plan_.inputs + 1;
-  for (const raw_view<cpu>& output : job_.problem.outputs) {
+  for (std::size_t k = part; k != part + count; ++k) {
+    if (problem.outputs.empty()) {
+      to.lines[k - part] = {static_cast<std::byte*>(problem.to_host[k].object), 0,
+                            problem.to_host[k].size};
+      continue;
+    }
+    const raw_view<cpu>& output = problem.outputs[k];
     const auto size = static_cast<index>(output.element_size());
-    *line++ = {output.data + start_[i] * size, plan_.walks[i].stride[job_.work.along] * size,
-               output.element_size()};
-    ++i;
+    const std::size_t i = plan_.inputs + 1 + k;
+    to.lines[k - part] = {output.data + start_[i] * size,
+                          plan_.walks[i].stride[job_.work.along] * size, output.element_size()};
   }
   return to;
+}
+
+template <class Use>
+void tile_reducer::for_each_reducer(block values, std::byte* states, Use use) const {
+  for (std::size_t part = 0; part != job_.reducers.size(); ++part) {
+    if (part != 0) {
+      values.data[0] += job_.work.capacity * job_.reducers.value_size();
+      values.type = job_.reducers[part].reads;
+    }
+    use(job_.reducers[part], values, states + job_.reducers.offset_of(part, job_.work.width), part);
+  }
+}
+
+void tile_reducer::merge(std::byte* states, const std::byte* others) const {
+  for (std::size_t part = 0; part != job_.reducers.size(); ++part) {
+    const index offset = job_.reducers.offset_of(part, job_.work.width);
+    job_.reducers[part].merge(states + offset, others + offset, width_);
+  }
+}
+
+void tile_reducer::finish(const std::byte* states) const {
+  for (std::size_t part = 0; part != job_.reducers.size(); ++part) {
+    job_.reducers[part].finish(states + job_.reducers.offset_of(part, job_.work.width), width_,
+                               sink(part));
+  }
 }
 
 cursor tile_reducer::walk(const index* start, index first, index count) const noexcept {
@@ -64,32 +87,33 @@ cursor tile_reducer::walk(const index* start, index first, index count) const no
 }
 
 block tile_reducer::packed(index rows, index columns) const noexcept {
-  const std::byte* second =
-      buffer_ + job_.work.capacity * static_cast<index>(size_of(job_.reducer.reads));
-  return {{buffer_, second}, {columns, columns}, job_.reducer.reads, rows, columns, 0, 0, 0};
+  const std::byte* second = buffer_ + job_.work.capacity * job_.reducers.value_size();
+  return {{buffer_, second}, {columns, columns}, job_.reducers[0].reads, rows, columns, 0, 0, 0};
 }
 
 void tile_reducer::pack(const region& part, index filled) const {
-  const std::size_t value_size = size_of(job_.reducer.reads);
+  const auto room_for = [&](std::size_t array, dtype type) {
+    return buffer_ + static_cast<index>(array) * job_.work.capacity * job_.reducers.value_size() +
+           filled * static_cast<index>(size_of(type));
+  };
+  if (job_.program != nullptr) {
+    std::array<evaluation::target, most_parts> targets{};
+    for (std::size_t k = 0; k != job_.reducers.size(); ++k)
+      targets[k] = {room_for(k, job_.reducers[k].reads), part.columns, 1};
+    job_.program->write(part, targets.data(), buffer_ + job_.packed_bytes());
+    return;
+  }
   for (std::size_t i = 0; i != plan_.inputs; ++i) {
-    const reduce_operand<cpu>& input = job_.problem.inputs[i];
-    const loop_values& stride = plan_.walks[i].stride;
-    std::byte* out = buffer_ + (static_cast<index>(i) * job_.work.capacity + filled) *
-                                   static_cast<index>(value_size);
-    patch in{input.data, part.rows, part.columns, stride[part.row_loop], stride[part.column_loop]};
-    if (input.source != nullptr) {
-      pack_by_get(*input.source, part.offsets[i], in, job_.packers[i], value_size, out);
-    } else {
-      in.first += part.offsets[i] * static_cast<index>(size_of(input.type));
-      job_.packers[i](in, out);
-    }
+    pack_operand(job_.problem.inputs[i], plan_.walks[i], part.offsets[i], part, job_.packers[i],
+                 job_.reducers[0].reads, room_for(i, job_.reducers[0].reads));
   }
 }
 
 block tile_reducer::read(const region& part) const {
   block values{};
   if (job_.work.in_place) {
-    values = {{}, {}, job_.problem.inputs[0].type, part.rows, part.columns, 0, 0, 0};
+    values = {{}, {}, job_.problem.inputs[0].type, part.rows, part.columns, 0,
+              0,  0,  job_.work.subtracts};
     for (std::size_t i = 0; i != plan_.inputs; ++i) {
       values.data[i] =
           job_.problem.inputs[i].data + part.offsets[i] * static_cast<index>(size_of(values.type));
@@ -105,25 +129,36 @@ block tile_reducer::read(const region& part) const {
   return values;
 }
 
-void tile_reducer::add_row(const index* start, index first, index count, void* state) const {
-  const cpu_reducer& reducer = job_.reducer;
+void tile_reducer::add_row(const index* start, index first, index count, std::byte* states,
+                           index row) const {
+  const auto add = [&](const block& all) {
+    for_each_reducer(all, states,
+                     [row](const cpu_reducer& reducer, const block& values, std::byte* own,
+                           std::size_t /*part*/) {
+                       reducer.add_all(values, own + row * reducer.facts.state_size);
+                     });
+  };
   const bool in_place = job_.work.in_place;
   const index capacity = in_place ? everything : job_.work.capacity;
   index filled = 0;
   for (cursor next = walk(start, first, count); !next.done();) {
-    const auto [rows, columns] = next.next(capacity - filled, everything);
-    region part{next.offsets(), next.row_loop(), next.column_loop(), rows, columns};
+    if (job_.work.crosses) {
+      constexpr index side = cpu_tuning::transpose_side;
+      for_each_piece(plan_, next.next_region(everything, side), side, capacity / side,
+                     [&](const region& square) { add(read(square)); });
+      continue;
+    }
+    region part = next.next_region(capacity - filled, everything);
     // Order does not matter, so short rows are packed a column at a time.
-    if (!in_place && columns < cpu_tuning::fewest_columns / 2 && columns < rows)
+    if (!in_place && part.columns < cpu_tuning::fewest_columns / 2 && part.columns < part.rows)
       part = part.transposed();
-    if (in_place || reducer.facts.needs_index) {
-      reducer.add_all(read(part), state);
+    if (in_place || job_.reducers.facts().needs_index) {
+      add(read(part));
       continue;
     }
     pack(part, filled);
-    filled += rows * columns;
-    if (filled == capacity || next.done())
-      reducer.add_all(packed(1, std::exchange(filled, 0)), state);
+    filled += part.rows * part.columns;
+    if (filled == capacity || next.done()) add(packed(1, std::exchange(filled, 0)));
   }
 }
 
@@ -134,9 +169,8 @@ void tile_reducer::for_each_line(index first, index count, index longest, Use us
   const index run = plan_.run_length();
   const bool short_runs = plan_.reduced_rank() > 1 && run < cpu_tuning::fewest_columns;
   for (cursor next = walk(start_.data(), first, count); !next.done();) {
-    const auto [rows, columns] = next.next(short_runs ? longest * run : longest, longest);
-    region part{next.offsets(), next.row_loop(), next.column_loop(), rows, columns};
-    if (short_runs && (columns < rows || columns > longest)) part = part.transposed();
+    region part = next.next_region(short_runs ? longest * run : longest, longest);
+    if (short_runs && part.columns < part.rows) part = part.transposed();
     walk_offsets offsets;
     for (index r = 0; r != part.rows; ++r) {
       for (std::size_t i = 0; i <= plan_.inputs; ++i)
@@ -149,7 +183,7 @@ void tile_reducer::for_each_line(index first, index count, index longest, Use us
 template <class Use>
 void tile_reducer::for_each_column_block(index first, index count, Use use) const {
   constexpr index most = cpu_tuning::block_rows;
-  const bool gathers = !job_.work.in_place && !job_.reducer.facts.needs_index;
+  const bool gathers = !job_.work.in_place && !job_.reducers.facts().needs_index;
   index filled = 0;
   for_each_line(first, count, most, [&](const region& part) {
     if (!gathers) {
@@ -163,52 +197,65 @@ void tile_reducer::for_each_column_block(index first, index count, Use use) cons
   if (filled != 0) use(packed(filled, width_));
 }
 
-void tile_reducer::accumulate(index chunk, void* states) const {
-  const cpu_reducer& reducer = job_.reducer;
+void tile_reducer::accumulate(index chunk, std::byte* states) const {
   const schedule& work = job_.work;
-  reducer.reset(states, width_);
+  for (std::size_t part = 0; part != job_.reducers.size(); ++part) {
+    job_.reducers[part].reset(states + job_.reducers.offset_of(part, work.width), width_);
+  }
   const index first = chunk * work.chunk_length;
   const index count = std::min(work.chunk_length, plan_.length() - first);
   if (count <= 0) return;
+  const auto add = [&](const block& all) {
+    for_each_reducer(
+        all, states,
+        [&](const cpu_reducer& reducer, const block& values, std::byte* own, std::size_t /*part*/) {
+          (reducer.*(work.way == reduce_way::columns ? &cpu_reducer::add_columns
+                                                     : &cpu_reducer::add_rows))(values, own);
+        });
+  };
   if (work.way == reduce_way::columns) {
-    for_each_column_block(first, count,
-                          [&](const block& values) { reducer.add_columns(values, states); });
+    for_each_column_block(first, count, add);
   } else if (work.way == reduce_way::narrow) {
     for_each_line(first, count, work.capacity / width_,
-                  [&](const region& part) { reducer.add_rows(read(part.transposed()), states); });
+                  [&](const region& part) { add(read(part.transposed())); });
   } else {
     walk_offsets start;
     for (index r = 0; r != width_; ++r) {
       for (std::size_t i = 0; i <= plan_.inputs; ++i)
         start[i] = start_[i] + r * plan_.walks[i].stride[work.along];
-      add_row(start.data(), first, count,
-              static_cast<std::byte*>(states) + r * reducer.facts.state_size);
+      add_row(start.data(), first, count, states, r);
     }
   }
 }
 
-void tile_reducer::reduce(void* states) const {
-  const cpu_reducer& reducer = job_.reducer;
+void tile_reducer::reduce(std::byte* states) const {
   const schedule& work = job_.work;
   const index length = plan_.length();
   const bool one_loop = plan_.reduced_rank() == 1;
-  const bool gathers = !work.in_place && !reducer.facts.needs_index;
+  const bool gathers = !work.in_place && !job_.reducers.facts().needs_index;
   if (work.way == reduce_way::columns && length > 0 && length <= cpu_tuning::block_rows &&
       (one_loop || gathers)) {
-    for_each_column_block(
-        0, length, [&](const block& values) { reducer.finish_columns(values, states, sink()); });
+    for_each_column_block(0, length, [&](const block& all) {
+      for_each_reducer(all, states,
+                       [&](const cpu_reducer& reducer, const block& values, std::byte* own,
+                           std::size_t part) { reducer.finish_columns(values, own, sink(part)); });
+    });
   } else if (work.way == reduce_way::rows && length > 0 && one_loop &&
              (work.in_place || length <= work.capacity)) {
     const index most = work.in_place ? width_ : work.capacity / length;
-    result_sink to = sink();
-    walk_offsets start;
-    for (index r = 0; r < width_; r += most) {
-      for (std::size_t i = 0; i <= plan_.inputs; ++i)
-        start[i] = start_[i] + r * plan_.walks[i].stride[work.along];
-      reducer.finish_rows(
-          read({start.data(), work.along, plan_.inner(), std::min(most, width_ - r), length}), to);
-      for (result_sink::line& line : to.lines) line.first += most * line.stride;
-    }
+    index done = 0;
+    for_each_piece(plan_, {start_.data(), work.along, plan_.inner(), width_, length}, most, length,
+                   [&](const region& rows) {
+                     for_each_reducer(read(rows), states,
+                                      [&](const cpu_reducer& reducer, const block& values,
+                                          std::byte* /*own*/, std::size_t part) {
+                                        result_sink to = sink(part);
+                                        for (result_sink::line& line : to.lines)
+                                          line.first += done * line.stride;
+                                        reducer.finish_rows(values, to);
+                                      });
+                     done += rows.rows;
+                   });
   } else {
     accumulate(0, states);
     finish(states);

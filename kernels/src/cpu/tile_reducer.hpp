@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cpu/cursor.hpp"
+#include "cpu/evaluator.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/schedule.hpp"
 
@@ -12,39 +13,31 @@ struct cpu_reduction {
   const reduce_problem<cpu>& problem;
   const reduce_plan& plan;
   const schedule& work;
-  const cpu_reducer& reducer;
+  const reducer_set& reducers;
+  const evaluation* program;  ///< of a formula that is not read in place
   std::array<packer, 2> packers;
+
+  /// The room that a worker needs.
+  [[nodiscard]] index buffer_bytes() const noexcept;
+  /// The part of that which holds packed values.
+  [[nodiscard]] index packed_bytes() const noexcept;
 };
 
 class tile_reducer {
  public:
-  /// `buffer` has room for the schedule's capacity of each input, unless they are read in place.
   tile_reducer(const cpu_reduction& job, index tile, std::byte* buffer) noexcept;
 
   /// Reduces everything in one step. `states` is room for the tile's.
-  void reduce(void* states) const;
+  void reduce(std::byte* states) const;
 
   /// Makes `states` those of one chunk.
-  void accumulate(index chunk, void* states) const;
+  void accumulate(index chunk, std::byte* states) const;
 
-  void finish(const void* states) const { job_.reducer.finish(states, width_, sink()); }
-  [[nodiscard]] index width() const noexcept { return width_; }
+  void merge(std::byte* states, const std::byte* others) const;
+  void finish(const std::byte* states) const;
 
  private:
-  /// A rectangle of the loops.
-  struct region {
-    const index* offsets;
-    std::size_t row_loop;
-    std::size_t column_loop;
-    index rows;
-    index columns;
-
-    [[nodiscard]] region transposed() const noexcept {
-      return {offsets, column_loop, row_loop, columns, rows};
-    }
-  };
-
-  [[nodiscard]] result_sink sink() const noexcept;
+  [[nodiscard]] result_sink sink(std::size_t part) const noexcept;
   [[nodiscard]] cursor walk(const index* start, index first, index count) const noexcept;
 
   [[nodiscard]] block read(const region& part) const;
@@ -56,7 +49,11 @@ class tile_reducer {
   template <class Use>
   void for_each_column_block(index first, index count, Use use) const;
 
-  void add_row(const index* start, index first, index count, void* state) const;
+  /// Calls `use(reducer, values, states, part)` for each reducer, with its own values and states.
+  template <class Use>
+  void for_each_reducer(block values, std::byte* states, Use use) const;
+
+  void add_row(const index* start, index first, index count, std::byte* states, index row) const;
 
   const cpu_reduction& job_;
   const reduce_plan& plan_;

@@ -15,6 +15,9 @@ inline constexpr index chain_length = 32;
 /// The buffer that other layouts and element types are packed into. It stays in L1.
 inline constexpr index tile_bytes = 8192;
 
+/// The buffer of each of a formula's live values.
+inline constexpr index step_bytes = 4096;
+
 /// Columns are reduced in blocks of at most this many rows and columns. One that is packed has
 /// half the columns at most, to stay in L2, and one that is gathered is kept within the third size.
 inline constexpr index block_rows = 64;

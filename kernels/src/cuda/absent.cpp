@@ -47,8 +47,16 @@ result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>
   return absent(operation);
 }
 
-result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem,
-                                   const reducer_choice&) const {
+result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>&,
+                                const operand_list<cuda>&) const {
+  return absent(operation);
+}
+
+result<void> backend<cuda>::check_may_wait(std::string_view operation) const {
+  return absent(operation);
+}
+
+result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem, choice_list) const {
   return absent(problem.operation);
 }
 

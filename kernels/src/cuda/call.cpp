@@ -57,7 +57,7 @@ result<void> call::check(int status, std::string_view step) const {
 result<void> call::check_reachable(const void* data) const {
   cudaPointerAttributes found{};
   if (auto known = check(cudaPointerGetAttributes(&found, data), "examining a pointer"); !known) {
-    return known;
+    return is_capturing().value_or(false) ? result<void>{} : known;
   }
   if (found.type == cudaMemoryTypeDevice && found.device != device()) {
     return fail(errc::invalid_argument, operation_,
@@ -75,6 +75,14 @@ result<void> call::check_reachable(const void* data) const {
   return fail(errc::invalid_argument, operation_,
               {"a view in the cuda space points to memory that device ", device(),
                " cannot reach; view host memory in sluice::cpu and copy it with sluice::to"});
+}
+
+result<void> call::check_reachable(const operand_list<cuda>& inputs) const {
+  for (const auto& input : inputs) {
+    if (input.data == nullptr) continue;  // a position
+    if (auto reachable = check_reachable(input.data); !reachable) return reachable;
+  }
+  return {};
 }
 
 result<bool> call::is_capturing() const {

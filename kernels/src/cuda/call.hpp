@@ -24,6 +24,7 @@ class call {
   call& operator=(const call&) = delete;
   ~call();
 
+  [[nodiscard]] std::string_view operation() const noexcept { return operation_; }
   [[nodiscard]] int device() const noexcept { return space_.device; }
   [[nodiscard]] cudaStream_t stream() const noexcept { return space_.stream; }
 
@@ -32,6 +33,7 @@ class call {
 
   /// Refuses a pointer that would make a kernel fault, which would ruin the whole CUDA context.
   [[nodiscard]] result<void> check_reachable(const void* data) const;
+  [[nodiscard]] result<void> check_reachable(const operand_list<cuda>& inputs) const;
 
   [[nodiscard]] result<bool> is_capturing() const;
   [[nodiscard]] result<unsigned long long> stream_id() const;

@@ -1,4 +1,6 @@
+#include "cuda/reducer_list.hpp"
 #include "cuda/shapes.hpp"
+#include "cuda/write_shape.hpp"
 
 namespace sluice::detail {
 namespace {
@@ -6,38 +8,56 @@ namespace {
 std::string describe_kernel(const gpu::reduce_shape& shape) {
   using enum gpu::reduce_kernel;
   const gpu::teamwork& team = shape.job.team;
-  const char* name = shape.kernel == runs         ? "reduce_runs, 16-byte loads"
-                     : shape.kernel == strided    ? "reduce_strided, element loads"
-                     : shape.kernel == neighbours ? "reduce_strided, wide loads"
-                                                  : "reduce_narrow, 16-byte loads";
+  const gpu::reduce_kernel kernel = shape.variant.kernel;
+  const char* name = kernel == runs         ? "reduce_runs, 16-byte loads"
+                     : kernel == strided    ? "reduce_strided, element loads"
+                     : kernel == neighbours ? "reduce_strided, wide loads"
+                     : kernel == narrow     ? "reduce_narrow, 16-byte loads"
+                                            : "reduce_tiles, transposed in shared memory";
   if (shape.job.walk.outputs * shape.outputs_per_thread == 1) return name;
   return concat({name, team.team_shift == 0 && team.lane_shift != 0 ? "; columns, " : "; rows, ",
                  team.lanes, team.lanes == 1 ? " thread" : " threads",
                  " of a block to each result"});
 }
 
-std::vector<fact> explain_with(const reduce_problem<cuda>& problem, const reducer_facts& reducer) {
+std::vector<fact> explain_with(const reduce_problem<cuda>& problem, const reducer_facts& reducer,
+                               const std::string& names) {
   const reduce_plan plan = plan_reduction(problem, reducer);
-  const dtype type = problem.inputs[0].type;
-  const std::size_t bytes = problem.inputs.size() * size_of(type);
-  if (plan.results() == 0)
-    return explain_reduction(plan, reducer.name, type, bytes, "none", "none");
+  if (plan.results() == 0) return explain_plan(plan, problem.inputs, names, "none", "none");
   const gpu::reduce_shape shape = gpu::shape_of(problem, plan, reducer);
-  return explain_reduction(
-      plan, reducer.name, type, bytes, describe_kernel(shape),
+  return explain_plan(
+      plan, problem.inputs, names, describe_kernel(shape),
       shape.useful_splits == 1 ? "one" : "two: a grid, whose last block merges the others");
 }
 
 }  // namespace
 
 result<std::vector<fact>> backend<cuda>::explain(const reduce_problem<cuda>& problem,
-                                                 const reducer_choice& choice) {
-  return explain_with(problem, gpu::facts_for(choice, problem.inputs[0].type));
+                                                 choice_list choices) {
+  const gpu::reducer_list reducers = gpu::reducers_for(problem, choices);
+  std::string names;
+  for (std::size_t k = 0; k != reducers.size(); ++k)
+    describe_reducer(names, reducers[k].facts.name, problem.inputs.type(k));
+  return explain_with(problem, gpu::facts_of_all(reducers), names);
 }
 
 result<std::vector<fact>> backend<cuda>::explain(const reduce_problem<cuda>& problem,
                                                  const cuda_reducer& reducer) {
-  return explain_with(problem, reducer.facts);
+  std::string name;
+  describe_reducer(name, reducer.facts.name, problem.inputs.type());
+  return explain_with(problem, reducer.facts, name);
+}
+
+result<std::vector<fact>> backend<cuda>::explain(std::string_view /*operation*/,
+                                                 const raw_view<cuda>& destination,
+                                                 const operand_list<cuda>& source) {
+  const reduce_plan plan = plan_write(destination, source);
+  const bool in_tiles =
+      plan.length() != 0 &&
+      gpu::shape_of(destination, source, plan).variant.kernel == gpu::reduce_kernel::tiles;
+  return explain_plan(
+      plan, source, "",
+      in_tiles ? "map_tiles, transposed in shared memory" : "map_elements, element loads", "");
 }
 
 }  // namespace sluice::detail

@@ -1,10 +1,13 @@
-// Copies, fills and quotients on the device. Nothing here waits, so all of it can be captured.
+// Copies, fills, quotients and expressions on the device. Nothing here waits, so all of it can be
+// captured.
 #include <algorithm>
 #include <cstdlib>
 
 #include "cuda/call.hpp"
+#include "cuda/generated_kernel.hpp"
 #include "cuda/precompiled.hpp"
 #include "cuda/walk_builder.hpp"
+#include "cuda/write_shape.hpp"
 #include "recipe.hpp"
 
 namespace sluice::detail {
@@ -26,7 +29,7 @@ result<void> run_kernel(const call& current, const loop_nest& loops, std::span<g
   gpu::cut(walk, tracks, transposes ? along : gpu::evenest_axis(walk, group), group, transposes);
   return current.site_for(divide_up(walk.items, gpu::block_threads))
       .and_then([&](gpu::launch_site site) {
-        return current.check(launch(gpu::map_launch{walk, tracks.data(), site}),
+        return current.check(launch(gpu::map_launch{{walk, {}}, tracks.data(), site}),
                              "launching a kernel");
       });
 }
@@ -112,6 +115,23 @@ result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>
                       [&](const gpu::map_launch& work) {
                         return gpu::launch_quotient(work, kind, gpu::format_of(destination.type));
                       });
+  });
+}
+
+result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>& destination,
+                                const operand_list<cuda>& source) const {
+  return call::on(operation, space, [&](const call& current) -> result<void> {
+    if (destination.shape.size() == 0) return {};
+    auto valid = current.check_reachable(destination.data).and_then([&] {
+      return current.check_reachable(source);
+    });
+    if (!valid) return valid;
+    gpu::write_shape shape = gpu::shape_of(destination, source, plan_write(destination, source));
+    const auto kernel =
+        gpu::generated_kernel::find(current, {source, shape.variant, {}, destination.type});
+    const auto site = current.site_for(shape.useful_blocks, 4);
+    if (const error* failure = first_error(kernel, site)) return tl::unexpected<error>(*failure);
+    return current.check(kernel->launch(&shape.job, shape.tracks, *site), "launching a kernel");
   });
 }
 

@@ -117,6 +117,12 @@ result<void> backend<cuda>::synchronize() const {
   });
 }
 
+result<void> backend<cuda>::check_may_wait(std::string_view operation) const {
+  return call::on(operation, space, [](const call& current) {
+    return current.check_not_capturing("returns a value or a new array");
+  });
+}
+
 result<storage<cuda>> backend<cuda>::allocate(std::string_view operation, std::size_t bytes,
                                               lifetime use) const {
   return call::on(operation, space, [&](const call& current) -> result<storage<cuda>> {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "cuda/generated_kernel.hpp"
 #include "cuda/precompiled.hpp"
 #include "cuda/shapes.hpp"
 #include "cuda/tuning.hpp"
@@ -13,32 +14,29 @@ namespace {
 
 using gpu::call;
 
-struct built_in {
-  reducer_recipe recipe;
-  dtype type;
-
-  static int launch(const gpu::reduce_launch& work, const void* self) {
-    const auto& [recipe, type] = *static_cast<const built_in*>(self);
-    switch (type) {
-      case dtype::float32: return gpu::launch_float(work, recipe);
-      case dtype::float64: return gpu::launch_double(work, recipe);
-      case dtype::float16: return gpu::launch_float16(work, recipe);
-      case dtype::bfloat16: return gpu::launch_bfloat16(work, recipe);
-      case dtype::complex64:
-      case dtype::complex128: return gpu::launch_complex(work, recipe, type == dtype::complex128);
-      default: return gpu::launch_integer(work, recipe, static_cast<u32>(size_of(type)));
-    }
+int launch_precompiled(const gpu::reduce_launch& work, const reducer_recipe& recipe, dtype type) {
+  switch (type) {
+    case dtype::float32: return gpu::launch_float(work, recipe);
+    case dtype::float64: return gpu::launch_double(work, recipe);
+    case dtype::float16: return gpu::launch_float16(work, recipe);
+    case dtype::bfloat16: return gpu::launch_bfloat16(work, recipe);
+    case dtype::complex64:
+    case dtype::complex128: return gpu::launch_complex(work, recipe, type == dtype::complex128);
+    default: return gpu::launch_integer(work, recipe, static_cast<u32>(size_of(type)));
   }
-};
+}
+
+gpu::reduce_launch launch_of(const gpu::reduce_shape& shape, gpu::launch_site site) {
+  return {shape.variant.kernel, shape.job, shape.tracks.data(), shape.tracks.size(), site};
+}
 
 result<void> check_operands(const call& current, const reduce_problem<cuda>& problem) {
   if (!problem.to_host.empty()) {
     if (auto allowed = current.check_not_capturing("returns a value to the host"); !allowed)
       return allowed;
   }
-  for (const auto& input : problem.inputs) {
-    if (problem.count() == 0) break;
-    if (auto reachable = current.check_reachable(input.data); !reachable) return reachable;
+  if (problem.count() != 0) {
+    if (auto reachable = current.check_reachable(problem.inputs); !reachable) return reachable;
   }
   for (const auto& output : problem.outputs) {
     if (auto reachable = current.check_reachable(output.data); !reachable) return reachable;
@@ -60,29 +58,25 @@ result<gpu::launch_site> fit_to_device(const call& current, gpu::reduce_shape& s
   });
 }
 
+/// `launch(shape, site)` returns a result<void>.
+template <class Launch>
 result<void> run(const call& current, const reduce_problem<cuda>& problem,
-                 const cuda_reducer& reducer) {
-  const reduce_plan plan = plan_reduction(problem, reducer.facts);
+                 const reducer_facts& reducer, Launch launch) {
+  const reduce_plan plan = plan_reduction(problem, reducer);
   if (plan.results() == 0) return {};
   if (auto valid = check_operands(current, problem); !valid) return valid;
-  gpu::reduce_shape shape = gpu::shape_of(problem, plan, reducer.facts);
+  gpu::reduce_shape shape = gpu::shape_of(problem, plan, reducer);
   const auto site = fit_to_device(current, shape);
   if (!site) return pass_on(site);
-  const auto launch = [&] {
-    return current.check(
-        reducer.launch({shape.kernel, shape.job, shape.tracks.data(), shape.tracks.size(), *site},
-                       reducer.spec),
-        "launching a kernel");
-  };
 
   const gpu::teamwork& team = shape.job.team;
   const bool to_host = !problem.to_host.empty();
-  if (team.splits == 1 && !to_host) return launch();
+  if (team.splits == 1 && !to_host) return launch(shape, *site);
   const auto capturing = to_host ? result<bool>(false) : current.is_capturing();
   if (!capturing) return pass_on(capturing);
   const u64 partials = team.tiles * team.splits * team.teams * shape.outputs_per_thread;
-  auto memory = gpu::lease::take(
-      current, {team.tiles, partials * reducer.facts.state_size, to_host, *capturing});
+  auto memory =
+      gpu::lease::take(current, {team.tiles, partials * reducer.state_size, to_host, *capturing});
   if (!memory) return pass_on(memory);
   shape.job.place = memory->place();
   for (std::size_t k = 0; k != problem.to_host.size(); ++k) {
@@ -90,7 +84,10 @@ result<void> run(const call& current, const reduce_problem<cuda>& problem,
         memory->results_on_device() + k * gpu::host_result_bytes;
   }
 
-  if (auto launched = launch(); !launched) return launched;
+  if (auto launched = launch(shape, *site); !launched) {
+    if (launched.error().code() == errc::unavailable) memory->give_back();  // nothing was queued
+    return launched;
+  }
   if (to_host) {
     if (auto finished = current.wait(); !finished) return finished;
   }
@@ -106,15 +103,36 @@ result<void> run(const call& current, const reduce_problem<cuda>& problem,
 
 result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem,
                                    const cuda_reducer& reducer) const {
-  return call::on(problem.operation, space,
-                  [&](const call& current) { return run(current, problem, reducer); });
+  return call::on(problem.operation, space, [&](const call& current) {
+    return run(current, problem, reducer.facts,
+               [&](const gpu::reduce_shape& shape, gpu::launch_site site) {
+                 return current.check(reducer.launch(launch_of(shape, site), reducer.spec),
+                                      "launching a kernel");
+               });
+  });
 }
 
-result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem,
-                                   const reducer_choice& choice) const {
-  const dtype type = problem.inputs[0].type;
-  const built_in chosen{recipe_for(choice, type, problem.count()), type};
-  return reduce(problem, cuda_reducer{&chosen, built_in::launch, gpu::facts_for(choice, type)});
+result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem, choice_list choices) const {
+  const gpu::reducer_list reducers = gpu::reducers_for(problem, choices);
+  return call::on(problem.operation, space, [&](const call& current) {
+    return run(current, problem, gpu::facts_of_all(reducers),
+               [&](gpu::reduce_shape& shape, gpu::launch_site site) {
+                 if (problem.inputs.recipe == nullptr) {
+                   const dtype type = problem.inputs.type();
+                   return current.check(
+                       launch_precompiled(launch_of(shape, site),
+                                          recipe_for(choices[0], type, problem.count()), type),
+                       "launching a kernel");
+                 }
+                 return gpu::generated_kernel::find(
+                            current,
+                            {problem.inputs, shape.variant, {reducers.data(), reducers.size()}, {}})
+                     .and_then([&](const gpu::generated_kernel& kernel) {
+                       return current.check(kernel.launch(&shape.job, shape.tracks, site),
+                                            "launching a kernel");
+                     });
+               });
+  });
 }
 
 }  // namespace sluice::detail

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cuda/tuning.hpp"
-#include "recipe.hpp"
 
 namespace sluice::detail::gpu {
 namespace {
@@ -25,13 +24,21 @@ u32 room_for(u64 count, u32 most) {
 
 class shaper {
  public:
-  shaper(reduce_shape& shape, const reduce_plan& plan, dtype type)
-      : shape_(shape), job_(shape.job), plan_(plan), type_(type), size_(size_of(type)) {}
+  shaper(reduce_shape& shape, const reduce_plan& plan, const operand_list<cuda>& operands)
+      : shape_(shape),
+        job_(shape.job),
+        plan_(plan),
+        operands_(operands),
+        type_(operands[0].type),
+        size_(size_of(type_)) {}
 
-  void choose(bool is_heavy) {
-    const bool wide = !is_heavy && !tuning.general_kernel_only && plan_.length() != 0;
-    const bool plain = wide && plan_.inputs == 1 && !is_complex(type_);
-    if (plan_.reduces_fastest()) {
+  void choose(const reducer_facts& reducer) {
+    const bool tuned = !tuning.general_kernel_only && plan_.length() != 0;
+    const bool wide = tuned && !reducer.is_heavy;
+    const bool plain =
+        wide && operands_.recipe == nullptr && plan_.inputs == 1 && !is_complex(type_);
+    if (tuned && operands_.recipe != nullptr && fit_tiles(reducer.state_size)) return;
+    if (plan_.reduces_fastest() && !has_interleaved_runs()) {
       if (!(plain && fit_short_rows()) && !(wide && fit_runs())) fit_strided(false);
     } else if (!(plain && (fit_neighbours() || fit_long_columns()))) {
       fit_strided(true);
@@ -39,6 +46,33 @@ class shaper {
   }
 
  private:
+  /// Whether a result has many short runs, with those of its neighbours between them, as a
+  /// channel's pixels have in a batch of images. A row kernel would use little of each line.
+  [[nodiscard]] bool has_interleaved_runs() const {
+    return plan_.reduced_rank() > 1 && plan_.results() > 1 &&
+           static_cast<u64>(plan_.run_length()) * size_ < 32 &&
+           plan_.stride(plan_.inner_kept()) < plan_.stride(plan_.inner() - 1);
+  }
+
+  bool fit_tiles(u32 state_size) {
+    const auto axis_of = [&](std::size_t loop) {
+      return static_cast<int>(plan_.loops.rank - 1 - loop);
+    };
+    const bool is_matrix = plan_.kept_rank == 1 && plan_.results() >= square_walk::side / 2;
+    const auto within = plan_.crossing_loop(plan_.inner(), plan_.kept_rank);
+    const bool to_results = !within && is_matrix && plan_.crossing_loop(plan_.inner(), 0) == 0;
+    if (!within && !to_results) return false;
+    const int x_axis = axis_of(within ? plan_.inner() : 0);
+    const int y_axis = axis_of(within.value_or(plan_.inner()));
+    const u64 room = shared_bytes - block_threads * state_size;
+    shape_.variant.crossed =
+        crossed_inputs(operands_.moving(), shape_.tracks.data(), x_axis, y_axis, room);
+    if (shape_.variant.crossed == 0) return false;
+    job_.sides = take_in_squares(job_.walk, x_axis, y_axis);
+    share(reduce_kernel::tiles, within ? row_teams(block_threads) : column_teams(square_walk::side),
+          job_.walk.items);
+    return true;
+  }
   [[nodiscard]] std::span<track> inputs() const { return {shape_.tracks.data(), plan_.inputs}; }
   [[nodiscard]] u64 row_bytes() const { return static_cast<u64>(plan_.length()) * size_; }
   [[nodiscard]] u64 tiles_of(const teamwork& work) const {
@@ -48,7 +82,7 @@ class shaper {
   /// Sets the teams. `rounds` is how many times a lone team would have to load.
   void share(reduce_kernel kernel, teamwork work, u64 rounds) {
     work.tiles = tiles_of(work);
-    shape_.kernel = kernel;
+    shape_.variant.kernel = kernel;
     job_.team = work;
     const u64 tile_results =
         std::min<u64>(work.teams, job_.walk.outputs) * shape_.outputs_per_thread;
@@ -86,15 +120,14 @@ class shaper {
     return column_teams(teams);
   }
 
-  void cut_for(u64 raw_bytes) {
-    const auto group = static_cast<u64>(scalars_in_flight(raw_bytes));
+  void cut_for(int in_flight) {
+    const auto group = static_cast<u64>(in_flight);
     cut(job_.walk, {shape_.tracks.data(), plan_.inputs + 1}, evenest_axis(job_.walk, group), group,
         false);
   }
 
   void fit_strided(bool by_columns) {
-    // What the loaders hold of an element: halves take 4 bytes, and integers 8.
-    cut_for(plan_.inputs * (is_integer(type_) ? 8 : std::max<u64>(size_, 4)));
+    cut_for(in_flight_for(operands_.moving()));
     const teamwork work = by_columns ? teams_for_columns() : teams_for_rows(job_.walk.items, 1);
     share(reduce_kernel::strided, work, divide_up(job_.walk.items, work.lanes));
   }
@@ -112,7 +145,7 @@ class shaper {
     }
     if (plan_.stride(plan_.inner_kept()) != 1 || offsets % (group * size_) != 0) return false;
 
-    cut_for(pack_bytes);
+    cut_for(scalars_in_flight(pack_bytes));
     shape_.outputs_per_thread = group;
     job_.walk.extent[across] = divisor_of<u64>(width / group);
     job_.walk.outputs /= group;
@@ -165,7 +198,11 @@ class shaper {
       return std::ranges::equal(other.stride, first.stride) &&
              (other.first - first.first) % pack_bytes == 0;
     };
-    if (!plan_.all_step_by(1, plan_.inner()) || number_of(first.first) % size_ != 0 ||
+    const auto is_alike = [&](const auto& input) {
+      return input.type == type_ && input.data != nullptr;
+    };
+    if (plan_.inputs > most_packed_inputs || !std::ranges::all_of(operands_.moving(), is_alike) ||
+        !plan_.all_step_by(1, plan_.inner()) || number_of(first.first) % size_ != 0 ||
         !std::ranges::all_of(inputs(), follows_first)) {
       return false;
     }
@@ -199,6 +236,7 @@ class shaper {
   reduce_shape& shape_;
   reduce_job& job_;
   const reduce_plan& plan_;
+  const operand_list<cuda>& operands_;
   dtype type_;
   u64 size_;
 };
@@ -217,7 +255,7 @@ reduce_shape shape_of(const reduce_problem<cuda>& problem, const reduce_plan& pl
     shape.tracks.push_back(
         track_of(plan.loops, plan.walks[shape.tracks.size()], data, static_cast<index>(size)));
   };
-  for (const auto& input : problem.inputs) follow(input.data, size_of(input.type));
+  shape.tracks = tracks_of(problem.inputs.moving(), plan);
   follow(nullptr, 1);
   element_format* format = job.format;
   for (const raw_view<cuda>& output : problem.outputs) {
@@ -228,19 +266,8 @@ reduce_shape shape_of(const reduce_problem<cuda>& problem, const reduce_plan& pl
     follow(nullptr, 0);
     *format++ = {output.alignment, output.size / output.alignment};
   }
-  shaper(shape, plan, problem.inputs[0].type).choose(reducer.is_heavy);
+  shaper(shape, plan, problem.inputs).choose(reducer);
   return shape;
-}
-
-reducer_facts facts_for(const reducer_choice& choice, dtype type) {
-  const reducer_recipe recipe = recipe_for(choice, type, 1);
-  const auto facts = []<class Reducer>(const Reducer& /*reducer*/) { return facts_of<Reducer>; };
-  const bool widens = is_widening(choice, type);
-  if (is_integer(type) && !widens) return with_exact_reducer<u64>(recipe, facts);
-  return with_wide_value(type, [&]<class Value>(Value) {
-    return widens ? with_widening_reducer<Value>(recipe, facts)
-                  : with_exact_reducer<Value>(recipe, facts);
-  });
 }
 
 }  // namespace sluice::detail::gpu

@@ -10,7 +10,7 @@
 namespace sluice::detail::gpu {
 
 struct reduce_shape {
-  reduce_kernel kernel;
+  kernel_variant variant;
   /// All but `team.splits` and `place`, and the outputs' addresses if they go to the host.
   reduce_job job;
   track_list tracks;
@@ -21,8 +21,5 @@ struct reduce_shape {
 /// The plan must have a result.
 [[nodiscard]] reduce_shape shape_of(const reduce_problem<cuda>& problem, const reduce_plan& plan,
                                     const reducer_facts& reducer);
-
-/// Of the reducer that the kernels use for this choice.
-[[nodiscard]] reducer_facts facts_for(const reducer_choice& choice, dtype type);
 
 }  // namespace sluice::detail::gpu

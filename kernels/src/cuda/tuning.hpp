@@ -41,6 +41,12 @@ struct tuning_values {
 
 inline constinit tuning_values tuning;
 
+/// What a block may declare of shared memory, less a little for flags.
+inline constexpr std::size_t shared_bytes = (std::size_t{48} << 10U) - 256;
+
+/// The packs of more inputs than this would not fit in registers.
+inline constexpr std::size_t most_packed_inputs = 4;
+
 /// The most blocks in a launch.
 inline constexpr unsigned most_blocks = 4096;
 

@@ -1,6 +1,7 @@
 #include "cuda/walk_builder.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace sluice::detail::gpu {
 
@@ -56,6 +57,52 @@ void cut(strided_walk& walk, std::span<track> tracks, int axis, u64 group, bool 
     each.step = each.stride[axis] * static_cast<i64>(walk.spacing);
     each.stride[axis] *= static_cast<i64>(walk.lead);
   }
+}
+
+square_walk take_in_squares(strided_walk& walk, int x_axis, int y_axis) {
+  const square_walk sides{x_axis, y_axis, walk.extent[x_axis].value, walk.extent[y_axis].value};
+  for (const int axis : {x_axis, y_axis}) {
+    if (axis >= walk.rank) continue;
+    const u64 squares = divide_up(walk.extent[axis].value, square_walk::side);
+    walk.items = walk.items / walk.extent[axis].value * squares;
+    walk.extent[axis] = divisor_of<u64>(squares);
+  }
+  return sides;
+}
+
+u32 crossed_inputs(std::span<const reduce_operand<cuda>> inputs, const track* on, int x_axis,
+                   int y_axis, u64 room) {
+  u32 bits = 0;
+  for (std::size_t i = 0; i != inputs.size(); ++i) {
+    const i64 along_y = std::abs(on[i].stride[y_axis]);
+    // At worst, a field is padded to 8 bytes.
+    const u64 bytes = std::max<u64>(raw_bytes_of(inputs[i].type), 8) * square_walk::side *
+                      (square_walk::side + 1);
+    if (inputs[i].data == nullptr || along_y == 0 || along_y >= std::abs(on[i].stride[x_axis]) ||
+        bytes > room)
+      continue;
+    bits |= 1U << i;
+    room -= bytes;
+  }
+  return bits;
+}
+
+int in_flight_for(std::span<const reduce_operand<cuda>> inputs) noexcept {
+  u64 bytes = 0;
+  for (const auto& input : inputs) bytes += raw_bytes_of(input.type);
+  return bytes > 96 ? 1 : bytes > 32 ? 2 : scalars_in_flight(bytes);
+}
+
+track_list tracks_of(std::span<const reduce_operand<cuda>> inputs, const reduce_plan& plan) {
+  track_list tracks;
+  for (std::size_t i = 0; i != inputs.size(); ++i) {
+    const bool is_position = inputs[i].data == nullptr;
+    tracks.push_back(track_of(plan.loops, plan.walks[i],
+                              is_position ? handle_at<const char*>({nullptr, position_origin})
+                                          : static_cast<const void*>(inputs[i].data),
+                              is_position ? 1 : static_cast<index>(size_of(inputs[i].type))));
+  }
+  return tracks;
 }
 
 }  // namespace sluice::detail::gpu

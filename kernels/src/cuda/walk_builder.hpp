@@ -3,8 +3,9 @@
 
 #include <bit>
 #include <boost/container/small_vector.hpp>
-#include <sluice/backend.hpp>
 #include <sluice/cuda/launch.hpp>
+
+#include "reduce_plan.hpp"
 
 namespace sluice::detail::gpu {
 
@@ -32,6 +33,36 @@ divisor<Unsigned> divisor_of(u64 value) {
 
 /// Makes a work item `group` elements of an axis: neighbours if `adjacent`, else spread over it.
 void cut(strided_walk& walk, std::span<track> tracks, int axis, u64 group, bool adjacent);
+
+/// Makes the walk count squares of two axes, of which x need not be a walked one.
+[[nodiscard]] square_walk take_in_squares(strided_walk& walk, int x_axis, int y_axis);
+
+/// The inputs to read along y, as bits: those that are nearer that way, while their squares fit in
+/// `room` bytes of shared memory.
+[[nodiscard]] u32 crossed_inputs(std::span<const reduce_operand<cuda>> inputs, const track* on,
+                                 int x_axis, int y_axis, u64 room);
+
+/// What a loader holds of an element: halves take 4 bytes, and integers 8.
+constexpr u64 raw_bytes_of(dtype type) noexcept {
+  return is_integer(type) ? 8 : is_half(type) ? 4 : size_of(type);
+}
+
+/// How many elements of these inputs a thread loads at a time.
+[[nodiscard]] int in_flight_for(std::span<const reduce_operand<cuda>> inputs) noexcept;
+
+/// Positions are counted from this address, which is never read.
+inline constexpr index position_origin = index{1} << 62;
+
+/// The tracks of a plan's inputs.
+[[nodiscard]] track_list tracks_of(std::span<const reduce_operand<cuda>> inputs,
+                                   const reduce_plan& plan);
+
+/// What sets one generated kernel for a formula apart from another.
+struct kernel_variant {
+  reduce_kernel kernel = reduce_kernel::strided;
+  bool reads_destination = false;
+  u32 crossed = 0;
+};
 
 inline element_format format_of(dtype type) {
   return {static_cast<u32>(alignment_of(type)), is_complex(type) ? 2U : 1U};

@@ -126,5 +126,15 @@ address address_of(opencl_handle<T> data) noexcept {
   return {data.buffer, data.offset * index{sizeof(T)}};
 }
 
+/// The inverse of address_of, for a handle to bytes.
+template <class Handle>
+Handle handle_at(address place) noexcept {
+  if constexpr (std::is_pointer_v<Handle>) {
+    return reinterpret_cast<Handle>(place.byte);  // NOLINT(performance-no-int-to-ptr)
+  } else {
+    return {static_cast<_cl_mem*>(const_cast<void*>(place.region)), place.byte};
+  }
+}
+
 }  // namespace detail
 }  // namespace sluice

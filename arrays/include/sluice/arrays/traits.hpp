@@ -22,6 +22,9 @@ struct array : abstract<> {};
 /// An array with no addressable memory, only `get`.
 template <class Element = any, class Space = any>
 struct indexed : abstract<array<Element, Space>> {};
+/// An element-wise function of other arrays, which is computed where it is used.
+template <class Element = any, class Space = any>
+struct expression : abstract<array<Element, Space>> {};
 /// An array in memory, with any strides.
 template <class Element = any, class Space = any>
 struct strided : abstract<array<Element, Space>> {};
@@ -43,6 +46,9 @@ concept registered = !requires { typename traits<X>::unspecialised; };
 
 template <class X>
 concept addressable = requires(X& x) { traits<X>::data(x); };
+
+template <class X>
+concept lazy = requires { requires traits<X>::is_lazy; };
 
 template <class X>
 concept has_strides = requires(const X& x) { traits<X>::strides(x); };
@@ -105,7 +111,7 @@ constexpr auto* first_faulty_member() noexcept {
     return static_cast<member::rank*>(nullptr);
   } else if constexpr (!has_extents<X>) {
     return static_cast<member::extents*>(nullptr);
-  } else if constexpr (!addressable<X> && !has_get<X>) {
+  } else if constexpr (!addressable<X> && !has_get<X> && !lazy<X>) {
     return static_cast<member::data_or_get*>(nullptr);
   } else if constexpr (addressable<X> && !data_is_handle<const X>) {
     return static_cast<member::data*>(nullptr);

@@ -47,6 +47,9 @@ view_of<X> unchecked_view(X& x) {
 /// The one door from a registered array to its memory.
 template <array_like X>
 result<view_of<X>> checked_view(std::string_view operation, X& x) {
+  static_assert(
+      !lazy<X>,
+      "an expression has no memory to view or write; sluice::eval it, or slice its operands");
   if constexpr (!addressable<X>) {
     return no_memory(operation, type_name<std::remove_const_t<X>>(), device_space<space_t<X>>);
   } else {

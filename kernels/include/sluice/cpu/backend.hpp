@@ -13,6 +13,7 @@ struct backend<cpu> {
 
   static bool available() noexcept { return true; }
   [[nodiscard]] static result<void> synchronize() { return {}; }
+  [[nodiscard]] static result<void> check_may_wait(std::string_view /*operation*/) { return {}; }
   [[nodiscard]] result<storage<cpu>> allocate(std::string_view operation, std::size_t bytes,
                                               lifetime use) const;
 
@@ -23,13 +24,17 @@ struct backend<cpu> {
 
   [[nodiscard]] result<void> map(std::string_view operation, const raw_view<cpu>& destination,
                                  const raw_quotient<cpu>& quotient) const;
+  [[nodiscard]] result<void> map(std::string_view operation, const raw_view<cpu>& destination,
+                                 const operand_list<cpu>& source) const;
+  [[nodiscard]] result<std::vector<fact>> explain(std::string_view operation,
+                                                  const raw_view<cpu>& destination,
+                                                  const operand_list<cpu>& source) const;
 
-  [[nodiscard]] result<void> reduce(const reduce_problem<cpu>& problem,
-                                    const reducer_choice& choice) const;
+  [[nodiscard]] result<void> reduce(const reduce_problem<cpu>& problem, choice_list choices) const;
   [[nodiscard]] result<void> reduce(const reduce_problem<cpu>& problem,
                                     const cpu_reducer& reducer) const;
   [[nodiscard]] result<std::vector<fact>> explain(const reduce_problem<cpu>& problem,
-                                                  const reducer_choice& choice) const;
+                                                  choice_list choices) const;
   [[nodiscard]] result<std::vector<fact>> explain(const reduce_problem<cpu>& problem,
                                                   const cpu_reducer& reducer) const;
 
@@ -43,13 +48,15 @@ struct backend<cpu> {
     return method_table(reduce_method<cpu, is::dense>("cpu.reduce.dense"),
                         reduce_method<cpu, is::subarray>("cpu.reduce.subarray"),
                         reduce_method<cpu, is::strided>("cpu.reduce.strided"),
+                        reduce_method<cpu, is::expression>("cpu.reduce.expression"),
                         reduce_method<cpu, is::indexed>("cpu.reduce.indexed"));
   }
 
   static constexpr auto methods_for(map_primitive_fn /*function*/) {
     return method_table(map_method<cpu, raw_view<cpu>>("cpu.map.copy"),
                         map_method<cpu, raw_value>("cpu.map.fill"),
-                        map_method<cpu, raw_quotient<cpu>>("cpu.map.divide"));
+                        map_method<cpu, raw_quotient<cpu>>("cpu.map.divide"),
+                        map_method<cpu, operand_list<cpu>>("cpu.map.expression"));
   }
 };
 

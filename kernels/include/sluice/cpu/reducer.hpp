@@ -20,6 +20,7 @@ struct block {
   index first_index;
   index row_weight;
   index column_weight;
+  bool subtracts = false;  ///< whether a value is the first array's less the second's
 
   [[nodiscard]] block row(index r) const noexcept {
     block one = *this;
@@ -66,8 +67,10 @@ struct result_sink {
 class cpu_reducer {
  public:
   reducer_facts facts;
-  dtype reads;           ///< the type of a block's values
-  bool reads_half_rows;  ///< whether blocks that are not columns may be of halves instead
+  dtype reads;  ///< the type of a block's values
+  /// What blocks that are not columns may be instead.
+  bool reads_half_rows = false;
+  bool reads_differences = false;
 
   virtual void reset(void* states, index count) const = 0;
   virtual void merge(void* states, const void* others, index count) const = 0;
@@ -87,8 +90,7 @@ class cpu_reducer {
   }
 
  protected:
-  cpu_reducer(const reducer_facts& known, dtype type, bool halves) noexcept
-      : facts(known), reads(type), reads_half_rows(halves) {}
+  cpu_reducer(const reducer_facts& known, dtype type) noexcept : facts(known), reads(type) {}
   ~cpu_reducer() = default;
 };
 
@@ -98,8 +100,8 @@ class cpu_reducer_of : public cpu_reducer {
  public:
   using state = typename Reducer::state;
 
-  cpu_reducer_of(const Reducer& chosen, const reducer_facts& known, dtype type, bool halves)
-      : cpu_reducer(known, type, halves), reducer(chosen) {}
+  cpu_reducer_of(const Reducer& chosen, const reducer_facts& known, dtype type)
+      : cpu_reducer(known, type), reducer(chosen) {}
 
   void reset(void* states, index count) const final {
     for (index i = 0; i != count; ++i)

@@ -15,8 +15,7 @@ class user_cpu_reducer final : public cpu_kernel<user_cpu_reducer<Spec>, Reducer
 
  public:
   explicit user_cpu_reducer(const Spec& spec)
-      : cpu_kernel<user_cpu_reducer, Reducer>(spec.reducer, Spec::facts, dtype_of<argument>,
-                                              false) {}
+      : cpu_kernel<user_cpu_reducer, Reducer>(spec.reducer, Spec::facts, dtype_of<argument>) {}
 
   /// Short chains in independent states keep sums accurate, and the processor busy.
   void add_all(const block& values, void* into) const override {

@@ -27,6 +27,7 @@ struct backend<cuda> {
 
   static bool available() noexcept;
   [[nodiscard]] result<void> synchronize() const;
+  [[nodiscard]] result<void> check_may_wait(std::string_view operation) const;
   [[nodiscard]] result<storage<cuda>> allocate(std::string_view operation, std::size_t bytes,
                                                lifetime use) const;
 
@@ -43,13 +44,17 @@ struct backend<cuda> {
 
   [[nodiscard]] result<void> map(std::string_view operation, const raw_view<cuda>& destination,
                                  const raw_quotient<cuda>& quotient) const;
+  [[nodiscard]] result<void> map(std::string_view operation, const raw_view<cuda>& destination,
+                                 const operand_list<cuda>& source) const;
+  [[nodiscard]] static result<std::vector<fact>> explain(std::string_view operation,
+                                                         const raw_view<cuda>& destination,
+                                                         const operand_list<cuda>& source);
 
-  [[nodiscard]] result<void> reduce(const reduce_problem<cuda>& problem,
-                                    const reducer_choice& choice) const;
+  [[nodiscard]] result<void> reduce(const reduce_problem<cuda>& problem, choice_list choices) const;
   [[nodiscard]] result<void> reduce(const reduce_problem<cuda>& problem,
                                     const cuda_reducer& reducer) const;
   [[nodiscard]] static result<std::vector<fact>> explain(const reduce_problem<cuda>& problem,
-                                                         const reducer_choice& choice);
+                                                         choice_list choices);
   [[nodiscard]] static result<std::vector<fact>> explain(const reduce_problem<cuda>& problem,
                                                          const cuda_reducer& reducer);
 
@@ -66,13 +71,15 @@ struct backend<cuda> {
   static constexpr auto methods_for(reduce_primitive_fn /*function*/) {
     return method_table(reduce_method<cuda, is::dense>("cuda.reduce.dense"),
                         reduce_method<cuda, is::subarray>("cuda.reduce.subarray"),
-                        reduce_method<cuda, is::strided>("cuda.reduce.strided"));
+                        reduce_method<cuda, is::strided>("cuda.reduce.strided"),
+                        reduce_method<cuda, is::expression>("cuda.reduce.expression"));
   }
 
   static constexpr auto methods_for(map_primitive_fn /*function*/) {
     return method_table(map_method<cuda, raw_view<cuda>>("cuda.map.copy"),
                         map_method<cuda, raw_value>("cuda.map.fill"),
-                        map_method<cuda, raw_quotient<cuda>>("cuda.map.divide"));
+                        map_method<cuda, raw_quotient<cuda>>("cuda.map.divide"),
+                        map_method<cuda, operand_list<cuda>>("cuda.map.expression"));
   }
 };
 

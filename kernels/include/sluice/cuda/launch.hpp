@@ -13,7 +13,7 @@ struct launch_site {
   CUstream_st* stream;
 };
 
-enum class reduce_kernel : unsigned char { runs, strided, neighbours, narrow };
+enum class reduce_kernel : unsigned char { runs, strided, neighbours, narrow, tiles };
 
 struct reduce_launch {
   reduce_kernel kernel;
@@ -24,7 +24,7 @@ struct reduce_launch {
 };
 
 struct map_launch {
-  const strided_walk& walk;
+  const map_job& job;
   const track* on;
   launch_site site;
 };

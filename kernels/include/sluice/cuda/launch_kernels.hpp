@@ -16,7 +16,8 @@ int launch(void (*kernel)(Parameters...), launch_site site, const Args&... args)
   cudaLaunchConfig_t config{};
   config.gridDim = dim3(site.blocks);
   config.blockDim = dim3(block_threads);
-  config.stream = site.stream;
+  // A user's file may be compiled so that a null stream means another one than in the library.
+  config.stream = site.stream != nullptr ? site.stream : cudaStreamLegacy;
   return cudaLaunchKernelEx(&config, kernel, args...);
 }
 
@@ -50,7 +51,7 @@ int launch_reduce(const reduce_launch& work, const Loader& loader, const Reducer
 template <class Loader>
 int launch_map(const map_launch& work, const Loader& loader) {
   constexpr int count = Loader::operands + 1;
-  return launch(map_elements<Loader>, work.site, work.walk,
+  return launch(map_elements<Loader>, work.site, work.job,
                 tracks_from<tracks<count>>(work.on, count), loader);
 }
 

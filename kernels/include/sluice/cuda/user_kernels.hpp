@@ -17,6 +17,9 @@ inline constexpr bool is_instance<Standard, Standard<T>> = true;
 /// standard operators have none, and are spelled out.
 template <class F>
 struct device_function {
+  static_assert(
+      !std::is_pointer_v<F>,
+      "a function's address is of no use on a device; pass a function object or a lambda");
   F function;
 
   template <class A>

@@ -31,6 +31,14 @@ struct backend<opencl> {
     return absent(problem.operation);
   }
 
+  [[nodiscard]] static result<std::vector<fact>> explain(std::string_view operation,
+                                                         const auto&... /*args*/) {
+    return absent(operation);
+  }
+  [[nodiscard]] static result<void> check_may_wait(std::string_view operation) {
+    return absent(operation);
+  }
+
   template <class Spec>
   static reducer_choice adapt(const Spec& /*spec*/) {
     static_assert(
@@ -40,7 +48,8 @@ struct backend<opencl> {
   }
 
   static constexpr auto methods_for(reduce_primitive_fn /*function*/) {
-    return method_table(reduce_method<opencl, is::strided>("opencl.unavailable"));
+    return method_table(reduce_method<opencl, is::strided>("opencl.unavailable"),
+                        reduce_method<opencl, is::expression>("opencl.unavailable"));
   }
 
   static constexpr auto methods_for(map_primitive_fn /*function*/) {

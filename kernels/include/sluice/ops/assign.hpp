@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sluice/ops/fill.hpp>
+#include <sluice/ops/eval.hpp>
 
 namespace sluice {
 namespace detail {
@@ -9,8 +9,7 @@ template <class Destination, class Source, class Options>
 result<void> assign_array(Destination& destination, const Source& source, const Options& given) {
   static_assert(std::is_same_v<space_t<Destination>, space_t<Source>>,
                 "sluice::assign works within one space; use sluice::to or sluice::copy");
-  static_assert(dtype_of<element_t<Destination>> == dtype_of<element_t<Source>>,
-                "sluice::assign needs the same element type on both sides");
+
   static_assert(runs_on<Options, space_t<Destination>>,
                 "sluice::on must name the destination's space");
   const auto to = raw_destination("assign", destination, given);
@@ -25,16 +24,25 @@ result<void> assign_array(Destination& destination, const Source& source, const 
 
 }  // namespace detail
 
-/// assign(destination, source [, on(space)]): the source is a scalar, or an array in the same space
-/// that broadcasts to the destination. It is read as if whole before the first write.
+/// assign(destination, source [, on(space)]): the source is a scalar, or an array or expression in
+/// the same space that broadcasts to the destination. It is read as if whole before the first
+/// write.
 struct assign_fn : detail::writing_function<assign_fn> {
   static constexpr auto methods() {
     return method_table(
         method<is::array<>, is::array<>, is::any>(
             "assign.array",
             [](auto& destination, const auto& source, const auto& given) {
-              return detail::assign_array(destination, source, given);
+              if constexpr (dtype_of<element_t<decltype(destination)>> ==
+                            dtype_of<element_t<decltype(source)>>) {
+                return detail::assign_array(destination, source, given);
+              } else {
+                return detail::assign_expression<false>{}(destination, source, given);
+              }
             }),
+        method<is::array<>, is::expression<>, is::any>("assign.expression",
+                                                       detail::assign_expression<false>{})
+            .explained_by(detail::assign_expression<true>{}),
         method<is::array<>, is::number, is::any>(
             "assign.scalar", [](auto& destination, const auto& value, const auto& given) {
               return detail::fill_array("assign", destination, value, given);

@@ -7,21 +7,16 @@
 
 namespace sluice {
 
-struct one_based_t : detail::option_tag {};
-
-/// Makes blas::iamax and blas::iamin count from 1, as Fortran does.
-inline constexpr one_based_t one_based{};
-
 namespace detail {
 
 template <class Value, statistic What, class Handle, class Space, class Options>
 auto blas_reduce(std::string_view operation, index n, Handle data, index step, const Space& space,
                  const Options& given) ->
-    typename results_for<Value, 1, 1, Space, Options>::result_type {
+    typename results_for<alone<Value>, 1, Space, Options>::result_type {
   static_assert(!has_axes<Options> && !has_keepdims<Options>,
                 "a BLAS call has no axes; reduce a sluice::view");
-  static_assert(What >= statistic::iamin || !std::is_base_of_v<one_based_t, Options>,
-                "sluice::one_based is for iamax and iamin");
+  static_assert(What >= statistic::iamin || !has_one_based<Options>,
+                "sluice::one_based is for positions");
   if (const error* failure = error_in_options(given)) return tl::unexpected<error>(*failure);
   // Only nrm2 takes an increment below 1. Its elements then start at `data` too, in another order.
   const bool is_empty = n <= 0 || (step <= 0 && What != statistic::norm);
@@ -34,8 +29,8 @@ auto blas_reduce(std::string_view operation, index n, Handle data, index step, c
   if (!x) return pass_on(x);
   // The count of nothing is the 0 that an index must be here.
   const reducer_choice choice{is_empty && What >= statistic::iamin ? statistic::count : What, 2,
-                              std::is_base_of_v<one_based_t, Options> ? 1 : 0};
-  return reduce_with<Value>(forwarder<run_mode>{}, operation, choice, *x, given);
+                              has_one_based<Options> ? 1 : 0};
+  return reduce_with<Value, true>(forwarder<run_mode>{}, operation, choice, *x, given);
 }
 
 template <class Function, statistic What>

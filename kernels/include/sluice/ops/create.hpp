@@ -34,7 +34,11 @@ auto create_filled(std::string_view operation, const std::array<index, Rank>& ex
 /// The reason, if there is one, why x cannot be read. It comes before any failure to allocate.
 template <array_like X>
 result<void> check_readable(std::string_view operation, const X& x) {
-  if constexpr (addressable<const X> || device_space<space_t<X>>) {
+  if constexpr (lazy<X>) {
+    auto valid = traits<X>::template open<result<void>>(
+        operation, x, [](const auto&... /*args*/) { return result<void>{}; });
+    if (!valid) return valid;
+  } else if constexpr (addressable<const X> || device_space<space_t<X>>) {
     if (const auto seen = checked_view(operation, x); !seen) return pass_on(seen);
   }
   return check_extents(operation, extents_of(x), sizeof(element_t<X>));

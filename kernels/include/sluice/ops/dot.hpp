@@ -1,16 +1,39 @@
 #pragma once
 
+#include <sluice/expressions/operators.hpp>
 #include <sluice/ops/sums.hpp>
 
 namespace sluice {
 namespace detail {
 
-result<void> check_operand_extents(std::string_view operation, index_span first, index_span second);
+/// conj(x) * y, with extents that must be equal, in the type that dot adds up.
+template <class X, class Y>
+struct products_node : parent_node<X, Y> {
+  static constexpr dtype type = dtype_of<sum_t<type_with<promote(X::type, Y::type)>>>;
+
+  built emit(formula_builder& to) const {
+    built x = emit_as<type>(to, std::get<0>(this->children));
+    const built y = emit_as<type>(to, std::get<1>(this->children));
+    to.require_same_extents(x, y);
+    if constexpr (is_complex(type)) x = to.call(function_id::conj, type, {&x, 1});
+    return to.call(function_id::multiply, type, std::array{x, y});
+  }
+};
+
+template <class X, class Y>
+auto products_of(X&& x, Y&& y) {
+  using node = products_node<node_for<X>, node_for<Y>>;
+  check_node<node>();
+  return expression<node>{
+      {{{detail::node_of(std::forward<X>(x)), detail::node_of(std::forward<Y>(y))}}}};
+}
 
 /// A reduction whose inputs are x and then y.
 template <class Reduction, class Y>
 struct with_second_operand {
   using result_type = typename Reduction::result_type;
+
+  using operands = typename Reduction::operands;
 
   std::string_view operation;
   Reduction first;
@@ -18,11 +41,11 @@ struct with_second_operand {
 
   result_type run(const auto& runner, index_span extents, auto x) const {
     return with_both<result_type>(
-        extents, x[0], [&](const auto& both) { return first.run(runner, extents, both); });
+        extents, x[0], [&](const operands& both) { return first.run(runner, extents, both); });
   }
   result<std::vector<fact>> explain(const auto& runner, index_span extents, auto x) const {
     return with_both<result<std::vector<fact>>>(
-        extents, x[0], [&](const auto& both) { return first.explain(runner, extents, both); });
+        extents, x[0], [&](const operands& both) { return first.explain(runner, extents, both); });
   }
 
  private:
@@ -32,7 +55,8 @@ struct with_second_operand {
         operation, y, [&](index_span own, auto second) -> Outcome {
           if (const auto same = check_operand_extents(operation, extents, own); !same)
             return pass_on(same);
-          return use(std::array{x, second[0]});
+          const std::array both{x, second[0]};
+          return use({both});
         });
   }
 };
@@ -54,15 +78,18 @@ struct dot_fn : generic<dot_fn> {
         "dot", []<class X, class Y, class Options>(auto call, const X& x, const Y& y,
                                                    const Options& given) {
           using namespace detail;
-          static_assert(std::is_same_v<space_t<X>, space_t<Y>>,
-                        "sluice::dot needs both arrays in one space; move one with sluice::to");
-          static_assert(dtype_of<element_t<X>> == dtype_of<element_t<Y>>,
-                        "sluice::dot needs the same element type on both sides");
-          using first =
-              reduction<sum_t<element_t<X>>, 1, rank_v<X>, space_t<X>, reducer_choice, Options>;
-          return detail::submit(
-              call, with_second_operand<first, Y>{"dot", {"dot", {statistic::dot}, given}, y}, x,
-              given);
+          if constexpr (lazy<X> || lazy<Y> || !std::is_same_v<space_t<X>, space_t<Y>> ||
+                        dtype_of<element_t<X>> != dtype_of<element_t<Y>>) {
+            const auto products = products_of(x, y);
+            return reduce_with<element_t<decltype(products)>>(
+                call, "dot", reducer_choice{statistic::sum}, products, given);
+          } else {
+            using first = reduction<alone<sum_t<element_t<X>>>, rank_v<X>, space_t<X>,
+                                    reducer_choice, Options>;
+            return detail::submit(
+                call, with_second_operand<first, Y>{"dot", {"dot", {statistic::dot}, given}, y}, x,
+                given);
+          }
         }));
   }
 };

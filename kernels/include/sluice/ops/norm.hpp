@@ -20,6 +20,8 @@ inline constexpr bool is_constant = false;
 template <auto Value>
 inline constexpr bool is_constant<val_t<Value>> = true;
 
+[[nodiscard]] tl::unexpected<error> order_is_nan(std::string_view operation);
+
 /// Base of the generic functions called as f(x [, p] [, options...]). Every method receives
 /// (x, p, options), where p is a double that is not NaN, or a val_t.
 template <class Function>
@@ -35,10 +37,8 @@ struct function_of_order : generic<Function> {
     if (failure == nullptr) failure = detail::error_in_options(given...);
     if (failure != nullptr) return outcome(tl::unexpect, *failure);
     const auto exponent = static_cast<order>(unwrap(p));
-    if (__builtin_isnan(static_cast<double>(exponent))) {
-      return outcome(fail(errc::invalid_argument, Function::name,
-                          {"p is NaN; pass a real number, sluice::inf or -sluice::inf"}));
-    }
+    if (__builtin_isnan(static_cast<double>(exponent)))
+      return outcome(order_is_nan(Function::name));
     return outcome(dispatch(unwrap(x), order{exponent}, detail::bundle(given...)));
   }
 
@@ -72,6 +72,7 @@ struct with_erased {
 /// norm(x [, p = 2] [, options...]): the entry-wise p-norm. docs/numerics.md defines it.
 struct norm_fn : detail::function_of_order<norm_fn> {
   static constexpr std::string_view name = "norm";
+  static constexpr detail::statistic what = detail::statistic::norm;
   template <element T>
   using value = norm_t<T>;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sluice/expressions/operators.hpp>
 #include <sluice/ops/create.hpp>
 #include <sluice/ops/norm.hpp>
 
@@ -14,9 +15,9 @@ namespace detail {
 /// A reduction to divisors, and a map that divides by them.
 template <class T, std::size_t Rank, class Space, class Options>
 struct normalize_request {
-  using results = array_outputs<normalized_t<T>, 1, Rank, Space, Options>;
+  using results = array_outputs<alone<normalized_t<T>>, Rank, Space, Options>;
   using result_type = typename results::result_type;
-  using operands = std::span<const reduce_operand<Space>>;
+  using operands = operand_list<Space>;
   static constexpr std::string_view operation = "normalize";
   /// A divisor_of is laid out as this is.
   static constexpr dtype divisor_type = dtype_of<std::complex<norm_t<T>>>;
@@ -27,22 +28,38 @@ struct normalize_request {
   result_type run(const backend<Space>& runner, index_span extents, operands x) const {
     const auto reduced = reduced_axes(operation, Rank, given);
     if (!reduced) return pass_on(reduced);
-    const raw_view<Space> model{
-        {}, shape_of_results(extents, *reduced, true).results, divisor_type, runner.space};
-    const raw_view<Space> dividend{handle_cast<std::byte>(x[0].data),
-                                   layout(extents, {x[0].strides, Rank}), x[0].type, runner.space};
     return results::deliver(
         {operation, extents, x}, runner.space, extents, given, [&](const auto& outputs) {
-          return with_temporary(operation, model, [&](raw_view<Space> divisors) {
-            return runner.reduce({operation, extents, x, *reduced, {&divisors, 1}, {}}, choice)
-                .and_then([&] { return broadcast(operation, divisors.shape, extents); })
-                .and_then([&](const layout& spread) {
-                  divisors.shape = spread;
-                  return map_primitive(runner, operation, outputs[0],
-                                       raw_quotient<Space>{dividend, divisors});
-                });
+          const raw_view<Space>& out = outputs[0];
+          if (x.recipe == nullptr) {
+            const raw_view<Space> dividend{handle_cast<std::byte>(x[0].data),
+                                           layout(extents, {x[0].strides, Rank}), x[0].type,
+                                           runner.space};
+            return divide(runner, out, dividend, *reduced);
+          }
+          // An expression is computed once, into the output.
+          return map_into(operation, out, x).and_then([&] {
+            return divide(runner, out, out, *reduced);
           });
         });
+  }
+
+  result<void> divide(const backend<Space>& runner, const raw_view<Space>& out,
+                      const raw_view<Space>& x, unsigned reduced) const {
+    const index_span extents = x.shape.extents();
+    const reduce_operand<Space> input{x.data, x.type, x.shape.stride.data()};
+    const raw_view<Space> model{
+        {}, shape_of_results(extents, reduced, true).results, divisor_type, runner.space};
+    return with_temporary(operation, model, [&](raw_view<Space> divisors) {
+      return runner
+          .reduce({operation, extents, {{&input, 1}}, reduced, {&divisors, 1}, {}},
+                  choice_list(&choice, 1))
+          .and_then([&] { return broadcast(operation, divisors.shape, extents); })
+          .and_then([&](const layout& spread) {
+            divisors.shape = spread;
+            return map_into(operation, out, raw_quotient<Space>{x, divisors});
+          });
+    });
   }
 
   result<std::vector<fact>> explain(const backend<Space>& runner, index_span extents,
@@ -53,7 +70,8 @@ struct normalize_request {
       return tl::unexpected<error>(*failure);
     const raw_view<Space> divisors{
         {}, shape_of_results(extents, *reduced, true).results, divisor_type, {}};
-    auto facts = runner.explain({operation, extents, x, *reduced, {&divisors, 1}, {}}, choice);
+    auto facts = runner.explain({operation, extents, x, *reduced, {&divisors, 1}, {}},
+                                choice_list(&choice, 1));
     if (facts) facts->push_back({"then", "a second pass, which divides"});
     return facts;
   }
@@ -75,6 +93,11 @@ struct normalize_fn : detail::function_of_order<normalize_fn> {
     };
     return method_table(
         forwarding_method<is::array<>, is::real, is::any>(name, submit),
+        forwarding_method<is::expression<>, is::real, is::any>(
+            name,
+            [submit]<class X>(auto call, const X& x, auto p, const auto& given) {
+              return submit(call, sluice::cast<normalized_t<element_t<X>>>(x), p, given);
+            }),
         // Two passes need memory to read twice.
         method<is::indexed<is::any, cpu>, is::real, is::any>(
             "normalize.indexed", [submit](const auto& x, auto p, const auto& given) {

@@ -11,15 +11,17 @@ struct matrix_axes {
 };
 
 /// `list` is the axis of the rows and then that of the columns.
-result<matrix_axes> axes_for_opnorm(index_span list, std::size_t rank, double p);
+result<matrix_axes> axes_for_opnorm(bool is_named, index_span list, std::size_t rank, double p);
 
 /// Two reductions: sums of magnitudes along one axis, and the largest of those.
 template <class Value, std::size_t Rank, class Space, class Options>
 struct opnorm_request {
-  using largest = reduction<Value, 1, Rank, Space, reducer_choice, Options>;
+  using largest = reduction<alone<Value>, Rank, Space, reducer_choice, Options>;
   using result_type = typename largest::result_type;
   using operands = typename largest::operands;
   static constexpr std::string_view operation = "opnorm";
+
+  static constexpr std::array line_sums{reducer_choice{statistic::norm, 1}};
 
   double p;
   const Options& given;
@@ -27,17 +29,21 @@ struct opnorm_request {
   result_type run(const backend<Space>& runner, index_span extents, operands x) const {
     const auto named = checked_axes(extents, x);
     if (!named) return pass_on(named);
+    // What would be refused after the first reduction must be refused before it.
+    if constexpr (!has_into<Options>) {
+      if (const auto allowed = runner.check_may_wait(operation); !allowed) return pass_on(allowed);
+    }
     const layout shape = shape_of_results(extents, named->summed, true).results;
     const auto memory =
         allocate(operation, runner.space, shape.extents(), dtype_of<Value>, lifetime::call);
     if (!memory) return pass_on(memory);
     const raw_view<Space> sums{memory->data(), shape, dtype_of<Value>, runner.space};
-    const auto summed = runner.reduce({operation, extents, x, named->summed, {&sums, 1}, {}},
-                                      reducer_choice{statistic::norm, 1});
+    const auto summed =
+        runner.reduce({operation, extents, x, named->summed, {&sums, 1}, {}}, line_sums);
     if (!summed) return pass_on(summed);
     const reduce_operand<Space> each{sums.data, sums.type, shape.stride.data()};
     return largest{operation, {statistic::norm, inf}, given}.run(runner, shape.extents(),
-                                                                 {&each, 1});
+                                                                 {{&each, 1}});
   }
 
   result<std::vector<fact>> explain(const backend<Space>& runner, index_span extents,
@@ -46,8 +52,7 @@ struct opnorm_request {
     if (!named) return pass_on(named);
     const raw_view<Space> sums{
         {}, shape_of_results(extents, named->summed, true).results, dtype_of<Value>, {}};
-    auto facts = runner.explain({operation, extents, x, named->summed, {&sums, 1}, {}},
-                                reducer_choice{statistic::norm, 1});
+    auto facts = runner.explain({operation, extents, x, named->summed, {&sums, 1}, {}}, line_sums);
     if (facts)
       facts->push_back(
           {"then", concat({"the largest of ", sums.shape.size(), " sums, from a temporary"})});
@@ -58,7 +63,7 @@ struct opnorm_request {
   [[nodiscard]] result<matrix_axes> checked_axes(index_span extents, operands x) const {
     index_span list;
     if constexpr (has_axes<Options>) list = detail::axes_in(given).list;
-    auto named = axes_for_opnorm(list, Rank, p);
+    auto named = axes_for_opnorm(has_axes<Options>, list, Rank, p);
     if constexpr (has_into<Options>) {
       if (!named) return named;
       const layout wanted = shape_of_results(extents, named->both, has_keepdims<Options>).results;

@@ -2,6 +2,7 @@
 
 #include <boost/mp11/algorithm.hpp>
 #include <sluice/arrays/view.hpp>
+#include <tuple>
 #include <type_traits>
 
 namespace sluice {
@@ -49,11 +50,15 @@ struct keepdims_t : detail::option_tag {};
 /// Keeps the reduced axes, with extent 1.
 inline constexpr keepdims_t keepdims{};
 
-template <class View, std::size_t Count>
+template <class... Views>
 struct into_t : detail::option_tag {
-  using view_type = View;
-  std::array<result<View>, Count> outputs;
+  std::tuple<result<Views>...> outputs;
 };
+
+struct one_based_t : detail::option_tag {};
+
+/// Makes a position count from 1, as Fortran does.
+inline constexpr one_based_t one_based{};
 
 namespace detail {
 
@@ -73,17 +78,11 @@ result<output_view<Out>> view_for_output(Out& out) {
 
 }  // namespace detail
 
-/// Writes the result to existing memory in the same space, and does not wait for it.
-template <viewable Out>
-[[nodiscard]] into_t<detail::output_view<Out>, 1> into(Out&& out) {
-  return {{}, {detail::view_for_output(out)}};
-}
-
-/// For `extrema`.
-template <viewable Lowest, viewable Highest>
-  requires std::same_as<detail::output_view<Lowest>, detail::output_view<Highest>>
-[[nodiscard]] into_t<detail::output_view<Lowest>, 2> into(Lowest&& lowest, Highest&& highest) {
-  return {{}, {detail::view_for_output(lowest), detail::view_for_output(highest)}};
+/// Writes the results to existing memory in the same space, and does not wait for them.
+template <viewable... Outs>
+  requires(sizeof...(Outs) > 0)
+[[nodiscard]] into_t<detail::output_view<Outs>...> into(Outs&&... outs) {
+  return {{}, {detail::view_for_output(outs)...}};
 }
 
 /// A call's options in one object: the last argument that a method receives. It is an option
@@ -117,8 +116,8 @@ template <std::size_t Count>
 constexpr const axes<Count>& axes_in(const axes<Count>& given) noexcept {
   return given;
 }
-template <class View, std::size_t Count>
-constexpr const into_t<View, Count>& into_in(const into_t<View, Count>& given) noexcept {
+template <class... Views>
+constexpr const into_t<Views...>& into_in(const into_t<Views...>& given) noexcept {
   return given;
 }
 
@@ -129,6 +128,8 @@ concept has_into = requires(const Options& given) { detail::into_in(given); };
 template <class Options>
 concept has_keepdims = std::is_base_of_v<keepdims_t, Options>;
 template <class Options>
+concept has_one_based = std::is_base_of_v<one_based_t, Options>;
+template <class Options>
 concept has_on = requires(const Options& given) { given.space; };
 
 /// The error of an output that could not be viewed, or null.
@@ -137,8 +138,8 @@ const error* error_in_options(const Options&... given) noexcept {
   const error* first = nullptr;
   [[maybe_unused]] const auto look = [&]<class Option>(const Option& each) {
     if constexpr (has_into<Option>) {
-      for (const auto& output : detail::into_in(each).outputs)
-        first = first != nullptr ? first : error_of(output);
+      first = std::apply([](const auto&... outputs) { return first_error(outputs...); },
+                         detail::into_in(each).outputs);
     }
   };
   (look(given), ...);

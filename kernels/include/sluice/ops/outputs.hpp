@@ -3,21 +3,31 @@
 #pragma once
 
 #include <sluice/ops/transfer.hpp>
+#include <tuple>
 #include <utility>
 
 namespace sluice::detail {
 
-template <class T, std::size_t Count>
-using one_or_pair = std::conditional_t<Count == 1, T, std::pair<T, T>>;
-
-template <class T, std::size_t Count>
-one_or_pair<T, Count> as_one_or_pair(std::array<T, Count>&& values) {
-  if constexpr (Count == 1) {
-    return std::move(values[0]);
-  } else {
-    return {std::move(values[0]), std::move(values[1])};
+/// The element types of a call's results, and how the call hands them over.
+template <class T>
+struct alone {
+  template <class U>
+  static U pack(U&& value) {
+    return std::forward<U>(value);
   }
-}
+};
+template <class Lowest, class Highest>
+struct pair_of {
+  static auto pack(auto&&... values) {
+    return std::pair(std::forward<decltype(values)>(values)...);
+  }
+};
+template <class... Ts>
+struct tuple_of {
+  static auto pack(auto&&... values) {
+    return std::tuple(std::forward<decltype(values)>(values)...);
+  }
+};
 
 result<void> check_output_extents(std::string_view operation, index_span output, index_span wanted);
 result<void> check_apart(std::string_view operation, const placed_layout& output,
@@ -44,10 +54,10 @@ result<void> check_outputs(const call_inputs<Space>& call, std::span<const raw_v
       valid = check_apart(call.operation, place,
                           {shape, address_of(input.data), size_of(input.type)}, "the input");
     }
-    if (const raw_view<Space>& first = outputs.front(); valid && &output != &first) {
+    for (const raw_view<Space>* other = outputs.data(); valid && other != &output; ++other) {
       valid = check_apart(call.operation, place,
-                          {first.shape, address_of(first.data), first.element_size()},
-                          "the other output");
+                          {other->shape, address_of(other->data), other->element_size()},
+                          "another output");
     }
     if (!valid) return valid;
   }
@@ -58,75 +68,90 @@ result<void> check_outputs(const call_inputs<Space>& call, std::span<const raw_v
 template <class X, class Options>
 space_t<X> space_for(const X& x, const Options& given) {
   if constexpr (has_into<Options>) {
-    const auto& output = *detail::into_in(given).outputs[0];
+    const auto& output = *std::get<0>(detail::into_in(given).outputs);
     if constexpr (std::is_same_v<space_t<decltype(output)>, space_t<X>>)
       return given.space_or(output.space());
   }
   return given.space_or(space_of(x));
 }
 
-/// Count results with elements of type Value and this rank.
-template <class Value, std::size_t Count, std::size_t Rank, class Space, class Options>
-struct array_outputs {
-  using made = array<Value, Rank, Space>;
-  using result_type = result<one_or_pair<made, Count>>;
+/// Results of this rank. Values is an `alone`, a `pair_of` or a `tuple_of`.
+template <class Values, std::size_t Rank, class Space, class Options>
+struct array_outputs;
 
-  /// Calls `write(outputs)`.
+template <template <class...> class Values, class... Ts, std::size_t Rank, class Space,
+          class Options>
+  requires(!has_into<Options>)
+struct array_outputs<Values<Ts...>, Rank, Space, Options> {
+  using views = std::array<raw_view<Space>, sizeof...(Ts)>;
+  using result_type = result<decltype(Values<Ts...>::pack(array<Ts, Rank, Space>()...))>;
+
+  /// Calls `write(views)`.
   template <class Write>
   static result_type deliver(const call_inputs<Space>& call, const Space& space, index_span extents,
-                             const Options& /*given*/, Write write) {
-    std::array<index, Rank> shape{};
-    for (std::size_t axis = 0; axis != Rank; ++axis) shape[axis] = extents[axis];
-    std::array<made, Count> arrays;
-    std::array<raw_view<Space>, Count> outputs;
-    for (std::size_t k = 0; k != Count; ++k) {
-      auto memory = allocate(call.operation, space, extents, dtype_of<Value>, lifetime::array);
-      if (!memory) return pass_on(memory);
-      outputs[k] = {memory->data(), layout::dense(extents), dtype_of<Value>, space};
-      arrays[k] = made(std::move(*memory), shape);
+                             const Options& given, Write write) {
+    views outputs = *imagine(call, extents, given);
+    std::array<storage<Space>, sizeof...(Ts)> memory;
+    for (std::size_t k = 0; k != outputs.size(); ++k) {
+      auto made = allocate(call.operation, space, extents, outputs[k].type, lifetime::array);
+      if (!made) return pass_on(made);
+      memory[k] = std::move(*made);
+      outputs[k].data = memory[k].data();
+      outputs[k].space = space;
     }
     if (const result<void> written = write(outputs); !written) return pass_on(written);
-    return as_one_or_pair(std::move(arrays));
+    std::array<index, Rank> shape{};
+    for (std::size_t axis = 0; axis != Rank; ++axis) shape[axis] = extents[axis];
+    return std::apply(
+        [&](auto&... each) {
+          return Values<Ts...>::pack(array<Ts, Rank, Space>(std::move(each), shape)...);
+        },
+        memory);
   }
 
   /// What `deliver` would pass, without the memory.
-  static result<std::array<raw_view<Space>, Count>> imagine(const call_inputs<Space>& /*call*/,
-                                                            index_span extents,
-                                                            const Options& /*given*/) {
-    std::array<raw_view<Space>, Count> outputs;
-    outputs.fill({{}, layout::dense(extents), dtype_of<Value>, {}});
-    return outputs;
+  static result<views> imagine(const call_inputs<Space>& /*call*/, index_span extents,
+                               const Options& /*given*/) {
+    return views{raw_view<Space>{{}, layout::dense(extents), dtype_of<Ts>, {}}...};
   }
 };
 
-template <class Value, std::size_t Count, std::size_t Rank, class Space, has_into Options>
-struct array_outputs<Value, Count, Rank, Space, Options> {
+template <template <class...> class Values, class... Ts, std::size_t Rank, class Space,
+          has_into Options>
+struct array_outputs<Values<Ts...>, Rank, Space, Options> {
+  using views = std::array<raw_view<Space>, sizeof...(Ts)>;
   using result_type = result<void>;
 
   template <class Write>
-  static result_type deliver(const call_inputs<Space>& call, const Space& /*space*/,
-                             index_span extents, const Options& given, Write write) {
-    return imagine(call, extents, given).and_then(write);
+  static result_type deliver(const call_inputs<Space>& call, const Space& space, index_span extents,
+                             const Options& given, Write write) {
+    auto outputs = imagine(call, extents, given);
+    if (!outputs) return pass_on(outputs);
+    for (raw_view<Space>& output : *outputs) output.space = space;
+    return write(*outputs);
   }
 
-  static result<std::array<raw_view<Space>, Count>> imagine(const call_inputs<Space>& call,
-                                                            index_span extents,
-                                                            const Options& given) {
-    using view = typename Options::view_type;
-    constexpr bool same_space = std::is_same_v<space_t<view>, Space>;
-    constexpr bool enough = std::is_base_of_v<into_t<view, Count>, Options>;
+  static result<views> imagine(const call_inputs<Space>& call, index_span extents,
+                               const Options& given) {
+    const views outputs = views_of(detail::into_in(given));
+    return check_outputs<Space>(call, outputs, extents).map([&] { return outputs; });
+  }
+
+ private:
+  template <class... Given>
+  static views views_of(const into_t<Given...>& into) {
+    constexpr bool same_space = (std::is_same_v<space_t<Given>, Space> && ...);
+    constexpr bool enough = sizeof...(Given) == sizeof...(Ts);
     static_assert(
         same_space,
         "sluice::into needs an output in the input's space; move the result with sluice::copy");
-    static_assert(dtype_of<element_t<view>> == dtype_of<Value>,
-                  "sluice::into needs an output of the result's element type");
-    static_assert(enough, "sluice::into takes two outputs for extrema, and one otherwise");
-    std::array<raw_view<Space>, Count> outputs;
+    static_assert(enough, "sluice::into takes an output for each result, which is two for extrema");
     if constexpr (same_space && enough) {
-      for (std::size_t k = 0; k != Count; ++k)
-        outputs[k] = to_raw(*detail::into_in(given).outputs[k]);
+      static_assert(((dtype_of<element_t<Given>> == dtype_of<Ts>) && ...),
+                    "sluice::into needs an output of the result's element type");
+      return std::apply([](const auto&... each) { return views{to_raw(*each)...}; }, into.outputs);
     }
-    return check_outputs<Space>(call, outputs, extents).map([&] { return outputs; });
+    return {};
   }
 };
 

@@ -94,6 +94,9 @@ auto reduce_with_functions(Call call, std::string_view operation, const Map& map
   constexpr bool storable = element<value> || reduces_whole_to_host<Options>;
   static_assert(storable,
                 "with axes, keepdims or into, a reduction's result must be an element type");
+  static_assert(!lazy<X> || !device_space<space_t<X>>,
+                "your own function cannot be compiled into an expression's device kernel; put the "
+                "expression in that function, or sluice::eval it first");
   return reduce_with<value>(call, operation, what, x, given);
 }
 

@@ -39,8 +39,11 @@ constexpr std::size_t rank_of_results(std::size_t rank) noexcept {
   }
 }
 
-template <class X, class... Options>
-constexpr void check_options(const options<Options...>* /*given*/) noexcept {
+/// Not constexpr, which keeps the compiler's account of a failure short.
+template <class X, bool GivesPositions, class... Options>
+void check_options(const options<Options...>* /*given*/) noexcept {
+  static_assert(GivesPositions || !(has_one_based<Options> || ...),
+                "sluice::one_based is for positions");
   static_assert(((!has_on<Options> || std::is_same_v<Options, on_t<space_t<X>>>) && ...),
                 "sluice::on must name the array's own space; move data with sluice::to");
   static_assert((has_axes<Options> + ... + 0) <= 1 && (has_into<Options> + ... + 0) <= 1,
@@ -51,24 +54,57 @@ constexpr void check_options(const options<Options...>* /*given*/) noexcept {
 }
 
 constexpr bool needs_elements(const reducer_choice& choice) noexcept {
-  return choice.what == statistic::mean || choice.what >= statistic::minimum;
+  return choice.what == statistic::mean ||
+         (choice.what >= statistic::minimum && choice.what != statistic::first_false);
 }
 
-template <class Value, std::size_t Count, std::size_t Rank, class Space, class Options>
-struct results_for : array_outputs<Value, Count, rank_of_results<Options>(Rank), Space, Options> {};
+template <std::size_t Count>
+constexpr bool needs_elements(const std::array<reducer_choice, Count>& choices) noexcept {
+  bool needs = false;
+  for (const reducer_choice& choice : choices) needs |= needs_elements(choice);
+  return needs;
+}
 
-template <class Value, std::size_t Count, std::size_t Rank, class Space,
+template <class Values, std::size_t Rank, class Space, class Options>
+struct results_for : array_outputs<Values, rank_of_results<Options>(Rank), Space, Options> {};
+
+template <template <class...> class Values, class... Ts, std::size_t Rank, class Space,
           reduces_whole_to_host Options>
-struct results_for<Value, Count, Rank, Space, Options> {
-  using result_type = result<one_or_pair<Value, Count>>;
+struct results_for<Values<Ts...>, Rank, Space, Options> {
+  using result_type = result<decltype(Values<Ts...>::pack(Ts{}...))>;
+
+  /// Calls `write(places)`, which returns an Outcome.
+  template <class Outcome = result<void>, class Write>
+  static auto to_host(Write write, Ts... values) {
+    const Outcome done =
+        write(std::array{host_result{&values, sizeof(Ts), alignment_in_memory<Ts>()}...});
+    if constexpr (std::is_same_v<Outcome, result<void>>) {
+      return done ? result_type(Values<Ts...>::pack(std::move(values)...))
+                  : result_type(pass_on(done));
+    } else {
+      return done;
+    }
+  }
+  template <class Outcome = result<void>, class Write>
+  static auto to_host(Write write) {
+    return to_host<Outcome>(write, Ts{}...);
+  }
+
+ private:
+  template <class T>
+  static constexpr std::uint32_t alignment_in_memory() noexcept {
+    if constexpr (element<T>) return static_cast<std::uint32_t>(alignment_of(dtype_of<T>));
+    return alignof(T);
+  }
 };
 
-/// A request of reduce_primitive. What is a reducer_choice, or a user's reduction.
-template <class Value, std::size_t Count, std::size_t Rank, class Space, class What, class Options>
+/// A request of reduce_primitive. What is a reducer_choice, an array of them, or a user's
+/// reduction.
+template <class Values, std::size_t Rank, class Space, class What, class Options>
 struct reduction {
-  using results = results_for<Value, Count, Rank, Space, Options>;
+  using results = results_for<Values, Rank, Space, Options>;
   using result_type = typename results::result_type;
-  using operands = std::span<const reduce_operand<Space>>;
+  using operands = operand_list<Space>;
 
   std::string_view operation;
   const What& what;
@@ -80,11 +116,9 @@ struct reduction {
         if (const auto valid = check_has_elements(operation, extents, every_axis(Rank)); !valid)
           return pass_on(valid);
       }
-      std::array<Value, Count> values{};
-      const auto done = runner.reduce(
-          {operation, extents, inputs, every_axis(Rank), {}, places_of(values)}, reducer());
-      if (!done) return pass_on(done);
-      return as_one_or_pair(std::move(values));
+      return results::to_host([&](std::span<const host_result> places) {
+        return runner.reduce({operation, extents, inputs, every_axis(Rank), {}, places}, reducer());
+      });
     } else {
       const auto shape = shape_for(extents);
       if (!shape) return pass_on(shape);
@@ -102,9 +136,11 @@ struct reduction {
     const auto shape = shape_for(extents);
     if (!shape) return pass_on(shape);
     if constexpr (reduces_whole_to_host<Options>) {
-      std::array<Value, Count> values{};
-      return runner.explain({operation, extents, inputs, shape->reduced, {}, places_of(values)},
-                            reducer());
+      return results::template to_host<result<std::vector<fact>>>(
+          [&](std::span<const host_result> places) {
+            return runner.explain({operation, extents, inputs, shape->reduced, {}, places},
+                                  reducer());
+          });
     } else {
       const auto outputs =
           results::imagine({operation, extents, inputs}, shape->results.extents(), given);
@@ -114,25 +150,14 @@ struct reduction {
   }
 
  private:
-  [[nodiscard]] decltype(auto) reducer() const {
+  [[nodiscard]] auto reducer() const {
     if constexpr (std::is_same_v<What, reducer_choice>) {
-      return what;
+      return choice_list(&what, 1);
+    } else if constexpr (std::is_convertible_v<const What&, choice_list>) {
+      return choice_list(what);
     } else {
       return backend<Space>::adapt(what);
     }
-  }
-
-  static std::array<host_result, Count> places_of(std::array<Value, Count>& values) noexcept {
-    std::array<host_result, Count> places{};
-    for (std::size_t k = 0; k != Count; ++k)
-      places[k] = {&values[k], sizeof(Value), alignment_in_memory<Value>()};
-    return places;
-  }
-
-  template <class T>
-  static constexpr std::uint32_t alignment_in_memory() noexcept {
-    if constexpr (element<T>) return static_cast<std::uint32_t>(alignment_of(dtype_of<T>));
-    return alignof(T);
   }
 
   [[nodiscard]] result<reduced_shape> shape_for(index_span extents) const {
@@ -147,19 +172,18 @@ struct reduction {
 };
 
 /// Ends a forwarding method: has x's backend run the request.
-template <class Call, class Request, class X, class Options>
+template <bool GivesPositions = false, class Call, class Request, class X, class Options>
 auto submit(Call call, const Request& request, const X& x, const Options& given) {
-  check_options<X>(&given);
+  check_options<X, GivesPositions>(&given);
   return call(reduce_primitive, backend<space_t<X>>{detail::space_for(x, given)}, request, x);
 }
 
 /// The body of a forwarding method whose results have elements of type Value.
-template <class Value, std::size_t Count = 1, class Call, class What, class X, class Options>
+template <class Value, bool GivesPositions = false, class Call, class What, class X, class Options>
 auto reduce_with(Call call, std::string_view operation, const What& what, const X& x,
                  const Options& given) {
-  return detail::submit(
-      call, reduction<Value, Count, rank_v<X>, space_t<X>, What, Options>{operation, what, given},
-      x, given);
+  using request = reduction<alone<Value>, rank_v<X>, space_t<X>, What, Options>;
+  return detail::submit<GivesPositions>(call, request{operation, what, given}, x, given);
 }
 
 /// Calls `dispatch(args..., options)`, or returns the first error among them.
@@ -177,6 +201,7 @@ auto dispatch_with_options(Dispatch dispatch, const Options& given, Args&... arg
 /// Every method receives (x, options).
 template <class Function, statistic What, class Elements = is::any>
 struct reducing_function : generic<Function> {
+  static constexpr statistic what = What;
   static constexpr std::size_t arity = 2;
 
   template <class Dispatch, class X, option... Options>
@@ -186,12 +211,15 @@ struct reducing_function : generic<Function> {
 
   static constexpr auto methods() {
     return method_table(forwarding_method<is::array<Elements>, is::any>(
-        Function::name, []<class X>(auto call, const X& x, const auto& given) {
+        Function::name, []<class X, class Options>(auto call, const X& x, const Options& given) {
           using value = typename Function::template value<element_t<X>>;
-          return reduce_with < value,
-                 What == statistic::extrema
-                     ? 2
-                     : 1 > (call, Function::name, reducer_choice{What}, x, given);
+          using values =
+              std::conditional_t<What == statistic::extrema, pair_of<value, value>, alone<value>>;
+          using request = reduction<values, rank_v<X>, space_t<X>, reducer_choice, Options>;
+          constexpr bool gives_positions = What >= statistic::argmin;
+          return detail::submit<gives_positions>(
+              call, request{Function::name, {What, 0, has_one_based<Options> ? 1 : 0}, given}, x,
+              given);
         }));
   }
 };

@@ -91,11 +91,20 @@ result<void> transfer(std::string_view operation, const raw_view<To>& destinatio
   });
 }
 
-/// Calls `use(view, is_temporary)` with x as a raw view. A host array with only `get` is read into
-/// a temporary first; a device array with only `get` is refused.
+/// Calls `use(view, is_temporary)` with x as a raw view. An expression, or a host array with only
+/// `get`, is read into a temporary first; a device array with only `get` is refused.
 template <array_like X, class Use>
 result<void> with_raw_source(std::string_view operation, const X& x, Use use) {
-  if constexpr (addressable<const X> || device_space<space_t<X>>) {
+  if constexpr (lazy<X>) {
+    return traits<X>::template open<result<void>>(
+        operation, x, [&](index_span extents, const auto& operands) {
+          const raw_view<space_t<X>> model{
+              {}, layout::dense(extents), dtype_of<element_t<X>>, space_of(x)};
+          return with_temporary(operation, model, [&](const raw_view<space_t<X>>& held) {
+            return map_into(operation, held, operands).and_then([&] { return use(held, true); });
+          });
+        });
+  } else if constexpr (addressable<const X> || device_space<space_t<X>>) {
     const auto seen = checked_view(operation, x);
     if (!seen) return pass_on(seen);
     return use(to_raw(*seen), false);
@@ -137,7 +146,7 @@ struct writing_function : generic<Function> {
   static auto prepare(Dispatch dispatch, Destination&& destination, Source&& source,
                       const Options&... given) {
     const auto call = [&](auto& to, auto& from) {
-      if constexpr (array_argument<Source> && !viewable<Source>) {
+      if constexpr (array_argument<Source> && !viewable<Source> && !lazy<value_of<Source>>) {
         return dispatch(to, from, bundle(given..., temporary_source{}));
       } else {
         return dispatch(to, from, bundle(given...));

@@ -21,11 +21,14 @@ class best_index {
     i64 index;
   };
 
-  /// `origin` is added to the result.
-  SLUICE_PORTABLE best_index(bool by_magnitude, bool smallest, bool is_signed, i64 origin)
+  /// `origin` is added to the result. With `only_top_key`, that is -1 unless the best key is the
+  /// top.
+  SLUICE_PORTABLE best_index(bool by_magnitude, bool smallest, bool is_signed, int origin,
+                             bool only_top_key)
       : sign_(is_signed),
         keeps_sign_(mask_if<part>(!by_magnitude)),
         reverses_(mask_if<part>(smallest)),
+        least_key_(mask_if<part>(only_top_key)),
         origin_(origin) {}
 
   [[nodiscard]] SLUICE_PORTABLE bool seeks_largest_magnitude() const {
@@ -57,7 +60,7 @@ class best_index {
   SLUICE_PORTABLE static state identity() { return {0, static_cast<i64>(top_bit<u64> - 1)}; }
   SLUICE_PORTABLE static state merge(state a, state b) { return beats(b, a) ? b : a; }
   [[nodiscard]] SLUICE_PORTABLE outcomes<1> finish(const state& s, i64 /*repeats*/) const {
-    return outcome_of(static_cast<u64>(s.index + origin_));
+    return outcome_of(static_cast<u64>(s.key < least_key_ ? -1 : s.index + origin_));
   }
 
  private:
@@ -74,7 +77,8 @@ class best_index {
   signedness<part> sign_;
   part keeps_sign_;
   part reverses_;
-  i64 origin_;
+  part least_key_;
+  int origin_;
 };
 
 }  // namespace sluice::detail

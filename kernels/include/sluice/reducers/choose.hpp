@@ -94,8 +94,8 @@ auto with_exact_reducer(const reducer_recipe& recipe, Use use) {
     }
   }
   if (what >= argmin) {
-    return use(best_index<Value>(what >= iamin, what == argmin || what == iamin, recipe.is_signed,
-                                 recipe.origin));
+    return use(best_index<Value>(what >= iamin, what != argmax && what != iamax, recipe.is_signed,
+                                 recipe.origin, what == first_false));
   }
   using report = typename count_nonzero<Value>::report;
   const report gives = what == count                ? report::number

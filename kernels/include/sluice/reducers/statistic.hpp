@@ -22,6 +22,7 @@ enum class statistic : unsigned char {
   argmax,
   iamin,
   iamax,
+  first_false,  ///< the position of the first false in a bool array, or -1
 };
 
 /// A built-in reduction. Each backend turns it into a reducer through choose.hpp.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/cuda/device/global_memory.hpp>
+#include <sluice/reducers/both.hpp>
 #include <sluice/reducers/choose.hpp>
 
 namespace sluice::detail::gpu {
@@ -10,7 +11,17 @@ namespace sluice::detail::gpu {
 template <class Reducer, class Value, int Count, class Has, class IndexOf>
 SLUICE_DEVICE void feed(const Reducer& reducer, typename Reducer::state& state,
                         Value (&values)[Count], Has has, IndexOf index_of) {
-  if constexpr (lanewise<Reducer>) {
+  if constexpr (requires { reducer.second; }) {
+    decltype(Value::first) firsts[Count];
+    decltype(Value::second) seconds[Count];
+    SLUICE_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      firsts[i] = values[i].first;
+      seconds[i] = values[i].second;
+    }
+    feed(reducer.first, state.first, firsts, has, index_of);
+    feed(reducer.second, state.second, seconds, has, index_of);
+  } else if constexpr (lanewise<Reducer>) {
     auto all = reducer.neutral();
     SLUICE_UNROLL
     for (int i = 0; i < Count; ++i) {

@@ -55,6 +55,13 @@ SLUICE_DEVICE bool has_element(const strided_walk& walk, const work_item<Count>&
   return static_cast<u64>(j) * walk.spacing < item.room;
 }
 
+/// How many elements make a work item.
+template <class Loader>
+inline constexpr int in_flight = scalars_in_flight(sizeof(typename Loader::raw));
+template <class Loader>
+  requires requires { Loader::in_flight; }
+inline constexpr int in_flight<Loader> = Loader::in_flight;
+
 /// Loads element j of a work item. The loader's operands are the first tracks.
 template <class Memory, class Loader, int Count>
 SLUICE_DEVICE auto load_element(const Loader& loader, const track* on, const work_item<Count>& item,

@@ -44,7 +44,7 @@ struct word_filler : word_copier<Word> {
 template <class Loader>
 struct quotient_loader {
   using real = real_of<typename Loader::value>;
-  using memory = input_memory;
+  using memory = coherent_memory;  // the dividend may be the destination
   static constexpr int operands = 2;
 
   struct raw {
@@ -59,7 +59,7 @@ struct quotient_loader {
   template <class Memory>
   [[nodiscard]] SLUICE_DEVICE raw load(const char* const* at) const {
     return {dividend.template load<Memory>(at),
-            plain_loader<complex_pair<real>>::template load<Memory>(at + 1)};
+            plain_loader<complex_pair<real>>::template load<input_memory>(at + 1)};
   }
   SLUICE_DEVICE void write(char* address, const raw& in) const {
     const auto quotient = divisor_of<real>{in.by.re, in.by.im}.divide(dividend.widen(in.x));
@@ -68,18 +68,17 @@ struct quotient_loader {
 };
 
 template <class Loader>
-__global__ void __launch_bounds__(block_threads)
-    map_elements(const __grid_constant__ strided_walk walk,
-                 const __grid_constant__ tracks<Loader::operands + 1> on, const Loader loader) {
-  constexpr int count = scalars_in_flight(sizeof(typename Loader::raw));
-  const track& to = on.of[Loader::operands];
+SLUICE_DEVICE void run_map_elements(const map_job& job, const track* on, const Loader& loader) {
+  constexpr int count = in_flight<Loader>;
+  const strided_walk& walk = job.walk;
+  const track& to = on[Loader::operands];
   for (u64 number = thread_in_grid(); number < walk.items; number += threads_in_grid()) {
-    const auto item = locate<Loader::operands + 1>(walk, on.of, number);
+    const auto item = locate<Loader::operands + 1>(walk, on, number);
     typename Loader::raw element[count]{};
     SLUICE_UNROLL
     for (int j = 0; j < count; ++j) {
       if (has_element(walk, item, j))
-        element[j] = load_element<typename Loader::memory>(loader, on.of, item, j);
+        element[j] = load_element<typename Loader::memory>(loader, on, item, j);
     }
     SLUICE_UNROLL
     for (int j = 0; j < count; ++j) {
@@ -88,6 +87,13 @@ __global__ void __launch_bounds__(block_threads)
       }
     }
   }
+}
+
+template <class Loader>
+__global__ void __launch_bounds__(block_threads)
+    map_elements(const __grid_constant__ map_job job,
+                 const __grid_constant__ tracks<Loader::operands + 1> on, const Loader loader) {
+  run_map_elements(job, on.of, loader);
 }
 
 }  // namespace sluice::detail::gpu

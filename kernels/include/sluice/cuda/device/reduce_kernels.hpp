@@ -18,26 +18,24 @@ template <class Loader, class Reducer>
 using reduce_tracks = tracks<Loader::operands + 1 + results_of<Reducer>>;
 
 /// Four blocks to a multiprocessor leave each thread 64 registers. Kernels that hold more than one
-/// small state and one operand do better with more registers than with more threads.
+/// small state and one operand take two, so that a grid sized for four is still whole waves.
 template <class Loader, class Reducer>
-inline constexpr int resident_blocks = heavy<Reducer> || Loader::operands > 1 ||
-                                               sizeof(typename Reducer::state) > 32
-                                           ? 2
-                                       : needs_index<Reducer> || outputs_of<Loader> > 1 ? 3
-                                                                                        : 4;
+inline constexpr int resident_blocks =
+    heavy<Reducer> || needs_index<Reducer> || Loader::operands > 1 ||
+            sizeof(typename Reducer::state) * outputs_of<Loader> > 64
+        ? 2
+        : 4;
 
 /// Rows with 16-byte loads. A whole reduction is one output.
 template <class Loader, class Reducer>
-__global__ void __launch_bounds__(block_threads, (resident_blocks<Loader, Reducer>))
-    reduce_runs(const __grid_constant__ reduce_job job,
-                const __grid_constant__ reduce_tracks<Loader, Reducer> on, const Loader loader,
-                const Reducer reducer) {
+SLUICE_DEVICE void run_reduce_runs(const reduce_job& job, const track* on, const Loader& loader,
+                                   const Reducer& reducer) {
   constexpr int per_round = Loader::per_round;
   const auto gather = [&](auto& states, u64 output, u32 split) {
     if (output >= job.walk.outputs) return;
-    const run_reader<Loader> reader{
-        job, on.of, loader, on.of[0].first + locate_output<1>(job.walk, on.of, output).offset[0],
-        job.first_index};
+    const run_reader<Loader> reader{job, on, loader,
+                                    on[0].first + locate_output<1>(job.walk, on, output).offset[0],
+                                    job.first_index};
     const u32 round_slots = job.team.lanes * packs_in_flight;
     // A run too short for any pack still has a round, for its edges.
     const u64 end = math::max<u64>(job.runs.slots, job.team.lanes);
@@ -72,31 +70,29 @@ __global__ void __launch_bounds__(block_threads, (resident_blocks<Loader, Reduce
       }
     }
   };
-  for_each_output<1>(job, on.of + Loader::operands + 1, reducer, gather);
+  for_each_output<1>(job, on + Loader::operands + 1, reducer, gather);
 }
 
 /// Rows or columns with any strides and 64-bit offsets. With a neighbour_loader, columns with wide
 /// loads.
 template <class Loader, class Reducer>
-__global__ void __launch_bounds__(block_threads, (resident_blocks<Loader, Reducer>))
-    reduce_strided(const __grid_constant__ reduce_job job,
-                   const __grid_constant__ reduce_tracks<Loader, Reducer> on, const Loader loader,
-                   const Reducer reducer) {
-  constexpr int count = scalars_in_flight(sizeof(typename Loader::raw));
+SLUICE_DEVICE void run_reduce_strided(const reduce_job& job, const track* on, const Loader& loader,
+                                      const Reducer& reducer) {
+  constexpr int count = in_flight<Loader>;
   constexpr int outputs = outputs_of<Loader>;
   constexpr int logical = Loader::operands;
   const strided_walk& walk = job.walk;
   const auto gather = [&](auto& states, u64 output, u32 split) {
     if (output >= walk.outputs) return;
-    const auto start = locate_output<logical + 1>(walk, on.of, output);
+    const auto start = locate_output<logical + 1>(walk, on, output);
     for (u64 number = split * job.team.lanes + lane_in(job.team); number < walk.items;
          number += job.team.splits * job.team.lanes) {
-      const auto item = locate(walk, on.of, number, start);
+      const auto item = locate(walk, on, number, start);
       const auto has = [&](int j) { return has_element(walk, item, j); };
       typename Loader::raw element[count]{};
       SLUICE_UNROLL
       for (int j = 0; j < count; ++j) {
-        if (has(j)) element[j] = load_element<input_memory>(loader, on.of, item, j);
+        if (has(j)) element[j] = load_element<input_memory>(loader, on, item, j);
       }
       SLUICE_UNROLL
       for (int k = 0; k < outputs; ++k) {
@@ -109,13 +105,28 @@ __global__ void __launch_bounds__(block_threads, (resident_blocks<Loader, Reduce
             batch[j] = loader.widen(element[j], k);
           }
         }
-        feed(reducer, states[k], batch, has, [&](int j) {
-          return job.first_index + item.offset[logical] + j * on.of[logical].step;
-        });
+        feed(reducer, states[k], batch, has,
+             [&](int j) { return job.first_index + item.offset[logical] + j * on[logical].step; });
       }
     }
   };
-  for_each_output<outputs>(job, on.of + logical + 1, reducer, gather);
+  for_each_output<outputs>(job, on + logical + 1, reducer, gather);
+}
+
+template <class Loader, class Reducer>
+__global__ void __launch_bounds__(block_threads, (resident_blocks<Loader, Reducer>))
+    reduce_runs(const __grid_constant__ reduce_job job,
+                const __grid_constant__ reduce_tracks<Loader, Reducer> on, const Loader loader,
+                const Reducer reducer) {
+  run_reduce_runs(job, on.of, loader, reducer);
+}
+
+template <class Loader, class Reducer>
+__global__ void __launch_bounds__(block_threads, (resident_blocks<Loader, Reducer>))
+    reduce_strided(const __grid_constant__ reduce_job job,
+                   const __grid_constant__ reduce_tracks<Loader, Reducer> on, const Loader loader,
+                   const Reducer reducer) {
+  run_reduce_strided(job, on.of, loader, reducer);
 }
 
 }  // namespace sluice::detail::gpu

@@ -74,6 +74,17 @@ struct slab_walk {
   bool reduces_rows;  // else each column has a result
 };
 
+/// Two axes of a strided_walk that are taken in squares. Where they are walked, the walk's extents
+/// count squares.
+struct square_walk {
+  static constexpr u32 side = warp_threads;
+
+  int x_axis;
+  int y_axis;
+  u64 x_extent;
+  u64 y_extent;
+};
+
 /// A team is the threads of one block that share an output, and a tile is the outputs of a block's
 /// teams. In a row kernel a team's lanes are neighbours, and in a column kernel its teams are.
 struct teamwork {
@@ -102,11 +113,18 @@ struct reduce_job {
   strided_walk walk;
   run_walk runs;
   slab_walk slab;
+  square_walk sides;
   teamwork team;
   meeting_place place;
   i64 repeats;
   i64 first_index;
   element_format format[most_results];
+};
+
+/// A write's tracks are its inputs and then its destination.
+struct map_job {
+  strided_walk walk;
+  square_walk sides;
 };
 
 }  // namespace sluice::detail::gpu

@@ -1,0 +1,56 @@
+// An expression as backends see it: steps over numbered operands and scalars.
+#pragma once
+
+#include <sluice/backend.hpp>
+
+namespace sluice::detail {
+
+enum class function_id : unsigned char;
+
+inline constexpr std::size_t most_operands = 32;
+inline constexpr std::size_t most_scalars = 64;
+inline constexpr std::size_t most_steps = 255;
+inline constexpr std::size_t most_parts = 5;
+
+enum class step_kind : std::uint8_t {
+  load,      ///< the element of operand from[0]
+  uniform,   ///< the same, for an operand that is one element
+  position,  ///< the offset that the strides of operand from[0] have reached; it has no memory
+  scalar,    ///< scalar from[0]
+  call,      ///< `function` of the steps in `from`
+  convert,   ///< step from[0], in another carrier
+  wrap,      ///< step from[0], as an element of the narrow type `type` would hold it
+  saturate,  ///< the same, but an integer stops at its type's limits
+};
+
+/// Its value is held in the carrier_of its type.
+struct step {
+  step_kind kind;
+  dtype type;
+  function_id function;
+  std::uint8_t arity;
+  std::array<std::uint8_t, 3> from;
+
+  /// The earlier steps that this one reads.
+  [[nodiscard]] std::span<const std::uint8_t> arguments() const noexcept {
+    return {from.data(), arity};
+  }
+};
+
+struct formula {
+  struct result {
+    std::uint8_t step;
+    dtype type;
+  };
+
+  std::span<const step> steps;
+  std::span<const raw_value> scalars;  ///< in their carriers
+  std::span<const result> results;
+  /// The operands that have strides, of which there is at least one. Uniform ones follow them.
+  std::size_t moving = 0;
+};
+
+/// Such as "subtract(x0, multiply(s0, x1))".
+[[nodiscard]] std::string to_string(const formula& recipe);
+
+}  // namespace sluice::detail

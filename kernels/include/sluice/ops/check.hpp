@@ -1,0 +1,86 @@
+// Checks of every element, made where the elements are.
+#pragma once
+
+#include <sluice/expressions/matrices.hpp>
+#include <sluice/expressions/operators.hpp>
+#include <sluice/ops/reduction.hpp>
+
+namespace sluice {
+namespace detail {
+
+[[nodiscard]] tl::unexpected<error> check_failed(std::string_view operation, std::string_view what,
+                                                 index_span extents, index position);
+
+template <class X, class Options>
+result<void> check_all(std::string_view operation, const X& condition, std::string_view what,
+                       const Options& given) {
+  static_assert(
+      reduces_whole_to_host<Options>,
+      "a check takes only sluice::on; for a flag that stays on the device, use sluice::all");
+  const auto first = reduce_with<index>(forwarder<run_mode>{}, operation,
+                                        reducer_choice{statistic::first_false}, condition, given);
+  if (!first) return pass_on(first);
+  if (*first < 0) return {};
+  return check_failed(operation, what, extents_of(condition), *first);
+}
+
+template <class Matrix>
+struct diagonal_mask_node : parent_node<Matrix> {
+  static constexpr dtype type = dtype::boolean;
+  static constexpr std::size_t operands = Matrix::operands + 1;
+
+  /// True where the element is not zero, or is off the diagonal.
+  built emit(formula_builder& to) const {
+    const built nonzero = emit_as<type>(to, std::get<0>(this->children));
+    const built diagonal = to.on_diagonal(nonzero.shape.extent[0], nonzero.shape.extent[1]);
+    return to.call(function_id::less_equal, type, std::array{diagonal, nonzero});
+  }
+};
+
+}  // namespace detail
+
+/// errc::domain, with `what` and the first position in logical order, if any element is false.
+template <array_argument X, option... Options>
+  requires(dtype_of<element_t<X>> == dtype::boolean)
+[[nodiscard]] result<void> check(const X& condition, std::string_view what,
+                                 const Options&... given) {
+  return detail::with_values(
+      [&](const auto& held) {
+        return detail::check_all("check", held, what, detail::bundle(given...));
+      },
+      condition);
+}
+
+/// Fails at the first element that is infinite or NaN. `name` is what the message calls x.
+template <array_argument X, option... Options>
+[[nodiscard]] result<void> check_finite(const X& x, std::string_view name = "x",
+                                        const Options&... given) {
+  return detail::check_all("check_finite", sluice::isfinite(x),
+                           detail::concat({name, " must be finite"}), detail::bundle(given...));
+}
+
+/// Fails at the first zero on a matrix's diagonal.
+template <array_argument X, option... Options>
+  requires(rank_v<X> == 2)
+[[nodiscard]] result<void> check_diagonal_zeros(const X& matrix,
+                                                std::string_view name = "the matrix",
+                                                const Options&... given) {
+  constexpr std::string_view operation = "check_diagonal_zeros";
+  const std::string what = detail::concat({name, " must have no zero on its diagonal"});
+  if constexpr (detail::addressable<const detail::value_of<X>>) {
+    const auto first = detail::reduce_with<index>(
+        detail::forwarder<detail::run_mode>{}, operation,
+        detail::reducer_choice{detail::statistic::first_false},
+        sluice::cast<bool>(sluice::diagonal(matrix)), detail::bundle(given...));
+    if (!first) return detail::pass_on(first);
+    if (*first < 0) return {};
+    const auto extents = detail::extents_of(detail::unwrap(matrix));
+    return detail::check_failed(operation, what, extents, *first * extents[1] + *first);
+  } else {
+    using node = detail::diagonal_mask_node<detail::node_for<const X&>>;
+    return detail::check_all(operation, expression<node>{{{{detail::node_of(matrix)}}}}, what,
+                             detail::bundle(given...));
+  }
+}
+
+}  // namespace sluice

@@ -1,0 +1,105 @@
+// Several reductions from one pass over their operands.
+#pragma once
+
+#include <sluice/ops/dot.hpp>
+
+namespace sluice {
+
+/// A reduction that has not run. `defer` makes one.
+template <class Value, class Node>
+struct deferred {
+  using value_type = Value;
+  detail::reducer_choice choice;
+  Node input;
+};
+
+/// Stands for `function(x)`, where that is a reduction with one result and no other argument.
+template <generic_function Function, array_argument X>
+  requires(Function::what != detail::statistic::extrema && applicable_to<Function, X>)
+[[nodiscard]] auto defer(Function /*function*/, X&& x) {
+  return deferred<typename Function::template value<element_t<X>>, detail::node_for<X>>{
+      {Function::what, 2}, detail::node_of(std::forward<X>(x))};
+}
+
+template <array_argument X, detail::real_number P>
+[[nodiscard]] auto defer(norm_fn function, X&& x, P p) {
+  auto part = sluice::defer(function, std::forward<X>(x));
+  part.choice.p = static_cast<double>(p);
+  return part;
+}
+
+template <array_argument X, array_argument Y>
+[[nodiscard]] auto defer(dot_fn /*function*/, X&& x, Y&& y) {
+  auto products = detail::products_of(std::forward<X>(x), std::forward<Y>(y));
+  return deferred<sum_t<element_t<decltype(products)>>, decltype(products.root)>{
+      {detail::statistic::sum}, std::move(products.root)};
+}
+
+namespace detail {
+
+template <class... Parts>
+struct parts_node : parent_node<Parts...> {
+  static constexpr dtype type = mp::mp_front<mp::mp_list<Parts...>>::type;
+
+  void emit_results(formula_builder& to) const {
+    std::apply([&](const Parts&... parts) { (to.add_result(parts.emit(to)), ...); },
+               this->children);
+  }
+};
+
+template <class T>
+inline constexpr bool is_deferred = false;
+template <class Value, class Node>
+inline constexpr bool is_deferred<deferred<Value, Node>> = true;
+
+}  // namespace detail
+
+/// in_one_pass(deferred... [, options...]): a std::tuple of up to five reductions of equal extents.
+/// An array that several of them read is read once. `into` takes an output for each.
+struct in_one_pass_fn : generic<in_one_pass_fn> {
+  template <class Dispatch, class... Args>
+    requires((detail::is_deferred<Args> || option<Args>) && ...)
+  static auto prepare(Dispatch dispatch, const Args&... args) {
+    constexpr std::size_t count = (std::size_t{detail::is_deferred<Args>} + ... + 0);
+    static_assert(count >= 1 && count <= detail::most_parts,
+                  "sluice::in_one_pass takes one to five reductions, and then options");
+    return split(dispatch, std::tie(args...), std::make_index_sequence<count>{},
+                 std::make_index_sequence<sizeof...(Args) - count>{});
+  }
+
+  static constexpr auto methods() {
+    return method_table(forwarding_method<is::any, is::any>(
+        "in_one_pass",
+        []<class... Parts, class Options>(auto call, const std::tuple<const Parts&...>& parts,
+                                          const Options& given) {
+          using node = detail::parts_node<decltype(Parts::input)...>;
+          using choices = std::array<detail::reducer_choice, sizeof...(Parts)>;
+          detail::check_node<node>();
+          return std::apply(
+              [&](const Parts&... each) {
+                const choices what{each.choice...};
+                using request =
+                    detail::reduction<detail::tuple_of<typename Parts::value_type...>, node::rank,
+                                      typename node::space, choices, Options>;
+                return detail::submit(call, request{"in_one_pass", what, given},
+                                      expression<node>{{{{each.input...}}}}, given);
+              },
+              parts);
+        }));
+  }
+
+ private:
+  template <class Dispatch, class Args, std::size_t... Part, std::size_t... Option>
+  static auto split(Dispatch dispatch, const Args& args, std::index_sequence<Part...> /*parts*/,
+                    std::index_sequence<Option...> /*options*/) {
+    const auto parts = std::tie(std::get<Part>(args)...);
+    const auto given = detail::bundle(std::get<sizeof...(Part) + Option>(args)...);
+    using outcome = decltype(detail::dispatch_with_options(dispatch, given, parts));
+    if ((__builtin_isnan(std::get<Part>(args).choice.p) || ...))
+      return outcome(detail::order_is_nan("in_one_pass"));
+    return detail::dispatch_with_options(dispatch, given, parts);
+  }
+};
+inline constexpr in_one_pass_fn in_one_pass;
+
+}  // namespace sluice

@@ -1,0 +1,53 @@
+// Computes a formula a tile at a time, by calling a compiled loop for each step. Tiles stay in L1,
+// and contiguous operands are read where they lie.
+#pragma once
+
+#include "cpu/regions.hpp"
+#include "cpu/step_kernels.hpp"
+
+namespace sluice::detail {
+
+class evaluation {
+ public:
+  /// Where one result goes. Strides count elements.
+  struct target {
+    std::byte* first;
+    index row_stride;
+    index column_stride;
+  };
+
+  /// `types` are those that the results are stored as.
+  evaluation(const operand_list<cpu>& inputs, const reduce_plan& plan, const dtype* types);
+
+  /// Each thread needs this much room, on which `prepare` must be called first.
+  [[nodiscard]] index buffer_bytes() const noexcept { return slots_ * slot_bytes_; }
+  void prepare(std::byte* buffer) const;
+
+  void write(const region& whole, const target* targets, std::byte* buffer) const;
+
+ private:
+  struct action {
+    step_kernel kernel;
+    packer convert;
+    index slot;
+    index value_size;
+  };
+
+  [[nodiscard]] value_rows load(std::size_t number, const region& part, bool flat,
+                                value_rows room) const;
+  void write_piece(const region& part, const target* targets, std::byte* buffer) const;
+  void store(std::size_t result, value_rows values, const region& part, const target& to,
+             std::byte* spare) const;
+
+  const operand_list<cpu>& inputs_;
+  const formula& recipe_;
+  const reduce_plan& plan_;
+  index capacity_;
+  index slot_bytes_;
+  index slots_ = 1;  // the first is spare room for storing
+  std::array<dtype, most_parts> types_;
+  std::array<packer, most_parts> storers_;
+  std::array<action, most_steps> actions_;
+};
+
+}  // namespace sluice::detail

@@ -1,0 +1,81 @@
+// Writes a formula's values to a view.
+#include <limits>
+
+#include "cpu/evaluator.hpp"
+#include "cpu/scratch.hpp"
+#include "cpu/threads.hpp"
+
+namespace sluice::detail {
+namespace {
+
+struct write_schedule {
+  reduce_plan plan;
+  bool crosses;
+  index chunk_length;
+  index chunks;
+  int threads;
+
+  write_schedule(const cpu& space, const raw_view<cpu>& destination,
+                 const operand_list<cpu>& source)
+      : plan(plan_write(destination, source)),
+        crosses(plan.pair_crossing_loops()),
+        chunk_length(crosses ? std::max(cpu_tuning::smallest_chunk / plan.run_length(),
+                                        cpu_tuning::transpose_side) *
+                                   plan.run_length()
+                             : cpu_tuning::smallest_chunk),
+        chunks(divide_up(plan.length(), chunk_length)),
+        threads(calls_get(source) ? 1
+                                  : threads_for(space, chunks, plan.length(),
+                                                static_cast<index>(destination.element_size()))) {}
+};
+
+}  // namespace
+
+result<void> backend<cpu>::map(std::string_view operation, const raw_view<cpu>& destination,
+                               const operand_list<cpu>& source) const {
+  if (auto valid = check_threads(operation, space); !valid) return valid;
+  const write_schedule work(space, destination, source);
+  const reduce_plan& plan = work.plan;
+  if (work.chunks == 0) return {};
+  const evaluation program(source, plan, &destination.type);
+  scratch memory;
+  const index bytes = work.threads * program.buffer_bytes();
+  std::byte* buffers = memory.reserve(bytes);
+  if (buffers == nullptr) return no_host_memory(operation, static_cast<std::size_t>(bytes));
+  for (int worker = 0; worker != work.threads; ++worker)
+    program.prepare(buffers + worker * program.buffer_bytes());
+
+  constexpr index everything = std::numeric_limits<index>::max();
+  const std::size_t out = plan.inputs + 1;
+  const loop_values& stride = plan.walks[out].stride;
+  for_each_chunk(work.chunks, work.threads, [&](index chunk, int worker) {
+    const index first = chunk * work.chunk_length;
+    for (cursor next(plan.loops, {plan.walks.data(), plan.walks.size()}, first,
+                     std::min(work.chunk_length, plan.length() - first));
+         !next.done();) {
+      region part = next.next_region(everything, everything);
+      const bool is_short =
+          part.columns < cpu_tuning::fewest_columns / 2 && part.columns < part.rows;
+      if (is_short) part = part.transposed();
+      const evaluation::target to{
+          destination.data + part.offsets[out] * static_cast<index>(destination.element_size()),
+          stride[part.row_loop], stride[part.column_loop]};
+      program.write(part, &to, buffers + worker * program.buffer_bytes());
+    }
+  });
+  return {};
+}
+
+result<std::vector<fact>> backend<cpu>::explain(std::string_view operation,
+                                                const raw_view<cpu>& destination,
+                                                const operand_list<cpu>& source) const {
+  if (const auto valid = check_threads(operation, space); !valid) return pass_on(valid);
+  const write_schedule work(space, destination, source);
+  return explain_plan(
+      work.plan, source, "",
+      concat({work.crosses ? "squares" : "runs", " computed in tiles, ", instruction_set(), ", on ",
+              work.threads, work.threads == 1 ? " thread" : " threads"}),
+      "");
+}
+
+}  // namespace sluice::detail

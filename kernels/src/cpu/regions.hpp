@@ -1,0 +1,52 @@
+// Cutting up a region of a plan's loops, and reading an operand over one.
+#pragma once
+
+#include "cpu/cursor.hpp"
+#include "cpu/kernels.hpp"
+#include "reduce_plan.hpp"
+
+namespace sluice::detail {
+
+/// Calls `use(piece)` with pieces of at most this size, a row of them at a time. They have the
+/// offsets of the inputs and of the logical index.
+template <class Use>
+void for_each_piece(const reduce_plan& plan, const region& whole, index most_rows,
+                    index most_columns, Use use) {
+  walk_offsets offsets;
+  for (index r = 0; r < whole.rows; r += most_rows) {
+    for (index c = 0; c < whole.columns; c += most_columns) {
+      for (std::size_t i = 0; i <= plan.inputs; ++i) {
+        const loop_values& stride = plan.walks[i].stride;
+        offsets[i] = whole.offsets[i] + r * stride[whole.row_loop] + c * stride[whole.column_loop];
+      }
+      use(region{offsets.data(), whole.row_loop, whole.column_loop,
+                 std::min(most_rows, whole.rows - r), std::min(most_columns, whole.columns - c)});
+    }
+  }
+}
+
+/// Converts an operand's elements into consecutive values of type `to`, row after row.
+inline void pack_operand(const reduce_operand<cpu>& input, const operand_walk& walk, index offset,
+                         const region& part, packer convert, dtype to, std::byte* out) {
+  const auto size = static_cast<index>(size_of(input.type));
+  const index row_stride = walk.stride[part.row_loop];
+  const index stride = walk.stride[part.column_loop];
+  if (input.source == nullptr) {
+    convert({input.data + offset * size, part.rows, part.columns, row_stride, stride}, out);
+    return;
+  }
+  // A type with only `get` has the strides of a dense array, so offsets are its logical indices.
+  alignas(16) std::array<std::byte, 4096> elements;
+  const index most = stride == 1 ? index{elements.size()} / size : 1;
+  for (index r = 0; r != part.rows; ++r) {
+    for (index c = 0; c < part.columns; c += most) {
+      const index count = std::min(most, part.columns - c);
+      input.source->read(input.source->object, offset + r * row_stride + c * stride, count,
+                         elements.data());
+      convert({elements.data(), 1, count, 0, 1}, out);
+      out += count * static_cast<index>(size_of(to));
+    }
+  }
+}
+
+}  // namespace sluice::detail

@@ -1,0 +1,272 @@
+#include "cuda/kernel_source.hpp"
+
+#include <sluice/expressions/promotion.hpp>
+
+#include "generator/generator.hpp"
+
+namespace sluice::detail::gpu {
+namespace {
+
+std::string carrier_name(dtype carrier) {
+  switch (carrier) {
+    case dtype::boolean: return "unsigned char";
+    case dtype::int32: return "int";
+    case dtype::uint32: return "u32";
+    case dtype::int64: return "i64";
+    case dtype::uint64: return "u64";
+    case dtype::float32: return "float";
+    case dtype::float64: return "double";
+    default: return concat({"complex_pair<", carrier == dtype::complex64 ? "float>" : "double>"});
+  }
+}
+
+std::string loader_type(dtype type) {
+  if (is_integer(type)) return "integer_loader<u64>";
+  if (is_half(type)) return concat({"half_loader<", type == dtype::bfloat16 ? "true>" : "false>"});
+  return concat({"plain_loader<", carrier_name(type), ">"});
+}
+
+std::string loader_of(dtype type) {
+  if (!is_integer(type)) return loader_type(type) + "{}";
+  return concat(
+      {loader_type(type), "{", size_of(type), is_signed_integer(type) ? ", true}" : ", false}"});
+}
+
+class cuda_dialect final : public dialect {
+ public:
+  explicit cuda_dialect(const formula& recipe) : recipe_(recipe) {}
+
+  [[nodiscard]] std::string type(dtype carrier) const override { return carrier_name(carrier); }
+
+  [[nodiscard]] std::string input(const step& source) const override {
+    const std::string carrier = type(carrier_of(source.type));
+    const std::size_t number = source.from[0];
+    if (source.kind == step_kind::scalar)
+      return concat({"argument_at<", carrier, ">(slot + ", number, ")"});
+    if (source.kind != step_kind::uniform)
+      return concat({"static_cast<", carrier, ">(x", number, ")"});
+    return concat({"static_cast<", carrier, ">(load_uniform<memory>(", loader_of(source.type),
+                   ", slot + ", recipe_.scalars.size() + number - recipe_.moving, "))"});
+  }
+
+  [[nodiscard]] std::string call(std::string_view function, dtype /*carrier*/,
+                                 const std::string& arguments) const override {
+    return concat({"element_function<function_id::", function, ">::apply(", arguments, ")"});
+  }
+
+  [[nodiscard]] std::string convert(dtype carrier, const std::string& argument) const override {
+    return concat({"math::convert<", type(carrier), ">(", argument, ")"});
+  }
+
+  [[nodiscard]] std::string narrow(dtype type, bool saturates,
+                                   const std::string& argument) const override {
+    const std::size_t bits = type == dtype::float16    ? 10
+                             : type == dtype::bfloat16 ? 7
+                                                       : 8 * size_of(type);
+    return concat({"math::narrow<", bits, saturates ? ", true>(" : ", false>(", argument, ")"});
+  }
+
+ private:
+  const formula& recipe_;
+};
+
+class source_writer {
+ public:
+  explicit source_writer(const kernel_spec& spec)
+      : spec_(spec), recipe_(*spec.inputs.recipe), inputs_(spec.inputs.moving()) {}
+
+  std::string write() {
+    add({"#include <sluice/cuda/device/generated.hpp>\n\nnamespace sluice::detail::gpu {\n\n"});
+    if (reduces())
+      add({"using reducer = ",
+           over_reducers([&](std::size_t k) { return std::string(spec_.reducers[k].type); },
+                         "both<", ">"),
+           ";\n\n"});
+    add({"struct loader {\n  using memory = ",
+         spec_.variant.reads_destination ? "coherent_memory" : "input_memory",
+         ";\n  using value = ",
+         reduces() ? "reducer::value_type" : carrier_name(carrier_of(spec_.destination)),
+         ";\n  static constexpr int operands = ", inputs_.size(),
+         ";\n  static constexpr int in_flight = ", in_flight_for(inputs_),
+         ";\n\n  const outcome* slot;\n\n"});
+    write_compute();
+    write_loads();
+    if (spec_.variant.kernel == reduce_kernel::runs) write_unpack();
+    if (!reduces()) write_store();
+    add({"};\n\n"});
+    write_kernel();
+    add({"\n}  // namespace sluice::detail::gpu\n"});
+    return std::move(text_);
+  }
+
+ private:
+  void add(std::initializer_list<text_piece> pieces) { text_ += concat(pieces); }
+  [[nodiscard]] bool reduces() const { return !spec_.reducers.empty(); }
+  [[nodiscard]] bool is_position(std::size_t i) const { return inputs_[i].data == nullptr; }
+  [[nodiscard]] bool is_crossed(std::size_t i) const {
+    return (spec_.variant.crossed >> i & 1U) != 0;
+  }
+
+  /// The texts that are not empty, with commas between them.
+  template <class Text>
+  [[nodiscard]] std::string over_inputs(Text text_of, std::string_view between = ", ") const {
+    std::string all;
+    for (std::size_t i = 0; i != inputs_.size(); ++i) {
+      const std::string one = text_of(i);
+      if (!one.empty()) all += concat({all.empty() ? "" : between, one});
+    }
+    return all;
+  }
+
+  /// Nested as a `both` is.
+  template <class Text>
+  [[nodiscard]] std::string over_reducers(Text text_of, std::string_view open,
+                                          std::string_view close) const {
+    std::string all = text_of(spec_.reducers.size() - 1);
+    for (std::size_t k = spec_.reducers.size() - 1; k-- != 0;)
+      all = concat({open, text_of(k), ", ", all, close});
+    return all;
+  }
+
+  void write_compute() {
+    const auto result = [&](std::size_t k) {
+      return concat({"math::convert<", spec_.reducers[k].type, "::value_type>(",
+                     variable_of(recipe_.results[k].step), ")"});
+    };
+    add({"  SLUICE_DEVICE value compute(", over_inputs([&](std::size_t i) {
+           return concat(
+               {is_position(i) ? "i64" : loader_type(inputs_[i].type) + "::value", " x", i});
+         }),
+         ") const {\n", write_steps(recipe_, cuda_dialect(recipe_)), "    return ",
+         reduces() ? over_reducers(result, "{", "}") : variable_of(recipe_.results[0].step),
+         ";\n  }\n\n"});
+  }
+
+  void write_loads() {
+    const auto field = [&](std::size_t i) {
+      return concat(
+          {is_position(i) ? "i64" : loader_type(inputs_[i].type) + "::raw", " x", i, ";"});
+    };
+    const auto load = [&](std::size_t i) {
+      return is_position(i)
+                 ? concat({"reinterpret_cast<i64>(at[", i, "]) - ", position_origin})
+                 : concat({loader_of(inputs_[i].type), ".template load<Memory>(at + ", i, ")"});
+    };
+    const auto define = [&](std::string_view type, std::string_view name,
+                            const std::string& fields) {
+      add({"  template <class Memory>\n  SLUICE_DEVICE ", type, " ", name,
+           "(const char* const* at) const {\n    return {", fields, "};\n  }\n"});
+    };
+    add({"  struct raw { ", over_inputs(field, " "),
+         " };\n  SLUICE_DEVICE value widen(const raw& in) const {\n    return compute(",
+         over_inputs([&](std::size_t i) {
+           return is_position(i) ? concat({"in.x", i})
+                                 : concat({loader_of(inputs_[i].type), ".widen(in.x", i, ")"});
+         }),
+         ");\n  }\n"});
+    if (spec_.variant.kernel != reduce_kernel::tiles) {
+      define("raw", "load", over_inputs(load));
+      return;
+    }
+    const auto if_crossed = [&](auto text_of) {
+      return [=, this](std::size_t i) { return is_crossed(i) ? text_of(i) : ""; };
+    };
+    add({"  struct crossed { ", over_inputs(if_crossed(field), " "), " };\n"});
+    define("raw", "load_straight",
+           over_inputs([&](std::size_t i) { return is_crossed(i) ? "{}" : load(i); }));
+    define("crossed", "load_crossed", over_inputs(if_crossed(load)));
+    add({"  SLUICE_DEVICE static void join(raw& to, const crossed& from) { ",
+         over_inputs(
+             if_crossed([](std::size_t i) { return concat({"to.x", i, " = from.x", i, ";"}); }),
+             " "),
+         " }\n"});
+  }
+
+  void write_unpack() {
+    const std::string each = loader_of(inputs_[0].type);
+    add({"  static constexpr int per_round = ", loader_type(inputs_[0].type),
+         "::per_round;\n  SLUICE_DEVICE static u32 size() { return ", each,
+         ".size(); }\n  SLUICE_DEVICE static int rounds() { return ", each,
+         ".rounds(); }\n  SLUICE_DEVICE value unpack(const uint4* packs, int round, int i) const "
+         "{\n    return compute(",
+         over_inputs(
+             [&](std::size_t i) { return concat({each, ".unpack(packs + ", i, ", round, i)"}); }),
+         ");\n  }\n"});
+  }
+
+  void write_store() {
+    const dtype type = spec_.destination;
+    const element_format format = format_of(type);
+    const std::string bits = is_integer(type)
+                                 ? "outcome_of(static_cast<u64>(widen(in)))"
+                                 : concat({"outcome_of(widen(in), narrowing{",
+                                           static_cast<int>(narrowing_to(type)), "})"});
+    add(
+        {"  SLUICE_DEVICE void write(char* address, const raw& in) const {\n    "
+         "store_element(address, ",
+         bits, ".item[0], {", format.unit, ", ", format.units, "});\n  }\n"});
+  }
+
+  void write_kernel() {
+    const reduce_kernel kernel = spec_.variant.kernel;
+    const std::size_t slots = spec_.arguments().size();
+    add({"extern \"C\" __global__ void __launch_bounds__(block_threads, 2) ", generated_name,
+         "(\n    const __grid_constant__ ", reduces() ? "reduce_job" : "map_job",
+         " job, const __grid_constant__ tracks<", spec_.track_count(),
+         "> on,\n    const __grid_constant__ arguments<", slots, "> given) {\n"});
+    if (!reduces()) {
+      add({"  run_map_", kernel == reduce_kernel::tiles ? "tiles" : "elements",
+           "(job, on.of, loader{given.slot});\n}\n"});
+      return;
+    }
+    const auto object = [&](std::size_t k) {
+      return concat({"argument_at<", spec_.reducers[k].type, ">(given.slot + ",
+                     slots - (spec_.reducers.size() - k) * slots_per_reducer, ")"});
+    };
+    add({"  const reducer all = ", over_reducers(object, "{", "}"), ";\n  run_reduce_",
+         kernel == reduce_kernel::tiles  ? "tiles"
+         : kernel == reduce_kernel::runs ? "runs"
+                                         : "strided",
+         "(job, on.of, loader{given.slot}, all);\n}\n"});
+  }
+
+  const kernel_spec& spec_;
+  const formula& recipe_;
+  std::span<const reduce_operand<cuda>> inputs_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::size_t kernel_spec::track_count() const noexcept {
+  const std::size_t outputs =
+      reducers.size() == 1 ? static_cast<std::size_t>(reducers[0].results) : reducers.size();
+  return inputs.recipe->moving + 1 + outputs;
+}
+
+argument_list kernel_spec::arguments() const {
+  argument_list slots;
+  for (const raw_value& scalar : inputs.recipe->scalars)
+    slots.push_back(std::bit_cast<outcome>(scalar.bytes));
+  for (const auto& uniform : inputs.subspan(inputs.recipe->moving))
+    slots.push_back({static_cast<u64>(address_of(uniform.data).byte), 0});
+  for (const reducer_entry& reducer : reducers) {
+    for (const outcome& slot : reducer.object) slots.push_back(slot);
+  }
+  if (slots.empty()) slots.emplace_back();  // C++ has no empty arrays
+  return slots;
+}
+
+std::string kernel_spec::key() const {
+  std::string text = key_of(*inputs.recipe);
+  for (const auto& input : inputs)
+    text += input.data == nullptr ? 'p' : static_cast<char>(input.type);
+  text += concat({" ", static_cast<int>(variant.kernel), variant.reads_destination ? "r" : " ",
+                  variant.crossed, " ", static_cast<int>(destination)});
+  for (const reducer_entry& reducer : reducers) text += reducer.type;
+  return text;
+}
+
+std::string kernel_spec::source() const { return source_writer(*this).write(); }
+
+}  // namespace sluice::detail::gpu

@@ -1,0 +1,43 @@
+#include "cuda/reducer_list.hpp"
+
+#include <cstring>
+
+#include "reduce_plan.hpp"
+
+namespace sluice::detail::gpu {
+namespace {
+
+reducer_entry entry_for(const reducer_recipe& recipe, dtype type) {
+  const auto describe = []<class Reducer>(const Reducer& reducer) {
+    constexpr std::string_view name = type_name<Reducer>();
+    reducer_entry entry{facts_of<Reducer>, name, results_of<Reducer>, {}};
+    static_assert(sizeof reducer <= sizeof entry.object);
+    std::memcpy(entry.object.data(), &reducer, sizeof reducer);
+    return entry;
+  };
+  const bool widens = is_widening(recipe, type);
+  if (is_integer(type) && !widens) return with_exact_reducer<u64>(recipe, describe);
+  return with_wide_value(type, [&]<class Value>(Value) {
+    return widens ? with_widening_reducer<Value>(recipe, describe)
+                  : with_exact_reducer<Value>(recipe, describe);
+  });
+}
+
+}  // namespace
+
+reducer_list reducers_for(const reduce_problem<cuda>& problem, choice_list choices) {
+  reducer_list reducers;
+  for (const reducer_choice& choice : choices) {
+    const dtype type = problem.inputs.type(reducers.size());
+    reducers.push_back(entry_for(recipe_for(choice, type, problem.count()), type));
+  }
+  return reducers;
+}
+
+reducer_facts facts_of_all(const reducer_list& reducers) noexcept {
+  reducer_facts all = reducers[0].facts;
+  for (std::size_t k = 1; k < reducers.size(); ++k) all = facts_of_both(all, reducers[k].facts);
+  return all;
+}
+
+}  // namespace sluice::detail::gpu

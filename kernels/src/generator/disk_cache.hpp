@@ -1,0 +1,19 @@
+// Compiled kernels, kept between runs. The cache is disposable: whatever goes wrong with it is a
+// miss, and never an error.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sluice::detail::disk_cache {
+
+/// The key is everything that the binary depends on. It is stored and compared whole.
+[[nodiscard]] std::optional<std::string> find(std::string_view key);
+void store(std::string_view key, std::string_view binary);
+
+/// FNV-1a, to name files and to notice damage.
+[[nodiscard]] std::uint64_t digest(std::string_view bytes) noexcept;
+
+}  // namespace sluice::detail::disk_cache

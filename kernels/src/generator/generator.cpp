@@ -1,0 +1,92 @@
+#include "generator/generator.hpp"
+
+#include <sluice/expressions/promotion.hpp>
+
+namespace sluice::detail {
+namespace {
+
+#define SLUICE_NAME(name, ...) std::string_view(#name),
+constexpr std::array function_names{SLUICE_FUNCTIONS(SLUICE_NAME)};
+#undef SLUICE_NAME
+
+/// `text_of(step)` is what stands for an earlier step.
+template <class TextOf>
+std::string spell(const step& each, const dialect& language, TextOf text_of) {
+  std::string arguments;
+  for (const std::uint8_t from : each.arguments())
+    arguments += concat({arguments.empty() ? "" : ", ", text_of(from)});
+  switch (each.kind) {
+    case step_kind::call:
+      return language.call(function_names.at(static_cast<std::size_t>(each.function)),
+                           carrier_of(each.type), arguments);
+    case step_kind::convert: return language.convert(carrier_of(each.type), arguments);
+    case step_kind::wrap:
+    case step_kind::saturate:
+      return language.narrow(each.type, each.kind == step_kind::saturate, arguments);
+    default: return language.input(each);
+  }
+}
+
+/// For people.
+class plain_dialect final : public dialect {
+ public:
+  [[nodiscard]] std::string type(dtype carrier) const override {
+    return std::string(to_string(carrier));
+  }
+  [[nodiscard]] std::string input(const step& source) const override {
+    return concat({source.kind == step_kind::scalar     ? "s"
+                   : source.kind == step_kind::position ? "position"
+                                                        : "x",
+                   source.from[0]});
+  }
+  [[nodiscard]] std::string call(std::string_view function, dtype /*carrier*/,
+                                 const std::string& arguments) const override {
+    return concat({function, "(", arguments, ")"});
+  }
+  [[nodiscard]] std::string convert(dtype carrier, const std::string& argument) const override {
+    return call(to_string(carrier), carrier, argument);
+  }
+  [[nodiscard]] std::string narrow(dtype type, bool /*saturates*/,
+                                   const std::string& argument) const override {
+    return convert(type, argument);
+  }
+};
+
+}  // namespace
+
+std::string variable_of(std::size_t step) { return concat({"v", step}); }
+
+std::string write_steps(const formula& recipe, const dialect& language) {
+  std::string text;
+  for (std::size_t i = 0; i != recipe.steps.size(); ++i) {
+    const step& each = recipe.steps[i];
+    text += concat({"    const ", language.type(carrier_of(each.type)), " ", variable_of(i), " = ",
+                    spell(each, language, variable_of), ";\n"});
+  }
+  return text;
+}
+
+std::string key_of(const formula& recipe) {
+  static_assert(std::has_unique_object_representations_v<step> &&
+                std::has_unique_object_representations_v<formula::result>);
+  std::string key{static_cast<char>(recipe.steps.size()), static_cast<char>(recipe.results.size()),
+                  static_cast<char>(recipe.moving)};
+  key.append(reinterpret_cast<const char*>(recipe.steps.data()), recipe.steps.size_bytes());
+  return key.append(reinterpret_cast<const char*>(recipe.results.data()),
+                    recipe.results.size_bytes());
+}
+
+std::string to_string(const formula& recipe) {
+  constexpr std::size_t longest = 400;  // a step that is used twice would double the text
+  std::vector<std::string> texts;
+  for (const step& each : recipe.steps) {
+    std::string text = spell(each, plain_dialect{}, [&](std::size_t from) { return texts[from]; });
+    texts.push_back(text.size() > longest ? text.substr(0, longest) + "...)" : std::move(text));
+  }
+  std::string all;
+  for (const formula::result& each : recipe.results)
+    all += concat({all.empty() ? "" : "; ", texts[each.step]});
+  return all;
+}
+
+}  // namespace sluice::detail

@@ -1,0 +1,36 @@
+// Writes a formula as straight-line source code. It knows no language: a dialect spells each piece.
+// Only numbers and the library's own names reach the text.
+#pragma once
+
+#include <sluice/formula.hpp>
+#include <string>
+
+namespace sluice::detail {
+
+class dialect {
+ public:
+  /// The name of a carrier.
+  [[nodiscard]] virtual std::string type(dtype carrier) const = 0;
+  /// The value of a load, uniform, position or scalar step, in its carrier.
+  [[nodiscard]] virtual std::string input(const step& source) const = 0;
+  /// `arguments` are separated by commas.
+  [[nodiscard]] virtual std::string call(std::string_view function, dtype carrier,
+                                         const std::string& arguments) const = 0;
+  [[nodiscard]] virtual std::string convert(dtype carrier, const std::string& argument) const = 0;
+  [[nodiscard]] virtual std::string narrow(dtype type, bool saturates,
+                                           const std::string& argument) const = 0;
+
+ protected:
+  ~dialect() = default;
+};
+
+/// The variable that holds a step's value.
+[[nodiscard]] std::string variable_of(std::size_t step);
+
+/// A declaration for each step, in C's syntax.
+[[nodiscard]] std::string write_steps(const formula& recipe, const dialect& language);
+
+/// Equal for two formulas exactly if their text is, whatever their scalars.
+[[nodiscard]] std::string key_of(const formula& recipe);
+
+}  // namespace sluice::detail

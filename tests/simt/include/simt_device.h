@@ -1,0 +1,69 @@
+// The simulator's stand-in for CUDA C++'s keywords and intrinsics.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstring>
+
+namespace simt::detail {
+/// The host memory behind a device access, or a scratch area after recording a fault.
+void* access(const void* address, std::size_t bytes, bool is_store);
+void barrier();
+unsigned shuffle_down(unsigned mask, unsigned word, unsigned distance);
+}  // namespace simt::detail
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): CUDA's names
+#define __global__
+#define __device__
+#define __host__
+#define __forceinline__ inline
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __shared__ static  // blocks run one at a time
+
+struct alignas(16) uint4 {
+  unsigned x, y, z, w;
+};
+
+inline dim3 threadIdx, blockIdx, blockDim, gridDim;
+
+template <class T>
+T __ldg(const T* address) {
+  T value;
+  std::memcpy(&value, simt::detail::access(address, sizeof(T), false), sizeof(T));
+  return value;
+}
+
+template <class T>
+T __ldcg(const T* address) {
+  return __ldg(address);
+}
+
+template <class T>
+void __stcg(T* address, T value) {
+  std::memcpy(simt::detail::access(address, sizeof(T), true), &value, sizeof(T));
+}
+
+inline unsigned atomicInc(unsigned* address, unsigned limit) {
+  const unsigned old = __ldcg(address);
+  __stcg(address, old >= limit ? 0 : old + 1);
+  return old;
+}
+
+inline void __syncthreads() { simt::detail::barrier(); }
+
+/// Memory is sequentially consistent here, so a missing fence goes unseen.
+inline void __threadfence() {}
+
+inline unsigned __shfl_down_sync(unsigned mask, unsigned word, unsigned distance) {
+  return simt::detail::shuffle_down(mask, word, distance);
+}
+
+inline unsigned __umulhi(unsigned a, unsigned b) {
+  return static_cast<unsigned>((static_cast<unsigned long long>(a) * b) >> 32U);
+}
+
+inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
+  return static_cast<unsigned long long>((static_cast<__uint128_t>(a) * b) >> 64U);
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
