@@ -31,7 +31,7 @@ sl::result<double> solve(const Space& space) {
     const auto neighbours =
         shifted(grid, -1, 0) + shifted(grid, 1, 0) + shifted(grid, 0, -1) + shifted(grid, 0, 1);
     if (sweep % 20 == 0) {  // only this waits for the device
-      const auto residual = sl::norm(f + (neighbours - 4 * u) / (h * h)) / sl::norm(f);
+      auto residual = sl::norm(f + (neighbours - 4 * u) / (h * h)) / sl::norm(f);
       if (!residual) return residual;
       if (*residual < 1e-5 || sweep == 10000) return sl::norm(u - exact, sl::inf);
     }

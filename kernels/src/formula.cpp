@@ -7,6 +7,10 @@ namespace {
 
 /// NumPy's rule. Returns false if the two do not broadcast.
 bool widen_to_hold(layout& all, const layout& x) {
+  if (all.rank == 0 || std::ranges::equal(all.extents(), x.extents())) {
+    if (all.rank == 0) all = x;
+    return true;
+  }
   layout both = all.rank >= x.rank ? all : x;
   const layout& shorter = all.rank >= x.rank ? x : all;
   for (std::size_t axis = 0; axis != shorter.rank; ++axis) {
@@ -37,20 +41,23 @@ value formula_builder::fail(const error& failure, dtype type) {
   return {0, type, {}};
 }
 
+value formula_builder::refuse(errc code, std::string_view operation,
+                              std::initializer_list<text_piece> pieces, dtype type) {
+  return fail(detail::fail(code, operation, pieces).value(), type);
+}
+
 value formula_builder::append(step next, const layout& shape) {
   if (step_count_ == most_steps) {
-    return fail(
-        detail::fail(errc::too_large, operation_,
-                     {"the expression has more than ", most_steps, " steps; eval part of it first"})
-            .value(),
-        next.type);
+    return refuse(errc::too_large, operation_,
+                  {"the expression has more than ", most_steps, " steps; eval part of it first"},
+                  next.type);
   }
   steps_[step_count_] = next;
   return {static_cast<std::uint8_t>(step_count_++), next.type, shape};
 }
 
 value formula_builder::add_operand(const operand& next) {
-  operands_[operand_count_] = next;
+  operands_.put(operand_count_, next);
   return append({next.kind, next.type, {}, 0, {static_cast<std::uint8_t>(operand_count_++)}},
                 next.shape);
 }
@@ -64,13 +71,11 @@ value formula_builder::load(const layout& shape, address place, dtype type,
 
 value formula_builder::scalar(const raw_value& in_carrier, dtype type) {
   if (scalar_count_ == most_scalars) {
-    return fail(detail::fail(errc::too_large, operation_,
-                             {"the expression has more than ", most_scalars,
-                              " scalars; eval part of it first"})
-                    .value(),
-                type);
+    return refuse(
+        errc::too_large, operation_,
+        {"the expression has more than ", most_scalars, " scalars; eval part of it first"}, type);
   }
-  scalars_[scalar_count_] = in_carrier;
+  scalars_.put(scalar_count_, in_carrier);
   return append({step_kind::scalar, type, {}, 0, {static_cast<std::uint8_t>(scalar_count_++)}}, {});
 }
 
@@ -80,12 +85,10 @@ value formula_builder::call(function_id function, dtype type, std::span<const va
   for (const value& argument : arguments) {
     next.from[next.arity++] = argument.step;
     if (widen_to_hold(shape, argument.shape)) continue;
-    return fail(
-        detail::fail(
-            errc::shape_mismatch, operation_,
-            {"extents ", shape.extents(), " and ", argument.shape.extents(),
-             " do not broadcast; counted from the last axis, each pair must be equal or have a 1"})
-            .value(),
+    return refuse(
+        errc::shape_mismatch, operation_,
+        {"extents ", shape.extents(), " and ", argument.shape.extents(),
+         " do not broadcast; counted from the last axis, each pair must be equal or have a 1"},
         type);
   }
   const value computed = append(next, shape);
@@ -96,8 +99,11 @@ value formula_builder::call(function_id function, dtype type, std::span<const va
 
 value formula_builder::cast(value x, dtype type, bool exactly) {
   const dtype from = std::exchange(x.type, type);
-  if (carrier_of(from) != carrier_of(type))
-    x = append({step_kind::convert, type, {}, 1, {x.step}}, x.shape);
+  if (carrier_of(from) != carrier_of(type)) {
+    const bool rounds_twice = from == dtype::float64 && is_half(type);
+    x = append({rounds_twice ? step_kind::to_odd : step_kind::convert, type, {}, 1, {x.step}},
+               x.shape);
+  }
   if (!is_narrow(type) || (is_half(type) ? !exactly : from == type)) return x;
   const bool saturates = is_integer(type) && !is_integer(from);
   return append({saturates ? step_kind::saturate : step_kind::wrap, type, {}, 1, {x.step}},
@@ -119,12 +125,11 @@ value formula_builder::on_diagonal(index rows, index columns) {
 
 value formula_builder::along_diagonal(value vector, std::size_t mark, index_span matrix) {
   if (vector.shape.extent[0] != std::min(matrix[0], matrix[1])) {
-    return fail(detail::fail(errc::shape_mismatch, "add_diag",
-                             {"a matrix with extents ", matrix, " has a diagonal of ",
-                              std::min(matrix[0], matrix[1]), ", and the vector has extents ",
-                              vector.shape.extents(), "; pass that many, or a scalar"})
-                    .value(),
-                vector.type);
+    return refuse(
+        errc::shape_mismatch, "add_diag",
+        {"a matrix with extents ", matrix, " has a diagonal of ", std::min(matrix[0], matrix[1]),
+         ", and the vector has extents ", vector.shape.extents(), "; pass that many, or a scalar"},
+        vector.type);
   }
   // It follows the shorter axis, so that no element beyond its end is read.
   if (matrix[0] >= matrix[1]) return vector;
@@ -151,8 +156,9 @@ void formula_builder::merge_operands() {
   const auto is_uniform = [](const operand& each) { return each.kind == step_kind::uniform; };
   // The loops need something to follow.
   if (std::ranges::all_of(operands(), is_uniform)) {
-    operands_[operand_count_++] = {
-        layout(extents(), layout{}.stride), {}, dtype::int64, step_kind::position, nullptr};
+    operands_.put(
+        operand_count_++,
+        {layout(extents(), layout{}.stride), {}, dtype::int64, step_kind::position, nullptr});
   }
   std::array<std::uint8_t, most_operands + 1> original{};
   for (std::uint8_t i = 0; i != operand_count_; ++i) original[i] = i;
@@ -172,7 +178,8 @@ void formula_builder::merge_operands() {
     renamed[original[i]] = same;
     if (same != kept) continue;
     recipe_.moving += is_uniform(operands_[i]) ? 0 : 1;
-    operands_[kept++] = operands_[i];
+    if (kept != i) operands_[kept] = operands_[i];
+    ++kept;
   }
   operand_count_ = kept;
   for (step& each : std::span(steps_).first(step_count_)) {
@@ -188,26 +195,28 @@ result<void> formula_builder::finish(std::optional<index_span> extents) {
     shape_ = *wider;
   }
   if (auto valid = check_extents(operation_, shape_.extents(), 1); !valid) return valid;
-  for (operand& each : std::span(operands_).first(operand_count_)) {
+  for (operand& each : operands_.first(operand_count_)) {
     // Every operand broadcasts to the node above it, and so to the root.
-    layout spread = shape_;
-    spread.stride = {};
-    for (std::size_t axis = 0; axis != each.shape.rank; ++axis) {
-      if (each.shape.extent[axis] > 1)
-        spread.stride[spread.rank - each.shape.rank + axis] = each.shape.stride[axis];
+    layout& own = each.shape;
+    const std::size_t added = shape_.rank - own.rank;
+    for (std::size_t axis = max_rank; axis-- != 0;) {
+      const bool moves = axis >= added && axis < shape_.rank && own.extent[axis - added] > 1;
+      own.stride[axis] = moves ? own.stride[axis - added] : 0;
     }
-    each.shape = spread;
+    own.rank = shape_.rank;
+    own.extent = shape_.extent;
   }
   merge_operands();
   recipe_.steps = {steps_.data(), step_count_};
-  recipe_.scalars = {scalars_.data(), scalar_count_};
+  recipe_.scalars = scalars_.first(scalar_count_);
   recipe_.results = {results_.data(), result_count_};
   return {};
 }
 
 bool needs_temporary(const formula_builder& source, const placed_layout& destination) noexcept {
   return std::ranges::any_of(source.operands(), [&](const formula_builder::operand& each) {
-    if (each.kind == step_kind::position || each.source != nullptr) return false;
+    if (each.kind == step_kind::position) return false;
+    if (each.source != nullptr) return true;  // its get() may read anything
     bool in_step =
         each.place.byte == destination.first.byte && size_of(each.type) == destination.element_size;
     for (std::size_t axis = 0; axis != each.shape.rank; ++axis) {

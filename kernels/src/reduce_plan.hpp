@@ -9,7 +9,7 @@ namespace sluice::detail {
 
 /// The loops that tell the results apart, and within them those that are reduced. There is at least
 /// one of each, and in each group the first input that moves does so forwards and fastest last.
-struct reduce_plan {
+struct reduce_plan {  // NOLINT(bugprone-exception-escape): moving a small_vector allocates nothing
   loop_nest loops;
   std::size_t kept_rank = 0;
   std::size_t inputs = 0;
@@ -96,8 +96,7 @@ template <class Space>
 std::vector<fact> explain_plan(const reduce_plan& plan, const operand_list<Space>& inputs,
                                std::string reducer, std::string kernel, std::string steps) {
   std::size_t bytes = 0;
-  for (const auto& input : inputs.moving())
-    bytes += input.data || input.source != nullptr ? size_of(input.type) : 0;
+  for (const auto& input : inputs.moving()) bytes += input.is_position ? 0 : size_of(input.type);
   return explain_plan(plan, inputs.recipe, std::move(reducer), bytes, std::move(kernel),
                       std::move(steps));
 }

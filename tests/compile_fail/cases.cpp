@@ -143,6 +143,10 @@ void misuse([[maybe_unused]] sl::array<float, 1>& host,
   // says sluice::cast
   std::vector<int> whole(1);
   const auto outcome = sl::assign(whole, host * 2);
+#elif defined(GET_OF_AN_EXPRESSION)
+  // case GET_OF_AN_EXPRESSION
+  // says sluice::eval it
+  const auto outcome = sl::get(host + 1, 0);
 #elif defined(ONE_BASED_SUM)
   // case ONE_BASED_SUM
   // says is for positions

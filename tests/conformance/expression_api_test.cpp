@@ -60,6 +60,23 @@ TEST(Expressions, AreReducedWithoutBeingStored) {
   EXPECT_EQ(sl::explain(sl::sum, a * a - a).value()["bytes read"], "12");
 }
 
+TEST(Expressions, ScalarResultsFollowTheSameRules) {
+  const auto v = upload<int>({-3, -3});
+  const sl::result<float> four = 4.0F;
+  static_assert(std::is_same_v<decltype(four / 2.0), sl::result<float>>);
+  static_assert(std::is_same_v<decltype(sl::less(four, 1)), sl::answer>);
+  EXPECT_VALUE(sl::sum(v) / std::size_t{2}, -3);
+  EXPECT_VALUE(-sl::sum(v) * 0.25, 1.5);
+  EXPECT_VALUE(sl::sqrt(four) - sl::abs(sl::minimum(v)), -1);
+  EXPECT_VALUE(sl::select(sl::less(four, 5), four * complex(0, 1), 0), complex(0, 4));
+  EXPECT_ERROR(sl::sqrt(sl::sum(sl::flip(v, 3))), out_of_bounds, "flip");
+}
+
+TEST(Expressions, OfHalvesAreNormalizedBeforeTheyAreRounded) {
+  const auto h = sl::full<sl::float16>({4}, 300, space{});
+  EXPECT_THAT(elements_of(sl::normalize(h * h)), testing::Each(0.5F));
+}
+
 TEST(Expressions, KeepTheRangeOfANorm) {
   for (const index n : {3, 40, 5003}) {
     const auto a = sl::full({n}, 0x3p100F, space{});
@@ -79,6 +96,7 @@ TEST(Expressions, Broadcast) {
   EXPECT_THAT(elements_of(row * sl::slice(row, 1)), ElementsAre(2, 4, 6));
   EXPECT_VALUE(sl::opnorm(column + row, sl::inf), 66);
   EXPECT_EQ(sl::eval(column + sl::slice(row, range_slice{0, 0}))->size(), 0);
+  EXPECT_VALUE(sl::sum(sl::zeros<complex>({0}, space{}) * 2), complex());
   EXPECT_ERROR(sl::norm(table - sl::transpose(table)), shape_mismatch, "norm", "(2, 3)", "(3, 2)");
   EXPECT_ERROR(sl::dot(row + 1, table), shape_mismatch, "dot", "(3)", "(2, 3)");
 }
@@ -113,6 +131,7 @@ TEST(Expressions, AreAssignedAsIfReadFirst) {
     return sl::explain(sl::assign, to, from).value()["temporary"] != "none";
   };
   EXPECT_TRUE(temporary(a, a + sl::transpose(a)));
+  EXPECT_TRUE(temporary(a, sl::transpose(a)));
   EXPECT_OK(sl::assign(a, a + sl::transpose(a)));
   EXPECT_THAT(elements_of(a), ElementsAre(2, 5, 5, 8));
   EXPECT_FALSE(temporary(a, a * a));
@@ -149,10 +168,10 @@ TEST(Check, NamesTheFirstFailureInLogicalOrder) {
   EXPECT_OK(sl::check(sl::not_equal(x, 2), "x is not 2"));
   EXPECT_ERROR(sl::check(sl::not_equal(x, 0), "x is not 0"), domain, "check", "x is not 0",
                "(77, 77)");
-  EXPECT_ERROR(sl::check_finite(x), domain, "check_finite", "(3, 250)");
+  EXPECT_ERROR(sl::check_finite(x, sl::on(space{})), domain, "check_finite", "(3, 250)");
   EXPECT_ERROR(sl::check_finite(sl::transpose(x), "the grid"), domain, "the grid", "(10, 150)");
   EXPECT_OK(sl::check_finite(sl::slice(x, range_slice{0, 0}, full_extent)));
-  EXPECT_ERROR(sl::check_diagonal_zeros(x), domain, "diagonal", "(77, 77)");
+  EXPECT_ERROR(sl::check_diagonal_zeros(x, sl::on(space{})), domain, "diagonal", "(77, 77)");
   EXPECT_ERROR(sl::check_diagonal_zeros(x * 2), domain, "diagonal", "(77, 77)");
   EXPECT_OK(sl::check_diagonal_zeros(sl::flip(x, 1)));
   EXPECT_ERROR(sl::check_diagonal_zeros(sl::flip(x, 5)), out_of_bounds, "flip");
@@ -170,9 +189,9 @@ TEST(OnePass, GivesSeveralResults) {
                            sl::defer(sl::maximum, x), options...);
   };
   EXPECT_VALUE(three(), std::tuple(2.0F, 52.0F, 4.0F));
-  EXPECT_VALUE(sl::in_one_pass(sl::defer(sl::dot, x, y), sl::defer(sl::norm, x, 1),
-                               sl::defer(sl::argmin, x - y)),
-               std::tuple(16.0F, 14.0F, index{4}));
+  EXPECT_VALUE(sl::in_one_pass(sl::defer(sl::dot, x, y), sl::defer(sl::norm, x, sl::result<int>(1)),
+                               sl::defer(sl::argmin, x - y), sl::one_based),
+               std::tuple(16.0F, 14.0F, index{5}));
   const auto [sums, squares, largest] = three(sl::axes{0}).value();
   EXPECT_THAT(elements_of(sums), ElementsAre(4, -6, 4));
   EXPECT_THAT(elements_of(squares), ElementsAre(10, 26, 16));

@@ -120,9 +120,15 @@ TEST(Functions, OfComplexNumbersMatchTheStandardLibrary) {
           << "row " << k << " of " << a;
     }
   }
-  const auto huge = upload<complex>({{3e38F, 1e38F}});
-  EXPECT_THAT(elements_of(sl::isfinite(sl::sqrt(huge) + huge / complex(2e38F, 1e38F))),
-              ElementsAre(true));
+  const auto hard = upload<complex>({{3e38F, 3e38F}, {89, 0.8F}, {1, INFINITY}, {1, 1e-4F}});
+  const auto edges = rows_of(hard / hard, sl::exp(hard), sl::sqrt(hard), hard * 2, sl::log(hard));
+  EXPECT_EQ(edges.at(0), complex(1));
+  EXPECT_NEAR(edges.at(5).real() / (std::exp(89.0) * std::cos(double{0.8F})), 1, 1e-6);
+  EXPECT_NEAR(edges.at(8).real() / std::sqrt(std::complex(3e38, 3e38)).real(), 1, 1e-6);
+  EXPECT_EQ(edges.at(10), complex(INFINITY, INFINITY));
+  EXPECT_EQ(edges.at(14), complex(2, INFINITY));
+  EXPECT_NEAR(edges.at(16).real(), std::log(std::hypot(3e38, 3e38)), 1e-4);
+  EXPECT_NEAR(edges.at(19).real(), 5e-9, 1e-14);
 }
 
 TEST(Functions, SelectKeepsTheOtherBranchsNanOut) {
@@ -160,6 +166,9 @@ TEST(Functions, HalvesAreComputedInFloatAndRoundedOnce) {
   EXPECT_THAT(elements_of(x + 1 - x), ElementsAre(1.0F, 1.0F));
   EXPECT_THAT(elements_of(sl::eval(x + 1)), ElementsAre(256.0F, 2.0F));
   EXPECT_VALUE(sl::maximum(x * 2), 512.0F);
+  const auto past_a_tie = upload<double>({1 + 0x1p-11 + 1e-10, -1 - 0x1p-11 + 1e-10, 1e300});
+  EXPECT_THAT(elements_of(sl::cast<sl::float16>(past_a_tie)),
+              ElementsAre(1 + 0x1p-10F, -1.0F, INFINITY));
 }
 
 }  // namespace

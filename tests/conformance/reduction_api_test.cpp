@@ -173,7 +173,7 @@ TEST(ReductionApi, OpnormTakesABatchOfMatrices) {
 
 TEST(Blas, FollowsOneApi) {
   const auto x = upload<float>({3, -9, -4, 0, 4, 1});
-  const auto data = x->data();
+  const sl::handle_t<space, const float> data = x->data();
   EXPECT_VALUE(sl::blas::iamax(6, data, 1, space{}), 1);
   EXPECT_VALUE(sl::blas::iamax(3, data, 2, space{}), 1);
   EXPECT_VALUE(sl::blas::iamin(6, data, 1, space{}, sl::one_based), 4);

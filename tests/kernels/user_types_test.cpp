@@ -113,6 +113,12 @@ TEST(UserTypes, AHostTypeWithOnlyGetHasEveryReduction) {
   EXPECT_VALUE(sl::maximum(sl::normalize(x, sl::inf)), 1);
 }
 
+TEST(UserTypes, WithOnlyGetAreReadWholeBeforeAnAssignmentWrites) {
+  auto out = sl::zeros<int>({4, 3});
+  EXPECT_NE(sl::explain(sl::assign, out, sl::add(formula<sl::cpu>{4}, 1)).value()["temporary"],
+            "none");
+}
+
 TEST(UserTypes, AreOperandsOfExpressions) {
   const dense_grid grid{{1, 2, 2, 4}, 2};
   const std::vector<float> row{1, 2};

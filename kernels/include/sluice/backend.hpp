@@ -43,7 +43,7 @@ struct raw_value {
   alignas(16) std::array<std::byte, 16> bytes{};
 };
 
-/// Each element of `dividend` over the divisor_of it in `divisors`. Both have the destination's
+/// Each element of `dividend` over its norm_divisor in `divisors`. Both have the destination's
 /// extents.
 template <memory_space Space>
 struct raw_quotient {
@@ -53,8 +53,8 @@ struct raw_quotient {
 
 /// map_primitive(backend, operation, destination, source) writes every element of a raw_view from a
 /// raw_view of the same extents, a raw_value, a raw_quotient, or the operand_list of a formula. The
-/// caller has ruled out overlap, except that the last two may read the very element that they
-/// write.
+/// caller has ruled out overlap, except that a formula may read the very element that it
+/// writes.
 struct map_primitive_fn : generic<map_primitive_fn> {};
 inline constexpr map_primitive_fn map_primitive;
 

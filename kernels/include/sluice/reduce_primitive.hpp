@@ -17,9 +17,10 @@ struct reduce_operand {
   const index* strides = nullptr;
   bool is_one_run = false;                 ///< known to be row-major with no gaps
   const element_source* source = nullptr;  ///< in place of `data`, on the host
+  bool is_position = false;                ///< of a formula: it has strides, and no memory
 };
 
-/// One array, the two of a dot product, or the operands of a formula. A position has no `data`.
+/// One array, the two of a dot product, or the operands of a formula.
 template <memory_space Space>
 struct operand_list : std::span<const reduce_operand<Space>> {
   const formula* recipe = nullptr;

@@ -139,7 +139,8 @@ void evaluation::write_piece(const region& part, const target* targets, std::byt
     const action& next = actions_[i];
     values[i] = {buffer + next.slot * slot_bytes_, part.columns * next.value_size};
     if (each.arity == 0) {
-      if (!is_constant(each)) values[i] = load(i, part, flat, values[i]);
+      values[i] =
+          is_constant(each) ? value_rows{values[i].first, 0} : load(i, part, flat, values[i]);
       continue;
     }
     if (i == last && stores_directly)

@@ -9,8 +9,8 @@ namespace sluice::detail {
 namespace {
 
 template <class Value, class Stored>
-void divide_run(const Value* in, const divisor_of<real_of<Value>>* by, index by_stride, Stored* out,
-                index out_stride, index count) {
+void divide_run(const Value* in, const norm_divisor<real_of<Value>>* by, index by_stride,
+                Stored* out, index out_stride, index count) {
   if (by_stride == 0 && out_stride == 1) {
     const auto one = *by;
     for (index i = 0; i < count; ++i) out[i] = one.divide(in[i]);
@@ -29,7 +29,7 @@ void divide_chunk(const quotient_plan& plan, std::byte* destination,
   const raw_view<cpu>& x = quotient.dividend;
   const packer pack = packer_for(x.type, dtype_of_value<Value>);
   const auto* divisors =
-      reinterpret_cast<const divisor_of<real_of<Value>>*>(quotient.divisors.data);
+      reinterpret_cast<const norm_divisor<real_of<Value>>*>(quotient.divisors.data);
   for (cursor walk(plan.loops, plan.walks, first, count); !walk.done();) {
     const auto [rows, columns] = walk.next(capacity, capacity);
     const index* offset = walk.offsets();

@@ -65,7 +65,13 @@ step_kernel with_carrier(dtype carrier, Use use) {
 
 template <class Out, class Compute, class... In>
 HWY_INLINE void compute_run(Out* out, index count, Compute compute, const In*... in) {
+// An output that is an argument is so element for element.
+#ifdef __clang__
 #pragma omp simd
+#else
+#pragma GCC ivdep
+#pragma GCC unroll 4
+#endif
   for (index i = 0; i < count; ++i) out[i] = static_cast<Out>(compute(in[i]...));
 }
 
@@ -116,6 +122,9 @@ struct applying {
 template <class To>
 struct converting {
   HWY_INLINE To operator()(auto x) const { return math::convert<To>(x); }
+};
+struct rounding_to_odd {
+  HWY_INLINE float operator()(double x) const { return math::round_to_odd(x); }
 };
 template <int Bits, bool Saturates>
 struct narrowing_by {
@@ -171,6 +180,7 @@ step_kernel kernel_here(const step& each, dtype carrier) {
 #undef SLUICE_KERNELS
   if (each.kind == step_kind::call)
     return of_function[static_cast<std::size_t>(each.function)](carrier);
+  if (each.kind == step_kind::to_odd) return over_rows<rounding_to_odd, false, float, double>;
   if (each.kind == step_kind::convert) return convert_kernel(carrier, carrier_of(each.type));
   return each.kind == step_kind::saturate ? narrow_kernel<true>(each.type)
                                           : narrow_kernel<false>(each.type);

@@ -79,7 +79,7 @@ result<void> call::check_reachable(const void* data) const {
 
 result<void> call::check_reachable(const operand_list<cuda>& inputs) const {
   for (const auto& input : inputs) {
-    if (input.data == nullptr) continue;  // a position
+    if (input.is_position) continue;
     if (auto reachable = check_reachable(input.data); !reachable) return reachable;
   }
   return {};

@@ -34,8 +34,6 @@ std::string loader_of(dtype type) {
 
 class cuda_dialect final : public dialect {
  public:
-  explicit cuda_dialect(const formula& recipe) : recipe_(recipe) {}
-
   [[nodiscard]] std::string type(dtype carrier) const override { return carrier_name(carrier); }
 
   [[nodiscard]] std::string input(const step& source) const override {
@@ -43,10 +41,7 @@ class cuda_dialect final : public dialect {
     const std::size_t number = source.from[0];
     if (source.kind == step_kind::scalar)
       return concat({"argument_at<", carrier, ">(slot + ", number, ")"});
-    if (source.kind != step_kind::uniform)
-      return concat({"static_cast<", carrier, ">(x", number, ")"});
-    return concat({"static_cast<", carrier, ">(load_uniform<memory>(", loader_of(source.type),
-                   ", slot + ", recipe_.scalars.size() + number - recipe_.moving, "))"});
+    return concat({"static_cast<", carrier, ">(x", number, ")"});
   }
 
   [[nodiscard]] std::string call(std::string_view function, dtype /*carrier*/,
@@ -58,6 +53,10 @@ class cuda_dialect final : public dialect {
     return concat({"math::convert<", type(carrier), ">(", argument, ")"});
   }
 
+  [[nodiscard]] std::string to_odd(const std::string& argument) const override {
+    return concat({"math::round_to_odd(", argument, ")"});
+  }
+
   [[nodiscard]] std::string narrow(dtype type, bool saturates,
                                    const std::string& argument) const override {
     const std::size_t bits = type == dtype::float16    ? 10
@@ -65,9 +64,6 @@ class cuda_dialect final : public dialect {
                                                        : 8 * size_of(type);
     return concat({"math::narrow<", bits, saturates ? ", true>(" : ", false>(", argument, ")"});
   }
-
- private:
-  const formula& recipe_;
 };
 
 class source_writer {
@@ -88,7 +84,10 @@ class source_writer {
          reduces() ? "reducer::value_type" : carrier_name(carrier_of(spec_.destination)),
          ";\n  static constexpr int operands = ", inputs_.size(),
          ";\n  static constexpr int in_flight = ", in_flight_for(inputs_),
-         ";\n\n  const outcome* slot;\n\n"});
+         ";\n\n  const outcome* slot;\n"});
+    for (std::size_t i = inputs_.size(); i != spec_.inputs.size(); ++i) {
+      add({"  ", loader_type(spec_.inputs[i].type), "::value x", i, ";\n"});
+    }
     write_compute();
     write_loads();
     if (spec_.variant.kernel == reduce_kernel::runs) write_unpack();
@@ -102,7 +101,7 @@ class source_writer {
  private:
   void add(std::initializer_list<text_piece> pieces) { text_ += concat(pieces); }
   [[nodiscard]] bool reduces() const { return !spec_.reducers.empty(); }
-  [[nodiscard]] bool is_position(std::size_t i) const { return inputs_[i].data == nullptr; }
+  [[nodiscard]] bool is_position(std::size_t i) const { return inputs_[i].is_position; }
   [[nodiscard]] bool is_crossed(std::size_t i) const {
     return (spec_.variant.crossed >> i & 1U) != 0;
   }
@@ -137,7 +136,7 @@ class source_writer {
            return concat(
                {is_position(i) ? "i64" : loader_type(inputs_[i].type) + "::value", " x", i});
          }),
-         ") const {\n", write_steps(recipe_, cuda_dialect(recipe_)), "    return ",
+         ") const {\n", write_steps(recipe_, cuda_dialect{}), "    return ",
          reduces() ? over_reducers(result, "{", "}") : variable_of(recipe_.results[0].step),
          ";\n  }\n\n"});
   }
@@ -186,11 +185,11 @@ class source_writer {
     const std::string each = loader_of(inputs_[0].type);
     add({"  static constexpr int per_round = ", loader_type(inputs_[0].type),
          "::per_round;\n  SLUICE_DEVICE static u32 size() { return ", each,
-         ".size(); }\n  SLUICE_DEVICE static int rounds() { return ", each,
-         ".rounds(); }\n  SLUICE_DEVICE value unpack(const uint4* packs, int round, int i) const "
-         "{\n    return compute(",
-         over_inputs(
-             [&](std::size_t i) { return concat({each, ".unpack(packs + ", i, ", round, i)"}); }),
+         ".size(); }\n  SLUICE_DEVICE static int rounds() { return ", each, ".rounds(); }\n",
+         "  SLUICE_DEVICE value unpack(const uint4* packs, int round, int i) const {\n",
+         "    return compute(", over_inputs([&](std::size_t i) {
+           return concat({each, ".unpack(packs + ", i, ", round, i)"});
+         }),
          ");\n  }\n"});
   }
 
@@ -201,22 +200,26 @@ class source_writer {
                                  ? "outcome_of(static_cast<u64>(widen(in)))"
                                  : concat({"outcome_of(widen(in), narrowing{",
                                            static_cast<int>(narrowing_to(type)), "})"});
-    add(
-        {"  SLUICE_DEVICE void write(char* address, const raw& in) const {\n    "
-         "store_element(address, ",
-         bits, ".item[0], {", format.unit, ", ", format.units, "});\n  }\n"});
+    add({"  SLUICE_DEVICE void write(char* address, const raw& in) const {\n",
+         "    store_element(address, ", bits, ".item[0], {", format.unit, ", ", format.units,
+         "});\n  }\n"});
   }
 
   void write_kernel() {
     const reduce_kernel kernel = spec_.variant.kernel;
     const std::size_t slots = spec_.arguments().size();
+    std::string loader = "loader{given.slot";
+    for (std::size_t i = inputs_.size(); i != spec_.inputs.size(); ++i) {
+      loader += concat({", load_uniform(", loader_of(spec_.inputs[i].type), ", given.slot + ",
+                        recipe_.scalars.size() + i - inputs_.size(), ")"});
+    }
     add({"extern \"C\" __global__ void __launch_bounds__(block_threads, 2) ", generated_name,
          "(\n    const __grid_constant__ ", reduces() ? "reduce_job" : "map_job",
          " job, const __grid_constant__ tracks<", spec_.track_count(),
          "> on,\n    const __grid_constant__ arguments<", slots, "> given) {\n"});
     if (!reduces()) {
-      add({"  run_map_", kernel == reduce_kernel::tiles ? "tiles" : "elements",
-           "(job, on.of, loader{given.slot});\n}\n"});
+      add({"  run_map_", kernel == reduce_kernel::tiles ? "tiles" : "elements", "(job, on.of, ",
+           loader, "});\n}\n"});
       return;
     }
     const auto object = [&](std::size_t k) {
@@ -227,7 +230,7 @@ class source_writer {
          kernel == reduce_kernel::tiles  ? "tiles"
          : kernel == reduce_kernel::runs ? "runs"
                                          : "strided",
-         "(job, on.of, loader{given.slot}, all);\n}\n"});
+         "(job, on.of, ", loader, "}, all);\n}\n"});
   }
 
   const kernel_spec& spec_;
@@ -259,8 +262,7 @@ argument_list kernel_spec::arguments() const {
 
 std::string kernel_spec::key() const {
   std::string text = key_of(*inputs.recipe);
-  for (const auto& input : inputs)
-    text += input.data == nullptr ? 'p' : static_cast<char>(input.type);
+  for (const auto& input : inputs) text += input.is_position ? 'p' : static_cast<char>(input.type);
   text += concat({" ", static_cast<int>(variant.kernel), variant.reads_destination ? "r" : " ",
                   variant.crossed, " ", static_cast<int>(destination)});
   for (const reducer_entry& reducer : reducers) text += reducer.type;

@@ -199,7 +199,7 @@ class shaper {
              (other.first - first.first) % pack_bytes == 0;
     };
     const auto is_alike = [&](const auto& input) {
-      return input.type == type_ && input.data != nullptr;
+      return input.type == type_ && !input.is_position;
     };
     if (plan_.inputs > most_packed_inputs || !std::ranges::all_of(operands_.moving(), is_alike) ||
         !plan_.all_step_by(1, plan_.inner()) || number_of(first.first) % size_ != 0 ||

@@ -78,7 +78,7 @@ u32 crossed_inputs(std::span<const reduce_operand<cuda>> inputs, const track* on
     // At worst, a field is padded to 8 bytes.
     const u64 bytes = std::max<u64>(raw_bytes_of(inputs[i].type), 8) * square_walk::side *
                       (square_walk::side + 1);
-    if (inputs[i].data == nullptr || along_y == 0 || along_y >= std::abs(on[i].stride[x_axis]) ||
+    if (inputs[i].is_position || along_y == 0 || along_y >= std::abs(on[i].stride[x_axis]) ||
         bytes > room)
       continue;
     bits |= 1U << i;
@@ -96,7 +96,7 @@ int in_flight_for(std::span<const reduce_operand<cuda>> inputs) noexcept {
 track_list tracks_of(std::span<const reduce_operand<cuda>> inputs, const reduce_plan& plan) {
   track_list tracks;
   for (std::size_t i = 0; i != inputs.size(); ++i) {
-    const bool is_position = inputs[i].data == nullptr;
+    const bool is_position = inputs[i].is_position;
     tracks.push_back(track_of(plan.loops, plan.walks[i],
                               is_position ? handle_at<const char*>({nullptr, position_origin})
                                           : static_cast<const void*>(inputs[i].data),

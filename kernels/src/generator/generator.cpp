@@ -20,6 +20,7 @@ std::string spell(const step& each, const dialect& language, TextOf text_of) {
       return language.call(function_names.at(static_cast<std::size_t>(each.function)),
                            carrier_of(each.type), arguments);
     case step_kind::convert: return language.convert(carrier_of(each.type), arguments);
+    case step_kind::to_odd: return language.to_odd(arguments);
     case step_kind::wrap:
     case step_kind::saturate:
       return language.narrow(each.type, each.kind == step_kind::saturate, arguments);
@@ -45,6 +46,9 @@ class plain_dialect final : public dialect {
   }
   [[nodiscard]] std::string convert(dtype carrier, const std::string& argument) const override {
     return call(to_string(carrier), carrier, argument);
+  }
+  [[nodiscard]] std::string to_odd(const std::string& argument) const override {
+    return convert(dtype::float32, argument);
   }
   [[nodiscard]] std::string narrow(dtype type, bool /*saturates*/,
                                    const std::string& argument) const override {

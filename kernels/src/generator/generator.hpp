@@ -17,6 +17,7 @@ class dialect {
   [[nodiscard]] virtual std::string call(std::string_view function, dtype carrier,
                                          const std::string& arguments) const = 0;
   [[nodiscard]] virtual std::string convert(dtype carrier, const std::string& argument) const = 0;
+  [[nodiscard]] virtual std::string to_odd(const std::string& argument) const = 0;
   [[nodiscard]] virtual std::string narrow(dtype type, bool saturates,
                                            const std::string& argument) const = 0;
 

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#define CUDART_VERSION 13000
+#define CUDART_VERSION 13000  // NOLINT(modernize-macro-to-enum): #if reads it
 
 // NOLINTBEGIN(readability-identifier-naming, performance-enum-size): CUDA's declarations
 enum cudaError_t : int {
@@ -54,7 +54,7 @@ using cudaMemPool_t = struct CUmemPoolHandle_st*;
 using cudaGraph_t = struct CUgraph_st*;
 using cudaGraphExec_t = struct CUgraphExec_st*;
 
-inline constexpr cudaStream_t cudaStreamLegacy = nullptr;
+inline constexpr CUstream_st* cudaStreamLegacy = nullptr;
 
 struct dim3 {
   constexpr dim3(unsigned nx = 1, unsigned ny = 1, unsigned nz = 1) : x(nx), y(ny), z(nz) {}

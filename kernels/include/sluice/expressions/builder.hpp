@@ -2,10 +2,32 @@
 // the expression.
 #pragma once
 
+#include <new>
 #include <optional>
 #include <sluice/reduce_primitive.hpp>
 
 namespace sluice::detail {
+
+/// Room for up to Count items, of which few are used as a rule. None is initialised until it is
+/// put.
+template <class T, std::size_t Count>
+  requires std::is_trivially_copyable_v<T>
+class item_room {
+ public:
+  item_room() noexcept {}  // NOLINT(modernize-use-equals-default): that would be deleted
+
+  void put(std::size_t i, const T& item) noexcept { ::new (&items_[i]) T(item); }
+  T& operator[](std::size_t i) noexcept { return items_[i]; }
+  [[nodiscard]] std::span<T> first(std::size_t count) noexcept { return {items_, count}; }
+  [[nodiscard]] std::span<const T> first(std::size_t count) const noexcept {
+    return {items_, count};
+  }
+
+ private:
+  union {
+    T items_[Count];
+  };
+};
 
 class formula_builder {
  public:
@@ -62,12 +84,14 @@ class formula_builder {
   [[nodiscard]] index_span extents() const noexcept { return shape_.extents(); }
   [[nodiscard]] const formula& recipe() const noexcept { return recipe_; }
   [[nodiscard]] std::span<const operand> operands() const noexcept {
-    return {operands_.data(), operand_count_};
+    return operands_.first(operand_count_);
   }
 
  private:
   value append(step next, const layout& shape);
   value add_operand(const operand& next);
+  value refuse(errc code, std::string_view operation, std::initializer_list<text_piece> pieces,
+               dtype type);
   void merge_operands();
 
   std::string_view operation_;
@@ -78,22 +102,23 @@ class formula_builder {
   std::size_t step_count_ = 0;
   std::size_t scalar_count_ = 0;
   std::size_t result_count_ = 0;
-  std::array<operand, most_operands + 1> operands_;
+  item_room<operand, most_operands + 1> operands_;
   std::array<step, most_steps> steps_;
-  std::array<raw_value, most_scalars> scalars_;
+  item_room<raw_value, most_scalars> scalars_;
   std::array<formula::result, most_parts> results_;
 };
 
 /// Returns `use(operand_list)` for a builder that has finished.
 template <class Space, class Use>
 auto with_operands_of(const formula_builder& built, Use use) {
-  std::array<reduce_operand<Space>, most_operands + 1> operands;
+  item_room<reduce_operand<Space>, most_operands + 1> operands;
   std::size_t count = 0;
   for (const formula_builder::operand& each : built.operands()) {
-    operands[count++] = {handle_at<handle_t<Space, const std::byte>>(each.place), each.type,
-                         each.shape.stride.data(), false, each.source};
+    operands.put(count++,
+                 {handle_at<handle_t<Space, const std::byte>>(each.place), each.type,
+                  each.shape.stride.data(), false, each.source, each.kind == step_kind::position});
   }
-  return use(operand_list<Space>{{operands.data(), count}, &built.recipe()});
+  return use(operand_list<Space>{operands.first(count), &built.recipe()});
 }
 
 }  // namespace sluice::detail

@@ -51,6 +51,11 @@ template <class T>
 SLUICE_PORTABLE T times(T a, T b) {
   return static_cast<T>(static_cast<wrapping<T>>(a) * static_cast<wrapping<T>>(b));
 }
+/// A real factor scales each part, so an infinite part does not make the other NaN.
+template <class F>
+SLUICE_PORTABLE complex_pair<F> times(complex_pair<F> a, complex_pair<F> b) {
+  return b.im == 0 ? a * b.re : a.im == 0 ? b * a.re : a * b;
+}
 template <class T>
 SLUICE_PORTABLE T negative(T a) {
   if constexpr (is_complex_value<T>) {
@@ -78,6 +83,10 @@ SLUICE_PORTABLE T quotient(T a, T b) {
 template <class F>
 SLUICE_PORTABLE complex_pair<F> quotient(complex_pair<F> a, complex_pair<F> b) {
   if (b.im == 0) return {a.re / b.re, a.im / b.re};
+  if (max(largest_part(a), largest_part(b)) > format<F>::largest / 2) {
+    a = a * F{0.5};
+    b = b * F{0.5};
+  }
   if (abs(b.re) < abs(b.im)) {
     a = {a.im, -a.re};
     b = {b.im, -b.re};
@@ -136,16 +145,24 @@ SLUICE_PORTABLE bool is_finite(T a) {
 
 template <class F>
 SLUICE_PORTABLE complex_pair<F> exp(complex_pair<F> z) {
-  const F size = exp(z.re);
-  return {size * cos(z.im), z.im == 0 ? z.im : size * sin(z.im)};
+  if (z.im == 0) return {exp(z.re), z.im};
+  const F root = exp(z.re / 2);  // the parts may fit where the modulus does not
+  return {root * cos(z.im) * root, root * sin(z.im) * root};
 }
 template <class F>
 SLUICE_PORTABLE complex_pair<F> log(complex_pair<F> z) {
-  return {log(modulus(z)), atan2(z.im, z.re)};
+  const F large = largest_part(z);
+  const F small = min(abs(z.re), abs(z.im));
+  const F scale = large > format<F>::largest / 2 ? F{0.5} : F{1};
+  const bool near_one = large > F{0.5} && large < 2;
+  return {near_one ? log1p((large - 1) * (large + 1) + small * small) / 2
+                   : log(modulus(z * scale)) - log(scale),
+          atan2(z.im, z.re)};
 }
 template <class F>
 SLUICE_PORTABLE complex_pair<F> sqrt(complex_pair<F> z) {
   if (z.re == 0 && z.im == 0) return {0, z.im};
+  if (abs(z.im) == infinity<F>()) return {infinity<F>(), z.im};
   const F scale = largest_part(z) > 1 ? F{0.25} : F{16};
   const F root = sqrt((abs(z.re * scale) + modulus(z * scale)) / 2) / sqrt(scale);
   const F other = abs(z.im) / (2 * root);
@@ -175,6 +192,13 @@ SLUICE_PORTABLE To convert(From x) {
   } else {
     return static_cast<To>(x);
   }
+}
+
+/// A float from which a second rounding, to half precision, gives what one rounding would have.
+SLUICE_PORTABLE float round_to_odd(double x) {
+  const auto nearest = static_cast<float>(x);
+  const u32 toward_zero = to_bits(nearest) - static_cast<u32>(abs(double{nearest}) > abs(x));
+  return double{nearest} == x ? nearest : from_bits<float>(toward_zero | 1U);
 }
 
 /// The nearest value that an element of Bits bits can hold. An integer wraps unless it Saturates.

@@ -7,56 +7,100 @@ namespace sluice {
 namespace detail {
 
 template <int Count, class... Xs>
-concept function_arguments =
-    sizeof...(Xs) == Count && (operand<Xs> && ...) && (array_argument<Xs> || ...);
+concept function_arguments = sizeof...(Xs) == Count && (operand<Xs> && ...) &&
+                             ((array_argument<Xs> || is_result<std::remove_cvref_t<Xs>>) || ...);
 
 template <class X>
 concept own_array = is_expression<value_of<X>> || valid_by_construction<value_of<X>>;
 
-template <class A, class B>
-concept operator_arguments = operand<A> && operand<B> && (own_array<A> || own_array<B>);
+template <class X>
+concept own_operand = own_array<X> || (scalar_argument<X> && is_result<std::remove_cvref_t<X>>);
 
+/// A scalar result does not make an operator Sluice's where the other operand is a foreign array.
 template <class A, class B>
-concept scalar_results = scalar_argument<A> && scalar_argument<B> && (is_result<A> || is_result<B>);
+concept operator_arguments =
+    operand<A> && operand<B> &&
+    (own_array<A> || own_array<B> ||
+     (scalar_argument<A> && scalar_argument<B> && (own_operand<A> || own_operand<B>)));
 
-/// Integers behave as they do in expressions, so no input is undefined.
-template <function_id Function, class A, class B>
-auto compute(const A& a, const B& b) {
-  return with_values(
-      [](const auto& held_a, const auto& held_b) {
-        const auto x = plain_scalar(held_a);
-        const auto y = plain_scalar(held_b);
-        if constexpr (std::integral<decltype(x)> && std::integral<decltype(y)>) {
-          using common = decltype(x + y);
-          using wide = std::conditional_t<std::is_signed_v<common>, i64, u64>;
-          return static_cast<common>(
-              element_function<Function>::apply(static_cast<wide>(static_cast<common>(x)),
-                                                static_cast<wide>(static_cast<common>(y))));
-        } else {
-          using common = type_with<promote(dtype_of<decltype(x)>, dtype_of<decltype(y)>)>;
-          const auto widen = []<class T>(const T& value) {
-            if constexpr (is_complex(dtype_of<T>)) {
-              return common(value);
-            } else {
-              return common(static_cast<type_with<real_type_of(dtype_of<common>)>>(value));
-            }
-          };
-          if constexpr (Function == function_id::add) return widen(x) + widen(y);
-          if constexpr (Function == function_id::subtract) return widen(x) - widen(y);
-          if constexpr (Function == function_id::multiply) return widen(x) * widen(y);
-          if constexpr (Function == function_id::divide) return widen(x) / widen(y);
-        }
-      },
-      a, b);
+/// The value of a function of scalars, by the rules of expressions. A result stands for an array,
+/// and the value is left in its carrier.
+template <function_id Function, class... Xs>
+class scalar_call {
+  using function = element_function<Function>;
+  static constexpr bool has_condition = function::arity == 3;
+
+  template <class X>
+  static constexpr typed_argument typed{node_for<const X&>::type, !is_result<X>};
+
+  static constexpr dtype argument = [] {
+    constexpr std::array all{typed<Xs>...};
+    typed_argument common = all[has_condition ? 1 : 0];
+    for (std::size_t i = has_condition ? 2 : 1; i < all.size(); ++i)
+      common = promote(common, all[i]);
+    return carrier_of(argument_type(function::takes, common.type));
+  }();
+  static_assert(is_in(function::takes, argument),
+                "this function takes no complex values; use sluice::real, imag or abs first");
+  using value = type_with<result_type(function::gives, argument)>;
+
+  template <dtype Type, class T = type_with<Type>>
+  static auto convert(const auto& x) {
+    using portable =
+        std::conditional_t<is_complex(Type), complex_pair<type_with<real_type_of(Type)>>,
+                           std::conditional_t<std::is_same_v<T, std::int64_t>, i64, T>>;
+    const auto plain = plain_scalar(x);
+    if constexpr (Type == dtype::boolean) {
+      return result<unsigned char>(plain != decltype(plain){} ? 1 : 0);
+    } else {
+      return to_element<T>("arithmetic on results", plain).map([](const raw_value& raw) {
+        portable held{};
+        std::memcpy(&held, raw.bytes.data(), sizeof held);
+        return held;
+      });
+    }
+  }
+
+  static value compute(const auto&... x) {
+    const auto computed = function::apply(x...);
+    if constexpr (is_complex(dtype_of<value>)) {
+      return {computed.re, computed.im};
+    } else {
+      return static_cast<value>(computed);
+    }
+  }
+
+ public:
+  using outcome = std::conditional_t<std::is_same_v<value, bool>, answer, result<value>>;
+
+  template <class First, class... Others>
+  static outcome of(const First& first, const Others&... others) {
+    if (const error* failure = first_error(first, others...))
+      return tl::unexpected<error>(*failure);
+    const auto apply = [](const auto&... converted) {
+      return with_values([](const auto&... x) { return compute(x...); }, converted...);
+    };
+    return apply(convert<(has_condition ? dtype::boolean : argument)>(unwrap(first)),
+                 convert<argument>(unwrap(others))...);
+  }
+};
+
+template <function_id Function, class... Xs>
+auto apply_function(Xs&&... xs) {
+  if constexpr ((array_argument<Xs> || ...)) {
+    return detail::make_call<Function>(std::forward<Xs>(xs)...);
+  } else {
+    return scalar_call<Function, std::remove_cvref_t<Xs>...>::of(xs...);
+  }
 }
 
 }  // namespace detail
 
-#define SLUICE_DECLARE(name, count, ...)                                          \
-  template <class... Xs>                                                          \
-    requires detail::function_arguments<count, Xs...>                             \
-  [[nodiscard]] auto name(Xs&&... xs) {                                           \
-    return detail::make_call<detail::function_id::name>(std::forward<Xs>(xs)...); \
+#define SLUICE_DECLARE(name, count, ...)                                               \
+  template <class... Xs>                                                               \
+    requires detail::function_arguments<count, Xs...>                                  \
+  [[nodiscard]] auto name(Xs&&... xs) {                                                \
+    return detail::apply_function<detail::function_id::name>(std::forward<Xs>(xs)...); \
   }
 SLUICE_FUNCTIONS(SLUICE_DECLARE)
 #undef SLUICE_DECLARE
@@ -71,16 +115,11 @@ template <element T, array_argument X>
   return expression<node>{{{{detail::node_of(std::forward<X>(x))}}}};
 }
 
-#define SLUICE_DECLARE(symbol, name)                                                             \
-  template <class A, class B>                                                                    \
-    requires detail::operator_arguments<A, B>                                                    \
-  [[nodiscard]] auto operator symbol(A&& a, B&& b) {                                             \
-    return detail::make_call<detail::function_id::name>(std::forward<A>(a), std::forward<B>(b)); \
-  }                                                                                              \
-  template <class A, class B>                                                                    \
-    requires detail::scalar_results<A, B>                                                        \
-  [[nodiscard]] auto operator symbol(const A& a, const B& b) {                                   \
-    return detail::compute<detail::function_id::name>(a, b);                                     \
+#define SLUICE_DECLARE(symbol, name)                             \
+  template <class A, class B>                                    \
+    requires detail::operator_arguments<A, B>                    \
+  [[nodiscard]] auto operator symbol(A&& a, B&& b) {             \
+    return sluice::name(std::forward<A>(a), std::forward<B>(b)); \
   }
 SLUICE_DECLARE(+, add)
 SLUICE_DECLARE(-, subtract)
@@ -88,21 +127,9 @@ SLUICE_DECLARE(*, multiply)
 SLUICE_DECLARE(/, divide)
 #undef SLUICE_DECLARE
 
-template <detail::own_array X>
+template <detail::own_operand X>
 [[nodiscard]] auto operator-(X&& x) {
   return sluice::negate(std::forward<X>(x));
-}
-
-template <detail::scalar T>
-[[nodiscard]] auto operator-(const result<T>& x) {
-  return x.map([](const T& held) {
-    const auto value = detail::plain_scalar(held);
-    if constexpr (std::integral<T>) {
-      return *detail::compute<detail::function_id::subtract>(0, value);
-    } else {
-      return -value;
-    }
-  });
 }
 
 }  // namespace sluice

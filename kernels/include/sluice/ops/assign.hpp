@@ -22,6 +22,19 @@ result<void> assign_array(Destination& destination, const Source& source, const 
   });
 }
 
+/// A copy has kernels of its own, so of what the expression would do, only the rest holds.
+template <class Destination, class Source, class Options>
+result<std::vector<fact>> explain_assign_array(Destination& destination, const Source& source,
+                                               const Options& given) {
+  auto facts = assign_expression<true>{}(destination, source, given);
+  if (facts && dtype_of<element_t<Destination>> == dtype_of<element_t<Source>>) {
+    std::erase_if(*facts, [](const fact& each) {
+      return each.topic == "expression" || each.topic == "kernel";
+    });
+  }
+  return facts;
+}
+
 }  // namespace detail
 
 /// assign(destination, source [, on(space)]): the source is a scalar, or an array or expression in
@@ -39,6 +52,9 @@ struct assign_fn : detail::writing_function<assign_fn> {
               } else {
                 return detail::assign_expression<false>{}(destination, source, given);
               }
+            })
+            .explained_by([](auto& destination, const auto&... args) {
+              return detail::explain_assign_array(destination, args...);
             }),
         method<is::array<>, is::expression<>, is::any>("assign.expression",
                                                        detail::assign_expression<false>{})

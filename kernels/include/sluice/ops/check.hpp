@@ -53,17 +53,21 @@ template <array_argument X, option... Options>
 
 /// Fails at the first element that is infinite or NaN. `name` is what the message calls x.
 template <array_argument X, option... Options>
-[[nodiscard]] result<void> check_finite(const X& x, std::string_view name = "x",
+[[nodiscard]] result<void> check_finite(const X& x, std::string_view name,
                                         const Options&... given) {
   return detail::check_all("check_finite", sluice::isfinite(x),
                            detail::concat({name, " must be finite"}), detail::bundle(given...));
 }
 
+template <array_argument X, option... Options>
+[[nodiscard]] result<void> check_finite(const X& x, const Options&... given) {
+  return sluice::check_finite(x, "x", given...);
+}
+
 /// Fails at the first zero on a matrix's diagonal.
 template <array_argument X, option... Options>
   requires(rank_v<X> == 2)
-[[nodiscard]] result<void> check_diagonal_zeros(const X& matrix,
-                                                std::string_view name = "the matrix",
+[[nodiscard]] result<void> check_diagonal_zeros(const X& matrix, std::string_view name,
                                                 const Options&... given) {
   constexpr std::string_view operation = "check_diagonal_zeros";
   const std::string what = detail::concat({name, " must have no zero on its diagonal"});
@@ -81,6 +85,12 @@ template <array_argument X, option... Options>
     return detail::check_all(operation, expression<node>{{{{detail::node_of(matrix)}}}}, what,
                              detail::bundle(given...));
   }
+}
+
+template <array_argument X, option... Options>
+  requires(rank_v<X> == 2)
+[[nodiscard]] result<void> check_diagonal_zeros(const X& matrix, const Options&... given) {
+  return sluice::check_diagonal_zeros(matrix, "the matrix", given...);
 }
 
 }  // namespace sluice

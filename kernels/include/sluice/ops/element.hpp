@@ -59,7 +59,7 @@ result<element_t<Argument>> get_element(const call_site& site, const Argument& a
   if (const auto permitted = permit_element_of<X>("get", site); !permitted)
     return pass_on(permitted);
   const X& x = unwrap(argument);
-  if constexpr (addressable<const X>) {
+  if constexpr (addressable<const X> || lazy<X>) {
     const auto one = element_at("get", x, position);
     if (!one) return pass_on(one);
     if constexpr (device_space<space_t<X>>) {

@@ -49,9 +49,10 @@ result<std::vector<fact>> explain_formula(std::string_view operation,
       static_cast<std::size_t>(destination.shape.size()) * destination.element_size();
   if (facts) {
     facts->push_back(
-        {"temporary", through_temporary
-                          ? concat({bytes, " bytes, because an operand overlaps the destination"})
-                          : "none"});
+        {"temporary",
+         through_temporary
+             ? concat({bytes, " bytes, because an operand may overlap the destination"})
+             : "none"});
   }
   return facts;
 }

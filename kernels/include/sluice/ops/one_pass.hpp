@@ -21,11 +21,16 @@ template <generic_function Function, array_argument X>
       {Function::what, 2}, detail::node_of(std::forward<X>(x))};
 }
 
-template <array_argument X, detail::real_number P>
-[[nodiscard]] auto defer(norm_fn function, X&& x, P p) {
-  auto part = sluice::defer(function, std::forward<X>(x));
-  part.choice.p = static_cast<double>(p);
-  return part;
+template <array_argument X, class P>
+  requires detail::real_number<detail::value_of<P>>
+[[nodiscard]] auto defer(norm_fn /*function*/, X&& x, const P& p) {
+  detail::fallible_node<detail::node_for<X>> input{{{detail::node_of(std::forward<X>(x))}}, {}};
+  const error* failure = detail::error_of(p);
+  const double order = failure == nullptr ? static_cast<double>(detail::unwrap(p)) : 2;
+  if (failure != nullptr) input.failure = *failure;
+  if (__builtin_isnan(order)) input.failure = detail::order_is_nan("in_one_pass").value();
+  return deferred<norm_t<element_t<X>>, decltype(input)>{{detail::statistic::norm, order},
+                                                         std::move(input)};
 }
 
 template <array_argument X, array_argument Y>
@@ -77,12 +82,13 @@ struct in_one_pass_fn : generic<in_one_pass_fn> {
           detail::check_node<node>();
           return std::apply(
               [&](const Parts&... each) {
-                const choices what{each.choice...};
+                const choices what{detail::reducer_choice{
+                    each.choice.what, each.choice.p, detail::has_one_based<Options> ? 1 : 0}...};
                 using request =
                     detail::reduction<detail::tuple_of<typename Parts::value_type...>, node::rank,
                                       typename node::space, choices, Options>;
-                return detail::submit(call, request{"in_one_pass", what, given},
-                                      expression<node>{{{{each.input...}}}}, given);
+                return detail::submit<true>(call, request{"in_one_pass", what, given},
+                                            expression<node>{{{{each.input...}}}}, given);
               },
               parts);
         }));
@@ -94,9 +100,6 @@ struct in_one_pass_fn : generic<in_one_pass_fn> {
                     std::index_sequence<Option...> /*options*/) {
     const auto parts = std::tie(std::get<Part>(args)...);
     const auto given = detail::bundle(std::get<sizeof...(Part) + Option>(args)...);
-    using outcome = decltype(detail::dispatch_with_options(dispatch, given, parts));
-    if ((__builtin_isnan(std::get<Part>(args).choice.p) || ...))
-      return outcome(detail::order_is_nan("in_one_pass"));
     return detail::dispatch_with_options(dispatch, given, parts);
   }
 };

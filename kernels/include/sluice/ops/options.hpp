@@ -112,6 +112,7 @@ constexpr options<Options..., More...> bundle(const options<Options...>& given,
   return {{}, static_cast<const Options&>(given)..., more...};
 }
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): they name a base of a bundle
 template <std::size_t Count>
 constexpr const axes<Count>& axes_in(const axes<Count>& given) noexcept {
   return given;
@@ -120,6 +121,8 @@ template <class... Views>
 constexpr const into_t<Views...>& into_in(const into_t<Views...>& given) noexcept {
   return given;
 }
+
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 template <class Options>
 concept has_axes = requires(const Options& given) { detail::axes_in(given); };

@@ -76,7 +76,7 @@ struct results_for<Values<Ts...>, Rank, Space, Options> {
   /// Calls `write(places)`, which returns an Outcome.
   template <class Outcome = result<void>, class Write>
   static auto to_host(Write write, Ts... values) {
-    const Outcome done =
+    Outcome done =
         write(std::array{host_result{&values, sizeof(Ts), alignment_in_memory<Ts>()}...});
     if constexpr (std::is_same_v<Outcome, result<void>>) {
       return done ? result_type(Values<Ts...>::pack(std::move(values)...))

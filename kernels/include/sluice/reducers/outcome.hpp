@@ -54,13 +54,13 @@ struct scaled_number {
   double sensitivity = 1;
 };
 
-/// What a norm's reducer gives: the norm, the sum under its root, or a `divisor_of` the elements.
+/// What a norm's reducer gives: the norm, the sum under its root, or a norm_divisor.
 enum class ending : unsigned char { norm, sum, divisor };
 
 /// x / norm = x * factor / norm_times_factor, where the last is a normal number even if the norm
 /// is not. A zero norm divides by one.
 template <class F>
-struct divisor_of {
+struct norm_divisor {
   F factor;
   F norm_times_factor;
 

@@ -5,7 +5,7 @@ namespace sluice::detail {
 
 enum class statistic : unsigned char {
   norm,
-  divisor,  ///< the norm as a divisor_of the elements
+  divisor,  ///< the norm as a norm_divisor
   mean,
   sum,
   sum_sq,

@@ -34,11 +34,11 @@ SLUICE_DEVICE T argument_at(const outcome* slot) {
   }
 }
 
-/// Reads an operand that is one element.
-template <class Memory, class Loader>
+/// Reads an operand that is one element, and may be the destination.
+template <class Loader>
 SLUICE_DEVICE auto load_uniform(const Loader& loader, const outcome* slot) {
   const auto* address = argument_at<const char*>(slot);
-  return loader.widen(loader.template load<Memory>(&address));
+  return loader.widen(loader.template load<coherent_memory>(&address));
 }
 
 }  // namespace sluice::detail::gpu

@@ -58,7 +58,8 @@ using widest_word =
 template <class T>
 struct words_of {
   using word_type = widest_word<alignof(T)>;
-  static constexpr u32 count = sizeof(T) / sizeof(word_type);
+  static constexpr u32 word_bytes = sizeof(word_type);
+  static constexpr u32 count = sizeof(T) / word_bytes;
   word_type word[count];
 };
 
@@ -66,7 +67,7 @@ template <class T>
 SLUICE_DEVICE void store_object(char* address, const T& object) {
   const auto words = __builtin_bit_cast(words_of<T>, object);
   SLUICE_UNROLL
-  for (u64 i = 0; i < words.count; ++i) store(address + i * sizeof(words.word[0]), words.word[i]);
+  for (u64 i = 0; i < words.count; ++i) store(address + i * words.word_bytes, words.word[i]);
 }
 
 /// Reads what another block wrote in this launch, past the caches that are not coherent.
@@ -76,7 +77,7 @@ SLUICE_DEVICE T load_object(const char* address) {
   words_of<T> words;
   SLUICE_UNROLL
   for (u64 i = 0; i < words.count; ++i) {
-    words.word[i] = coherent_memory::load<word_type>(address + i * sizeof(word_type));
+    words.word[i] = coherent_memory::load<word_type>(address + i * words.word_bytes);
   }
   return __builtin_bit_cast(T, words);
 }

@@ -107,7 +107,8 @@ struct integer_loader {
   [[nodiscard]] SLUICE_DEVICE raw load(const char* const* at) const {
     if (bytes == 1) return Memory::template load<unsigned char>(*at);
     if (bytes == 2) return Memory::template load<unsigned short>(*at);
-    return bytes == 4 ? Memory::template load<u32>(*at) : Memory::template load<u64>(*at);
+    if (bytes == 4) return Memory::template load<u32>(*at);
+    return Memory::template load<u64>(*at);
   }
 
   /// The element is in the low bits; the others are ignored.
@@ -164,8 +165,8 @@ struct neighbour_loader {
   template <class Memory>
   [[nodiscard]] SLUICE_DEVICE raw load(const char* const* at) const {
     if (each.size() >= 4) return Memory::template load<uint4>(*at);
-    const u64 bits =
-        each.size() == 2 ? Memory::template load<u64>(*at) : Memory::template load<u32>(*at);
+    if (each.size() == 1) return {Memory::template load<u32>(*at), 0, 0, 0};
+    const auto bits = Memory::template load<u64>(*at);
     return {static_cast<u32>(bits), static_cast<u32>(bits >> 32U), 0, 0};
   }
 

@@ -40,11 +40,11 @@ struct word_filler : word_copier<Word> {
   }
 };
 
-/// An element over the divisor_of its vector.
+/// An element over its vector's norm_divisor.
 template <class Loader>
 struct quotient_loader {
   using real = real_of<typename Loader::value>;
-  using memory = coherent_memory;  // the dividend may be the destination
+  using memory = input_memory;
   static constexpr int operands = 2;
 
   struct raw {
@@ -59,10 +59,10 @@ struct quotient_loader {
   template <class Memory>
   [[nodiscard]] SLUICE_DEVICE raw load(const char* const* at) const {
     return {dividend.template load<Memory>(at),
-            plain_loader<complex_pair<real>>::template load<input_memory>(at + 1)};
+            plain_loader<complex_pair<real>>::template load<Memory>(at + 1)};
   }
   SLUICE_DEVICE void write(char* address, const raw& in) const {
-    const auto quotient = divisor_of<real>{in.by.re, in.by.im}.divide(dividend.widen(in.x));
+    const auto quotient = norm_divisor<real>{in.by.re, in.by.im}.divide(dividend.widen(in.x));
     store_element(address, outcome_of(quotient, half).item[0], format);
   }
 };
