@@ -40,6 +40,17 @@ TEST(Cpu, BitsAlongAxesDoNotDependOnThreads) {
   }
 }
 
+TEST(Cpu, ASmallBlockGivesTheSameBitsToTheHostAsIntoMemory) {
+  generator random(13);
+  std::vector<float> values(100 * 100);
+  for (float& x : values) x = static_cast<float>(random.signed_unit());
+  values[50 * 100 + 7] = values[60 * 100 + 3] = -2;
+  const auto x = sl::view(values.data() + 101, {98, 98}, {100, 1});
+  EXPECT_VALUE(sl::iamax(x), 49 * 98 + 6);
+  EXPECT_VALUE(sl::norm(x), elements_of(sl::norm(x, sl::keepdims)).at(0));
+  EXPECT_VALUE(sl::sum(x), elements_of(sl::sum(x, sl::keepdims)).at(0));
+}
+
 TEST(Cpu, IndicesGoBeyond32Bits) {
   constexpr index length = (index{1} << 32) + 100;
   // Pages that are only read are all the one page of zeros.

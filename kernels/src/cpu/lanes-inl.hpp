@@ -125,6 +125,26 @@ class run_loops {
     }
   }
 
+  /// Whether a stretch has a value with this key. For the largest magnitude, that needs no keys.
+  template <index Length>
+  static HWY_INLINE bool holds(const Reducer& reducer, part key, grid<value> run, index start) {
+    run.move(0, start);
+    part found = 0;
+    if constexpr (std::is_floating_point_v<value>) {
+      const part magnitude = key ^ top_bit<part>;
+      if (reducer.seeks_largest_magnitude() && magnitude <= format<value>::infinity_bits) {
+        const auto* bits = reinterpret_cast<const part*>(run.first);
+#pragma omp simd reduction(| : found)
+        for (index i = 0; i < Length; ++i)
+          found |= mask_if<part>((bits[i] & ~top_bit<part>) == magnitude);
+        return found != 0;
+      }
+    }
+#pragma omp simd reduction(| : found)
+    for (index i = 0; i < Length; ++i) found |= mask_if<part>(reducer.term(run.at(0, i)) == key);
+    return found != 0;
+  }
+
   /// Looks for a key in logical order, a stretch at a time, for as long as a find would win.
   static HWY_NOINLINE void search(const Reducer& chosen, state& into, part key,
                                   const grid<value>& run, index count, index first_index,
@@ -136,10 +156,7 @@ class run_loops {
       if (!Reducer::beats({key, first_index + place(done) * weight}, into)) return;
       if (done + stretch < count) {
         const index start = std::min(place(done), place(done + stretch - 1));
-        part best = 0;
-        for (index i = 0; i < stretch; ++i)
-          best = Reducer::join(best, reducer.term(run.at(0, start + i)));
-        if (best != key) continue;
+        if (!holds<stretch>(reducer, key, run, start)) continue;
       }
       while (reducer.term(run.at(0, place(done))) != key) ++done;
       into = Reducer::merge(into, {key, first_index + place(done) * weight});

@@ -6,24 +6,41 @@
 namespace sluice::detail {
 namespace {
 
-/// Reduces a small dense array to the host without a plan, if that is what the problem is.
-bool reduce_one_run(const reduce_problem<cpu>& problem, const cpu_reducer& reducer, index count) {
+/// Whether a matrix is rows that the planner would leave as they are, and read in place.
+bool is_plain_block(index_span extents, const index* strides) {
+  return extents.size() == 2 && strides[1] == 1 && strides[0] > extents[1] && extents[0] > 1 &&
+         extents[1] >= cpu_tuning::shortest_row &&
+         extents[0] * extents[1] >= cpu_tuning::smallest_plane;
+}
+
+/// Reduces a small run or block to the host without a plan, if that is what the problem is.
+bool reduce_directly(const reduce_problem<cpu>& problem, const cpu_reducer& reducer, index count) {
   if (problem.to_host.empty() || problem.inputs.recipe != nullptr || count == 0 ||
       count > cpu_tuning::smallest_chunk || cpu_tuning::steps == step_choice::two) {
     return false;
   }
-  block run{{}, {}, problem.inputs[0].type, 1, count, 0, 0, 1};
-  if (!same_bits(run.type, reducer.reads) && !(reducer.reads_half_rows && is_half(run.type)))
+  const reduce_operand<cpu>& x = problem.inputs.front();
+  const reduce_operand<cpu>& y = problem.inputs.back();
+  if (!same_bits(x.type, reducer.reads) && !(reducer.reads_half_rows && is_half(x.type)))
     return false;
-  for (std::size_t i = 0; i != problem.inputs.size(); ++i) {
-    if (!problem.inputs[i].is_one_run) return false;
-    run.data[i] = problem.inputs[i].data;
-  }
   result_sink to{.lines = {}, .repeats = 1};
   for (std::size_t k = 0; k != problem.to_host.size(); ++k) {
     to.lines[k] = {static_cast<std::byte*>(problem.to_host[k].object), 0, problem.to_host[k].size};
   }
-  reducer.finish_rows(run, to);
+  if (x.is_one_run && y.is_one_run) {
+    reducer.finish_rows({{x.data, y.data}, {}, x.type, 1, count, 0, 0, 1}, to);
+    return true;
+  }
+  alignas(scratch::line) std::array<std::byte, scratch::line> state;
+  if (&x != &y || x.source != nullptr || reducer.facts.state_size > state.size() ||
+      !is_plain_block(problem.extents, x.strides)) {
+    return false;
+  }
+  const index columns = problem.extents[1];
+  reducer.reset(state.data(), 1);
+  reducer.add_all({{x.data}, {x.strides[0]}, x.type, problem.extents[0], columns, 0, columns, 1},
+                  state.data());
+  reducer.finish(state.data(), 1, to);
   return true;
 }
 
@@ -80,7 +97,7 @@ bool reduce_one_run(const reduce_problem<cpu>& problem, const cpu_reducer& reduc
 result<void> run(const cpu& space, const reduce_problem<cpu>& problem,
                  const reducer_set& reducers) {
   if (auto valid = check_threads(problem.operation, space); !valid) return valid;
-  if (reduce_one_run(problem, reducers[0], problem.count())) return {};
+  if (reduce_directly(problem, reducers[0], problem.count())) return {};
   return reduce_in_tasks(space, problem, reducers);
 }
 

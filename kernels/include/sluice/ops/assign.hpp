@@ -9,7 +9,6 @@ template <class Destination, class Source, class Options>
 result<void> assign_array(Destination& destination, const Source& source, const Options& given) {
   static_assert(std::is_same_v<space_t<Destination>, space_t<Source>>,
                 "sluice::assign works within one space; use sluice::to or sluice::copy");
-
   static_assert(runs_on<Options, space_t<Destination>>,
                 "sluice::on must name the destination's space");
   const auto to = raw_destination("assign", destination, given);

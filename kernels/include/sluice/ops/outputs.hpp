@@ -147,8 +147,8 @@ struct array_outputs<Values<Ts...>, Rank, Space, Options> {
         "sluice::into needs an output in the input's space; move the result with sluice::copy");
     static_assert(enough, "sluice::into takes an output for each result, which is two for extrema");
     if constexpr (same_space && enough) {
-      static_assert(((dtype_of<element_t<Given>> == dtype_of<Ts>) && ...),
-                    "sluice::into needs an output of the result's element type");
+      constexpr bool same_type = ((dtype_of<element_t<Given>> == dtype_of<Ts>) && ...);
+      static_assert(same_type, "sluice::into needs an output of the result's element type");
       return std::apply([](const auto&... each) { return views{to_raw(*each)...}; }, into.outputs);
     }
     return {};
