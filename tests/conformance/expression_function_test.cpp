@@ -47,7 +47,7 @@ void expect_rows(const std::vector<F>& actual, const std::vector<F>& x, const st
   }
 }
 
-#define OF_X(...) +[](wide a, [[maybe_unused]] wide b) -> wide { return __VA_ARGS__; }
+#define OF_X(...) ([](wide a, [[maybe_unused]] wide b) -> wide { return __VA_ARGS__; })
 
 template <class F>
 void check_real_functions() {
@@ -121,7 +121,8 @@ TEST(Functions, OfComplexNumbersMatchTheStandardLibrary) {
     }
   }
   const auto hard = upload<complex>({{3e38F, 3e38F}, {89, 0.8F}, {1, INFINITY}, {1, 1e-4F}});
-  const auto edges = rows_of(hard / hard, sl::exp(hard), sl::sqrt(hard), hard * 2, sl::log(hard));
+  const auto edges =
+      rows_of(sl::divide(hard, hard), sl::exp(hard), sl::sqrt(hard), hard * 2, sl::log(hard));
   EXPECT_EQ(edges.at(0), complex(1));
   EXPECT_NEAR(edges.at(5).real() / (std::exp(89.0) * std::cos(double{0.8F})), 1, 1e-6);
   EXPECT_NEAR(edges.at(8).real() / std::sqrt(std::complex(3e38, 3e38)).real(), 1, 1e-6);
