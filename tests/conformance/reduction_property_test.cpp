@@ -41,8 +41,10 @@ class element_maker {
       if (special) return random_.pick({0.5L, -2.0L, 1.25L});
       return is_complex && random_.one_in(2) ? number(0, 1) : number(random_.one_in(2) ? 1 : -1);
     }
+    constexpr wide nan = std::numeric_limits<wide>::quiet_NaN();
+    constexpr wide infinity = std::numeric_limits<wide>::infinity();
     if (special && (!is_complex || what_ >= iamin))
-      return random_.pick<wide>({NAN, -NAN, INFINITY, -INFINITY, 0, -0.0L});
+      return random_.pick<wide>({nan, -nan, infinity, -infinity, 0, -0.0L});
     return {real(), is_complex ? real() : 0};
   }
 
