@@ -1,6 +1,4 @@
 // Writes a formula's values to a view.
-#include <limits>
-
 #include "cpu/evaluator.hpp"
 #include "cpu/scratch.hpp"
 #include "cpu/threads.hpp"
@@ -19,10 +17,7 @@ struct write_schedule {
                  const operand_list<cpu>& source)
       : plan(plan_write(destination, source)),
         crosses(plan.pair_crossing_loops()),
-        chunk_length(crosses ? std::max(cpu_tuning::smallest_chunk / plan.run_length(),
-                                        cpu_tuning::transpose_side) *
-                                   plan.run_length()
-                             : cpu_tuning::smallest_chunk),
+        chunk_length(crosses ? chunk_of_squares(plan.run_length()) : cpu_tuning::smallest_chunk),
         chunks(divide_up(plan.length(), chunk_length)),
         threads(calls_get(source) ? 1
                                   : threads_for(space, chunks, plan.length(),
@@ -45,7 +40,6 @@ result<void> backend<cpu>::map(std::string_view operation, const raw_view<cpu>& 
   for (int worker = 0; worker != work.threads; ++worker)
     program.prepare(buffers + worker * program.buffer_bytes());
 
-  constexpr index everything = std::numeric_limits<index>::max();
   const std::size_t out = plan.inputs + 1;
   const loop_values& stride = plan.walks[out].stride;
   for_each_chunk(work.chunks, work.threads, [&](index chunk, int worker) {
@@ -53,10 +47,7 @@ result<void> backend<cpu>::map(std::string_view operation, const raw_view<cpu>& 
     for (cursor next(plan.loops, {plan.walks.data(), plan.walks.size()}, first,
                      std::min(work.chunk_length, plan.length() - first));
          !next.done();) {
-      region part = next.next_region(everything, everything);
-      const bool is_short =
-          part.columns < cpu_tuning::fewest_columns / 2 && part.columns < part.rows;
-      if (is_short) part = part.transposed();
+      const region part = with_long_rows(next.next_region(everything, everything));
       const evaluation::target to{
           destination.data + part.offsets[out] * static_cast<index>(destination.element_size()),
           stride[part.row_loop], stride[part.column_loop]};

@@ -1,11 +1,27 @@
 // Cutting up a region of a plan's loops, and reading an operand over one.
 #pragma once
 
+#include <limits>
+
 #include "cpu/cursor.hpp"
 #include "cpu/kernels.hpp"
+#include "cpu/tuning.hpp"
 #include "reduce_plan.hpp"
 
 namespace sluice::detail {
+
+inline constexpr index everything = std::numeric_limits<index>::max();
+
+/// Where order does not matter, very short rows are better taken a column at a time.
+inline region with_long_rows(const region& part) noexcept {
+  const bool is_short = part.columns < cpu_tuning::fewest_columns / 2 && part.columns < part.rows;
+  return is_short ? part.transposed() : part;
+}
+
+/// The smallest chunk of whole rows that holds whole squares.
+inline index chunk_of_squares(index run_length) noexcept {
+  return std::max(cpu_tuning::smallest_chunk / run_length, cpu_tuning::transpose_side) * run_length;
+}
 
 /// Calls `use(piece)` with pieces of at most this size, a row of them at a time. They have the
 /// offsets of the inputs and of the logical index.

@@ -2,7 +2,7 @@
 
 #include <sluice/expressions/functions.hpp>
 
-#include "cpu/kernels.hpp"
+#include "cpu/regions.hpp"
 #include "cpu/threads.hpp"
 
 namespace sluice::detail {
@@ -63,10 +63,10 @@ void choose_chunks(schedule& work, index length, index run_length) {
   work.chunk_length = length;
   work.chunks = 1;
   if (steps != step_choice::two && length <= shortest_chunk) return;
-  const index shortest =
-      work.crosses ? std::max(smallest_chunk / run_length, transpose_side) * run_length
-      : work.way == reduce_way::rows ? smallest_chunk
-                                     : std::max(shortest_chunk, smallest_chunk / work.width);
+  const index shortest = work.crosses ? chunk_of_squares(run_length)
+                         : work.way == reduce_way::rows
+                             ? smallest_chunk
+                             : std::max(shortest_chunk, smallest_chunk / work.width);
   const index most = steps == step_choice::one ? 1 : std::max<index>(1, most_chunks / work.tiles);
   work.chunk_length = std::max<index>(1, divide_up(divide_up(length, shortest), most)) * shortest;
   if (steps == step_choice::two && length <= work.chunk_length)
@@ -82,7 +82,7 @@ schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, redu
   schedule work{};
   choose_way(work, plan);
   work.in_place = reads_in_place(work, problem, plan, reducers[0]);
-  work.subtracts = work.in_place && problem.inputs.recipe != nullptr;
+  work.gathers = !work.in_place && !reducers.facts().needs_index;
   work.crosses = !work.in_place && work.way == reduce_way::rows && plan.inputs > 1 &&
                  plan.pair_crossing_loops();
 

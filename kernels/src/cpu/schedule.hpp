@@ -22,7 +22,7 @@ struct schedule {
   index chunks;  ///< 1 means one step
   int threads;
   bool in_place;
-  bool subtracts;  ///< the formula is a difference, which the reducer takes in place
+  bool gathers;    ///< several regions are packed as one block, which has no logical indices
   bool crosses;    ///< the two innermost loops are read in squares
   index capacity;  ///< values of each input that are packed at a time, unless in place
 };

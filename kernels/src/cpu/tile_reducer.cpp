@@ -1,16 +1,9 @@
 #include "cpu/tile_reducer.hpp"
 
-#include <limits>
-
 #include "cpu/scratch.hpp"
 #include "cpu/tuning.hpp"
 
 namespace sluice::detail {
-namespace {
-
-constexpr index everything = std::numeric_limits<index>::max();
-
-}  // namespace
 
 index cpu_reduction::packed_bytes() const noexcept {
   const auto arrays = static_cast<index>(program != nullptr ? reducers.size() : plan.inputs);
@@ -112,8 +105,9 @@ void tile_reducer::pack(const region& part, index filled) const {
 block tile_reducer::read(const region& part) const {
   block values{};
   if (job_.work.in_place) {
-    values = {{}, {}, job_.problem.inputs[0].type, part.rows, part.columns, 0,
-              0,  0,  job_.work.subtracts};
+    // The only formula that is read in place is a difference.
+    const bool subtracts = job_.problem.inputs.recipe != nullptr;
+    values = {{}, {}, job_.problem.inputs[0].type, part.rows, part.columns, 0, 0, 0, subtracts};
     for (std::size_t i = 0; i != plan_.inputs; ++i) {
       values.data[i] =
           job_.problem.inputs[i].data + part.offsets[i] * static_cast<index>(size_of(values.type));
@@ -149,10 +143,8 @@ void tile_reducer::add_row(const index* start, index first, index count, std::by
       continue;
     }
     region part = next.next_region(capacity - filled, everything);
-    // Order does not matter, so short rows are packed a column at a time.
-    if (!in_place && part.columns < cpu_tuning::fewest_columns / 2 && part.columns < part.rows)
-      part = part.transposed();
-    if (in_place || job_.reducers.facts().needs_index) {
+    if (!in_place) part = with_long_rows(part);
+    if (!job_.work.gathers) {
       add(read(part));
       continue;
     }
@@ -183,10 +175,9 @@ void tile_reducer::for_each_line(index first, index count, index longest, Use us
 template <class Use>
 void tile_reducer::for_each_column_block(index first, index count, Use use) const {
   constexpr index most = cpu_tuning::block_rows;
-  const bool gathers = !job_.work.in_place && !job_.reducers.facts().needs_index;
   index filled = 0;
   for_each_line(first, count, most, [&](const region& part) {
-    if (!gathers) {
+    if (!job_.work.gathers) {
       use(read(part));
       return;
     }
@@ -232,9 +223,8 @@ void tile_reducer::reduce(std::byte* states) const {
   const schedule& work = job_.work;
   const index length = plan_.length();
   const bool one_loop = plan_.reduced_rank() == 1;
-  const bool gathers = !work.in_place && !job_.reducers.facts().needs_index;
   if (work.way == reduce_way::columns && length > 0 && length <= cpu_tuning::block_rows &&
-      (one_loop || gathers)) {
+      (one_loop || work.gathers)) {
     for_each_column_block(0, length, [&](const block& all) {
       for_each_reducer(all, states,
                        [&](const cpu_reducer& reducer, const block& values, std::byte* own,

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdint>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -19,6 +20,13 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view prefix = "sluice-kernel-";
 constexpr std::uintmax_t default_limit = std::uintmax_t{256} << 20U;
+
+/// FNV-1a, to name files and to notice damage.
+std::uint64_t digest(std::string_view bytes) noexcept {
+  std::uint64_t hash = 0xcbf29ce484222325U;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
+  return hash;
+}
 
 std::string_view setting(const char* name) {
   const char* text = std::getenv(name);
@@ -89,12 +97,6 @@ void trim(const fs::path& folder) {
 }
 
 }  // namespace
-
-std::uint64_t digest(std::string_view bytes) noexcept {
-  std::uint64_t hash = 0xcbf29ce484222325U;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
-  return hash;
-}
 
 std::optional<std::string> find(std::string_view key) {
   const fs::path home = folder();

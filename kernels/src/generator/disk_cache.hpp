@@ -2,7 +2,6 @@
 // miss, and never an error.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,8 +11,5 @@ namespace sluice::detail::disk_cache {
 /// The key is everything that the binary depends on. It is stored and compared whole.
 [[nodiscard]] std::optional<std::string> find(std::string_view key);
 void store(std::string_view key, std::string_view binary);
-
-/// FNV-1a, to name files and to notice damage.
-[[nodiscard]] std::uint64_t digest(std::string_view bytes) noexcept;
 
 }  // namespace sluice::detail::disk_cache

@@ -11,14 +11,20 @@ namespace detail {
 [[nodiscard]] tl::unexpected<error> check_failed(std::string_view operation, std::string_view what,
                                                  index_span extents, index position);
 
+/// The logical index of the first false element, or -1.
 template <class X, class Options>
-result<void> check_all(std::string_view operation, const X& condition, std::string_view what,
-                       const Options& given) {
+result<index> find_false(std::string_view operation, const X& condition, const Options& given) {
   static_assert(
       reduces_whole_to_host<Options>,
       "a check takes only sluice::on; for a flag that stays on the device, use sluice::all");
-  const auto first = reduce_with<index>(forwarder<run_mode>{}, operation,
-                                        reducer_choice{statistic::first_false}, condition, given);
+  return reduce_with<index>(forwarder<run_mode>{}, operation,
+                            reducer_choice{statistic::first_false}, condition, given);
+}
+
+template <class X, class Options>
+result<void> check_all(std::string_view operation, const X& condition, std::string_view what,
+                       const Options& given) {
+  const auto first = find_false(operation, condition, given);
   if (!first) return pass_on(first);
   if (*first < 0) return {};
   return check_failed(operation, what, extents_of(condition), *first);
@@ -72,10 +78,8 @@ template <array_argument X, option... Options>
   constexpr std::string_view operation = "check_diagonal_zeros";
   const std::string what = detail::concat({name, " must have no zero on its diagonal"});
   if constexpr (detail::addressable<const detail::value_of<X>>) {
-    const auto first = detail::reduce_with<index>(
-        detail::forwarder<detail::run_mode>{}, operation,
-        detail::reducer_choice{detail::statistic::first_false},
-        sluice::cast<bool>(sluice::diagonal(matrix)), detail::bundle(given...));
+    const auto first = detail::find_false(operation, sluice::cast<bool>(sluice::diagonal(matrix)),
+                                          detail::bundle(given...));
     if (!first) return detail::pass_on(first);
     if (*first < 0) return {};
     const auto extents = detail::extents_of(detail::unwrap(matrix));
