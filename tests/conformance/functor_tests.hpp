@@ -2,7 +2,7 @@
 // a space includes this once.
 #pragma once
 
-#include "conformance/suite.hpp"
+#include "conformance/operands.hpp"
 #include "support/tunings.hpp"
 
 #ifdef __CUDACC__
@@ -92,6 +92,31 @@ TEST(Functors, PartialResultsAreNotMappedAgain) {
   EXPECT_VALUE(
       sl::mapreduce(functors::square{}, std::plus<>{}, sl::broadcast_to(sl::slice(twos, 0), {9})),
       36);
+}
+
+TEST(Functors, MatchTheReferenceOnRandomViewsAndAxes) {
+  generator random(27);
+  for (std::size_t round = 0; round != 60; ++round) {
+    const forced_steps forced(every_step_choice.at(round % 3));
+    const auto extents = random_extents(random, 3, random.between(1, 3000));
+    operand<float> x(random, random_layout(random, extents, true));
+    const auto reduced = static_cast<unsigned>(random.between(0, 7));
+    SCOPED_TRACE(to_string(x.view) + ", axes " + std::to_string(reduced));
+    std::vector<float> sums;
+    std::vector<double> squares;
+    for (const auto& line : group(x.values(extents), extents, reduced)) {
+      sums.push_back(10);
+      squares.push_back(0);
+      for (const number& each : line) {
+        sums.back() += static_cast<float>(each.real());
+        squares.back() += static_cast<double>(each.real() * each.real());
+      }
+    }
+    const auto axes = axes_for(reduced);
+    ASSERT_EQ(elements_of(sl::reduce(std::plus<>{}, x.get(), 10.0F, axes)), sums);
+    ASSERT_EQ(elements_of(sl::mapreduce(functors::square{}, std::plus<>{}, x.get(), axes)),
+              squares);
+  }
 }
 
 TEST(Functors, NeedNoIdentity) {
