@@ -7,6 +7,8 @@ project(
 
 set(SLUICE_CUDA AUTO CACHE STRING "Build the CUDA backend: ON, OFF, or AUTO if nvcc is found")
 set_property(CACHE SLUICE_CUDA PROPERTY STRINGS AUTO ON OFF)
+set(SLUICE_OPENCL AUTO CACHE STRING "Build the OpenCL backend: ON, OFF, or AUTO if its headers are found")
+set_property(CACHE SLUICE_OPENCL PROPERTY STRINGS AUTO ON OFF)
 option(SLUICE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_BENCH "Build the benchmarks" OFF)
@@ -18,12 +20,16 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(.cmake/cuda.cmake)
+include(.cmake/opencl.cmake)
 include(.cmake/targets.cmake)
 
 add_subdirectory(dispatch)
 add_subdirectory(arrays)
 add_subdirectory(kernels)
 
+# Tests and examples keep the kernels that they build here, and not in the user's own caches.
+set(SLUICE_TEST_CACHES SLUICE_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel_cache
+                       POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl_cache)
 if(SLUICE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,9 +1,10 @@
-# sluice_embed(OUTPUT headers...) makes a source file that holds the headers' text, for NVRTC.
+# sluice_embed(SPACE files...) makes embedded_SPACE.cpp, which defines sluice::detail::SPACE::embedded.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
-  function(sluice_embed output)
+  function(sluice_embed space)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded_${space}.cpp)
     add_custom_command(
       OUTPUT ${output}
-      COMMAND ${CMAKE_COMMAND} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/${output} "-DHEADERS=${ARGN}" -P
+      COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DSPACE=${space} "-DFILES=${ARGN}" -P
               ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
       DEPENDS ${ARGN} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
@@ -13,17 +14,17 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
 endif()
 
 set(entries "")
-foreach(header ${HEADERS})
-  file(READ ${header} text)
-  string(REGEX REPLACE ".*include/sluice/" "sluice/" name ${header})
+foreach(path ${FILES})
+  file(READ ${path} text)
+  string(REGEX REPLACE ".*include/sluice/" "sluice/" name ${path})
+  string(REGEX REPLACE ".*/opencl/cl/" "" name ${name})
   string(APPEND entries "    {\"${name}\", R\"embedded(${text})embedded\"},\n")
 endforeach()
 string(SHA256 digest "${entries}")
-file(WRITE ${OUTPUT} "#include \"cuda/nvrtc.hpp\"
-namespace sluice::detail::gpu {
-constexpr embedded_header all_headers[] = {
+file(WRITE ${OUTPUT} "#include \"generator/embedded.hpp\"
+namespace sluice::detail::${SPACE} {
+constexpr embedded_file all_files[] = {
 ${entries}};
-const std::span<const embedded_header> embedded_headers = all_headers;
-const std::string_view embedded_digest = \"${digest}\";
+extern const embedded_files embedded{all_files, \"${digest}\"};
 }
 ")

@@ -30,6 +30,11 @@ if(SLUICE_HAS_CUDA)
   target_include_directories(bench_gpu_norm PRIVATE ${PROJECT_SOURCE_DIR}/kernels/src)
 endif()
 
+if(SLUICE_HAS_OPENCL)
+  pkg_check_modules(clblast REQUIRED IMPORTED_TARGET clblast)
+  sluice_add_bench(opencl SOURCES opencl.cpp LINK PkgConfig::clblast OpenCL::OpenCL)
+endif()
+
 sluice_add_bench(dispatch SOURCES dispatch.cpp)
 # Both contenders are a loop of a dozen instructions, whose place in a cache line would otherwise decide.
 target_compile_options(bench_dispatch PRIVATE -falign-functions=64 -falign-loops=64)

@@ -13,7 +13,7 @@ set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS
                             "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-strict-aliasing;-fno-trapping-math")
 include(${PROJECT_SOURCE_DIR}/.cmake/embed.cmake)
 file(GLOB device_headers CONFIGURE_DEPENDS include/sluice/cuda/device/*.hpp include/sluice/reducers/*.hpp)
-sluice_embed(embedded_headers.cpp ${device_headers} include/sluice/expressions/element_math.hpp
+sluice_embed(gpu ${device_headers} include/sluice/expressions/element_math.hpp
              include/sluice/expressions/functions.hpp ../arrays/include/sluice/arrays/half_bits.hpp)
 sluice_add_library(
   kernels ${vector_sources} src/checks.cpp src/formula.cpp src/plan.cpp src/reduce_plan.cpp
@@ -23,7 +23,7 @@ sluice_add_library(
   # Explaining a CUDA call and compiling its source need neither a device nor the toolkit's headers.
   src/cuda/explain.cpp src/cuda/kernel_source.cpp src/cuda/nvrtc.cpp src/cuda/reducer_list.cpp
   src/cuda/shapes.cpp src/cuda/walk_builder.cpp src/cuda/write_shape.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp)
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded_gpu.cpp)
 if(SLUICE_HAS_CUDA)
   set_source_files_properties(
     src/cuda/nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -63,6 +63,24 @@ target_include_directories(sluice_cuda PRIVATE src)
 target_link_libraries(sluice_cuda PUBLIC sluice::kernels)
 target_compile_options(sluice_cuda PRIVATE ${exact_arithmetic})
 
+if(SLUICE_HAS_OPENCL)
+  file(GLOB_RECURSE opencl_c CONFIGURE_DEPENDS src/opencl/cl/*)
+  sluice_embed(ocl ${opencl_c})
+  set(opencl_sources call.cpp device.cpp devices.cpp dialect.cpp kernel_source.cpp launch.cpp map.cpp
+                     memory.cpp program.cpp program_text.cpp reduce.cpp reducer_list.cpp shapes.cpp
+                     workspace.cpp)
+  list(TRANSFORM opencl_sources PREPEND src/opencl/)
+  sluice_add_library(opencl ${opencl_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_ocl.cpp)
+  target_include_directories(sluice_opencl SYSTEM PRIVATE ${SLUICE_OPENCL_BINDINGS})
+  target_link_libraries(sluice_opencl PRIVATE OpenCL::OpenCL)
+  # A job's fields are named where they are set, and the others are zero.
+  target_compile_options(sluice_opencl PRIVATE -Wno-missing-field-initializers)
+else()
+  sluice_add_library(opencl src/opencl/absent.cpp)
+endif()
+target_include_directories(sluice_opencl PRIVATE src)
+target_link_libraries(sluice_opencl PUBLIC sluice::kernels)
+
 # What needs every backend.
 sluice_add_library(sluice src/any_view.cpp)
-target_link_libraries(sluice_sluice PUBLIC sluice::cuda sluice::kernels)
+target_link_libraries(sluice_sluice PUBLIC sluice::cuda sluice::opencl sluice::kernels)

@@ -4,5 +4,5 @@ foreach(name collide demo diagonal_matrix halo_grid norm_of_a_view poisson varia
   target_link_libraries(example_${name} PRIVATE sluice::sluice)
   sluice_own_code(example_${name})
   add_test(NAME example_${name} COMMAND example_${name})
+  set_tests_properties(example_${name} PROPERTIES ENVIRONMENT "${SLUICE_TEST_CACHES}")
 endforeach()
-set_tests_properties(example_poisson PROPERTIES ENVIRONMENT SLUICE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel_cache)

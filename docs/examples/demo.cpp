@@ -1,7 +1,11 @@
-// Norms of a large grid and of four views of it, on the best device present.
+// Norms of a large grid and of four views of it, on the best device present, and the guard on
+// device memory, as a debug build has it.
+#undef NDEBUG
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <iostream>
 #include <sluice/sluice.hpp>
 #include <string>
 #include <vector>
@@ -38,7 +42,7 @@ bool show(const char* label, const sl::result<Array>& x) {
     return false;
   }
   const double bytes = static_cast<double>(x->size()) * sizeof(float);
-  std::printf("%-12s%14.3f  %-22s%8.1f\n", label, static_cast<double>(*value),
+  std::printf("%-12s%14.3f  %-24s%8.1f\n", label, static_cast<double>(*value),
               std::string(sl::which(sl::norm, x, 2).name).c_str(), bytes / fastest.count() / 1e9);
   return true;
 }
@@ -52,17 +56,39 @@ bool run(const Space& space) {
 
   std::printf("2-norms of an 8192 x 8192 float grid on sluice::%s, fastest of 5 runs\n\n",
               std::string(Space::name).c_str());
-  std::printf("%-12s%14s  %-22s%8s\n", "view", "value", "method", "GB/s");
+  std::printf("%-12s%14s  %-24s%8s\n", "view", "value", "method", "GB/s");
   const sl::range_slice inside{1, n - 1};
   return show("whole", grid) && show("interior", sl::slice(grid, inside, inside)) &&
          show("transposed", sl::transpose(grid)) && show("reversed", sl::flip(grid, 1)) &&
          show("stepped", sl::slice(grid, sl::full_extent, sl::range_slice{0, n, 2}));
 }
 
+/// Returns false unless `get` is refused, and then works in a scope that allows it.
+template <sl::memory_space Space>
+bool show_guard(const Space& space) {
+  const auto x = sl::full({3}, 2.5F, space);
+  const auto refused = sl::get(x, 1);
+  std::cout << "\nOne element of " << Space::name << " memory, in a debug build:\n"
+            << refused << '\n';
+  const sl::allow_scalar scope;
+  const auto allowed = sl::get(x, 1);
+  std::cout << "The same within sl::allow_scalar: " << allowed << '\n';
+  return !refused && allowed == 2.5F;
+}
+
+bool has_opencl_gpu() {
+  const auto devices = sl::opencl_devices();
+  return devices && std::ranges::any_of(*devices, &sl::opencl_device::is_gpu);
+}
+
 }  // namespace
 
 int main() {
-  if (!(sl::available<sl::cuda>() ? run(sl::cuda{}) : run(sl::cpu{}))) return 1;
+  const bool has_cuda = sl::available<sl::cuda>();
+  if (!(has_cuda ? run(sl::cuda{}) : has_opencl_gpu() ? run(sl::opencl{}) : run(sl::cpu{})))
+    return 1;
+  if (has_cuda ? !show_guard(sl::cuda{}) : sl::available<sl::opencl>() && !show_guard(sl::opencl{}))
+    return 1;
 
   const auto refused = sl::norm(opaque_device_vector{});
   if (refused) return 1;

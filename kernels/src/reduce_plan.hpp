@@ -86,6 +86,14 @@ reduce_plan plan_write(const raw_view<Space>& destination, const operand_list<Sp
 /// Of several reducers that run as one.
 [[nodiscard]] reducer_facts facts_of_both(const reducer_facts& a, const reducer_facts& b) noexcept;
 
+/// The same for a list of anything with `facts`.
+template <class Reducers>
+reducer_facts facts_of_all(const Reducers& reducers) noexcept {
+  reducer_facts all = reducers[0].facts;
+  for (std::size_t k = 1; k < reducers.size(); ++k) all = facts_of_both(all, reducers[k].facts);
+  return all;
+}
+
 /// The facts that every backend's explanation of a reduction, or of a write, has. `reducer` is
 /// empty for the latter.
 [[nodiscard]] std::vector<fact> explain_plan(const reduce_plan& plan, const formula* recipe,

@@ -133,6 +133,11 @@ void misuse([[maybe_unused]] sl::array<float, 1>& host,
   // case FUNCTOR_ON_CUDA_FROM_CPP
   // says from a .cu file
   const auto outcome = sl::reduce([](float a, float b) { return a + b; }, device);
+#elif defined(FUNCTOR_ON_OPENCL)
+  // case FUNCTOR_ON_OPENCL
+  // says cannot run on sluice::opencl
+  const auto outcome =
+      sl::reduce([](float a, float b) { return a + b; }, sl::array<float, 1, sl::opencl>());
 #elif defined(EXPRESSION_ACROSS_SPACES)
   // case EXPRESSION_ACROSS_SPACES
   // says must be in one space

@@ -1,4 +1,8 @@
-foreach(space cpu cuda)
+set(spaces cpu cuda)
+if(SLUICE_HAS_OPENCL)
+  list(APPEND spaces opencl)
+endif()
+foreach(space ${spaces})
   add_library(suite_${space} OBJECT suite.cpp norm_api_test.cpp norm_numerics_test.cpp
                                     norm_property_test.cpp reduction_api_test.cpp
                                     reduction_numerics_test.cpp reduction_property_test.cpp write_test.cpp
@@ -27,4 +31,15 @@ else()
   sluice_add_test(conformance_gpu SOURCES cuda_main.cpp LINK sluice::sluice GTest::gtest)
 endif()
 set_tests_properties(conformance_gpu PROPERTIES SKIP_RETURN_CODE 77
-                     ENVIRONMENT SLUICE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel_cache)
+                     ENVIRONMENT "${SLUICE_TEST_CACHES}")
+
+if(SLUICE_HAS_OPENCL)
+  add_executable(test_conformance_opencl opencl_main.cpp opencl_limits_test.cpp)
+  target_link_libraries(test_conformance_opencl PRIVATE suite_opencl sluice::opencl)
+  sluice_test_code(test_conformance_opencl)
+  add_test(NAME conformance_opencl_chunks COMMAND test_conformance_opencl --gtest_brief=1 chunks)
+  add_test(NAME conformance_opencl_groups COMMAND test_conformance_opencl --gtest_brief=1
+                                                  groups-unoptimised)
+  set_tests_properties(conformance_opencl_chunks conformance_opencl_groups
+                       PROPERTIES ENVIRONMENT "${SLUICE_TEST_CACHES}" COST 1000)
+endif()

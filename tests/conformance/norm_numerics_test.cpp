@@ -61,7 +61,7 @@ TEST(NormNumerics, EmptyViewsGiveZero) {
     check_norms(type, {1}, make_layout({3, 0}, {0, 1}), every_kind);
   }
   EXPECT_VALUE(sl::norm(sl::zeros<float>({0}, space{}), -1), 0);
-  EXPECT_VALUE(sl::norm(sl::view(static_cast<float*>(nullptr), {0, 3}, space{})), 0);
+  EXPECT_VALUE(sl::norm(sl::view(sl::handle_t<space, float>{}, {0, 3}, space{})), 0);
 }
 
 TEST(NormNumerics, TheEndsOfTheRangeAreReached) {
@@ -181,8 +181,9 @@ TEST(NormNumerics, RepeatsBitForBit) {
 }
 
 TEST(NormNumerics, ComplexElementsNeedOnlyTheirPartsAlignment) {
-  auto parts = upload(std::vector<float>(2001, 1.0F));
-  auto* first = reinterpret_cast<std::complex<float>*>(parts->data() + 1);
+  auto parts = upload(std::vector<float>(2002, 1.0F));
+  // An OpenCL handle counts whole elements, so there this is the buffer's start.
+  const auto first = sl::detail::handle_cast<std::complex<float>>(parts->data() + 1);
   const auto x = sl::view(first, {1000}, space{});
   EXPECT_TRUE(is_norm(sl::norm(x, 1), 1000 * std::sqrt(2.0L), 1));
   EXPECT_OK(sl::fill(x, std::complex<float>(3, 4)));

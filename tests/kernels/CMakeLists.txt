@@ -2,14 +2,17 @@ set(real_backends sluice::sluice test_support GTest::gmock_main)
 sluice_add_test(user_types SOURCES any_view_test.cpp overrides_test.cpp user_types_test.cpp LINK ${real_backends})
 sluice_add_test(heap SOURCES heap_test.cpp LINK ${real_backends})
 sluice_add_test(absent SOURCES absent_test.cpp LINK ${real_backends})
-set_tests_properties(absent PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+set_tests_properties(absent PROPERTIES ENVIRONMENT
+                     "CUDA_VISIBLE_DEVICES=-1;OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_vendors/;OCL_ICD_FILENAMES=")
 
 sluice_add_test(guard SOURCES guard_test.cpp guard_release_caller.cpp
                 LINK sluice_simulated_cuda test_support GTest::gmock_main)
 # Inlining would hide two files' sharing one definition.
 target_compile_options(test_guard PRIVATE -O0)
 
-# The backend of a build without CUDA, held to the warnings and to clang-tidy in every build.
-add_library(absent_cuda OBJECT ${PROJECT_SOURCE_DIR}/kernels/src/cuda/absent.cpp)
-target_link_libraries(absent_cuda PRIVATE sluice::kernels)
-sluice_test_code(absent_cuda)
+# The backends of a build without them, held to the warnings and to clang-tidy in every build.
+foreach(space cuda opencl)
+  add_library(absent_${space} OBJECT ${PROJECT_SOURCE_DIR}/kernels/src/${space}/absent.cpp)
+  target_link_libraries(absent_${space} PRIVATE sluice::kernels)
+  sluice_test_code(absent_${space})
+endforeach()

@@ -1,4 +1,5 @@
-// CTest hides any GPU from this program, so CUDA is absent whether or not it was built.
+// CTest hides every GPU and OpenCL platform from this program, so both spaces are absent whether or
+// not they were built.
 #include "support/expect.hpp"
 
 namespace {
@@ -31,6 +32,8 @@ TEST(Absent, CudaIsUnavailableButStillExplained) {
 TEST(Absent, OpenClIsUnavailable) {
   int somewhere = 0;
   expect_absent<sl::opencl>({reinterpret_cast<_cl_mem*>(&somewhere), 0});
+  EXPECT_ERROR(sl::opencl_devices(), unavailable, "opencl_devices", "no opencl");
+  EXPECT_ERROR(sl::opencl_space(), unavailable, "opencl_space", "no opencl");
   EXPECT_TRUE(sl::available<sl::cpu>());
 }
 

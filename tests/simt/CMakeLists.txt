@@ -41,7 +41,7 @@ sluice_add_test(simulated_backend SOURCES costs_test.cpp faults_test.cpp generat
 simt_use_in_test(simulated_backend)
 
 add_executable(simulated_poisson ${PROJECT_SOURCE_DIR}/docs/examples/poisson.cpp)
-target_link_libraries(simulated_poisson PRIVATE sluice_simulated_cuda)
+target_link_libraries(simulated_poisson PRIVATE sluice_simulated_cuda absent_opencl)
 sluice_test_code(simulated_poisson)
 add_test(NAME simulated_poisson COMMAND simulated_poisson)
 set_tests_properties(simulated_poisson PROPERTIES PASS_REGULAR_EXPRESSION "cuda: solved" FAIL_REGULAR_EXPRESSION "wrong")

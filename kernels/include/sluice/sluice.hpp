@@ -6,6 +6,7 @@
 #include <sluice/cuda/backend.hpp>
 #include <sluice/dispatch.hpp>
 #include <sluice/opencl/backend.hpp>
+#include <sluice/opencl/devices.hpp>
 #include <sluice/ops/assign.hpp>
 #include <sluice/ops/blas.hpp>
 #include <sluice/ops/check.hpp>

@@ -27,11 +27,7 @@ class reducer_set {
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   const cpu_reducer& operator[](std::size_t k) const noexcept { return *members_[k]; }
 
-  [[nodiscard]] reducer_facts facts() const noexcept {
-    reducer_facts all = members_[0]->facts;
-    for (std::size_t k = 1; k < size_; ++k) all = facts_of_both(all, members_[k]->facts);
-    return all;
-  }
+  [[nodiscard]] reducer_facts facts() const noexcept { return facts_of_all(*this); }
 
   /// Of the widest values that any of them reads.
   [[nodiscard]] index value_size() const noexcept {

@@ -38,7 +38,7 @@ result<std::vector<fact>> backend<cuda>::explain(const reduce_problem<cuda>& pro
   std::string names;
   for (std::size_t k = 0; k != reducers.size(); ++k)
     describe_reducer(names, reducers[k].facts.name, problem.inputs.type(k));
-  return explain_with(problem, gpu::facts_of_all(reducers), names);
+  return explain_with(problem, facts_of_all(reducers), names);
 }
 
 result<std::vector<fact>> backend<cuda>::explain(const reduce_problem<cuda>& problem,

@@ -49,8 +49,9 @@ class cuda_dialect final : public dialect {
     return concat({"element_function<function_id::", function, ">::apply(", arguments, ")"});
   }
 
-  [[nodiscard]] std::string convert(dtype carrier, const std::string& argument) const override {
-    return concat({"math::convert<", type(carrier), ">(", argument, ")"});
+  [[nodiscard]] std::string convert(dtype to, dtype /*from*/,
+                                    const std::string& argument) const override {
+    return concat({"math::convert<", type(to), ">(", argument, ")"});
   }
 
   [[nodiscard]] std::string to_odd(const std::string& argument) const override {

@@ -106,14 +106,14 @@ result<std::string> compile(std::string_view operation, const std::string& sourc
       concat({"--gpu-architecture=", is_exact ? "sm_" : "compute_", architecture});
   const std::array options{target.c_str(), "--std=c++20", "--device-as-default-execution-space"};
 
-  std::string key = concat({"nvrtc ", major, ".", minor, "\nheaders ", embedded_digest, "\n"});
+  std::string key = concat({"nvrtc ", major, ".", minor, "\nheaders ", embedded.digest, "\n"});
   for (const char* option : options) key += concat({option, "\n"});
   key += source;
   if (auto kept = disk_cache::find(key)) return std::move(*kept);
 
   std::vector<const char*> names;
   std::vector<const char*> texts;
-  for (const embedded_header& header : embedded_headers) {
+  for (const embedded_file& header : embedded.files) {
     names.push_back(header.name);
     texts.push_back(header.text);
   }

@@ -115,7 +115,7 @@ result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem,
 result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem, choice_list choices) const {
   const gpu::reducer_list reducers = gpu::reducers_for(problem, choices);
   return call::on(problem.operation, space, [&](const call& current) {
-    return run(current, problem, gpu::facts_of_all(reducers),
+    return run(current, problem, facts_of_all(reducers),
                [&](gpu::reduce_shape& shape, gpu::launch_site site) {
                  if (problem.inputs.recipe == nullptr) {
                    const dtype type = problem.inputs.type();

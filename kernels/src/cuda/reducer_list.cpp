@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "reduce_plan.hpp"
-
 namespace sluice::detail::gpu {
 namespace {
 
@@ -32,12 +30,6 @@ reducer_list reducers_for(const reduce_problem<cuda>& problem, choice_list choic
     reducers.push_back(entry_for(recipe_for(choice, type, problem.count()), type));
   }
   return reducers;
-}
-
-reducer_facts facts_of_all(const reducer_list& reducers) noexcept {
-  reducer_facts all = reducers[0].facts;
-  for (std::size_t k = 1; k < reducers.size(); ++k) all = facts_of_both(all, reducers[k].facts);
-  return all;
 }
 
 }  // namespace sluice::detail::gpu

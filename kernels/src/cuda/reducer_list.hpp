@@ -17,6 +17,5 @@ struct reducer_entry {
 using reducer_list = boost::container::static_vector<reducer_entry, most_parts>;
 
 [[nodiscard]] reducer_list reducers_for(const reduce_problem<cuda>& problem, choice_list choices);
-[[nodiscard]] reducer_facts facts_of_all(const reducer_list& reducers) noexcept;
 
 }  // namespace sluice::detail::gpu

@@ -5,6 +5,7 @@
 #include <boost/container/small_vector.hpp>
 #include <sluice/cuda/launch.hpp>
 
+#include "reciprocal.hpp"
 #include "reduce_plan.hpp"
 
 namespace sluice::detail::gpu {
@@ -13,11 +14,8 @@ using track_list = boost::container::small_vector<track, 5>;
 
 template <class Unsigned>
 divisor<Unsigned> divisor_of(u64 value) {
-  if (value <= 1)
-    return {static_cast<Unsigned>(value), Unsigned{1} << (8 * sizeof(Unsigned) - 1), 0};
-  const auto shift = static_cast<u32>(std::bit_width(value - 1));
-  const __uint128_t power = __uint128_t{1} << (8 * sizeof(Unsigned) - 1 + shift);
-  return {static_cast<Unsigned>(value), static_cast<Unsigned>((power + value - 1) / value), shift};
+  const auto [multiplier, shift] = reciprocal_of<Unsigned>(value);
+  return {static_cast<Unsigned>(value), multiplier, shift};
 }
 
 /// The walk whose work items are single elements. Its outputs are the first `kept_rank` loops.

@@ -98,6 +98,8 @@ void trim(const fs::path& folder) {
 
 }  // namespace
 
+bool is_on() { return !folder().empty(); }
+
 std::optional<std::string> find(std::string_view key) {
   const fs::path home = folder();
   const fs::path path = entry_for(home, key);

@@ -5,21 +5,22 @@
 namespace sluice::detail {
 namespace {
 
-#define SLUICE_NAME(name, ...) std::string_view(#name),
-constexpr std::array function_names{SLUICE_FUNCTIONS(SLUICE_NAME)};
-#undef SLUICE_NAME
+#define SLUICE_ENTRY(name, count, accepted, result, value) function_entry{#name, #value},
+constexpr std::array function_entries{SLUICE_FUNCTIONS(SLUICE_ENTRY)};
+#undef SLUICE_ENTRY
 
 /// `text_of(step)` is what stands for an earlier step.
 template <class TextOf>
-std::string spell(const step& each, const dialect& language, TextOf text_of) {
+std::string spell(const formula& recipe, const step& each, const dialect& language,
+                  TextOf text_of) {
   std::string arguments;
   for (const std::uint8_t from : each.arguments())
     arguments += concat({arguments.empty() ? "" : ", ", text_of(from)});
   switch (each.kind) {
     case step_kind::call:
-      return language.call(function_names.at(static_cast<std::size_t>(each.function)),
-                           carrier_of(each.type), arguments);
-    case step_kind::convert: return language.convert(carrier_of(each.type), arguments);
+      return language.call(entry_of(each.function).name, argument_carrier(recipe, each), arguments);
+    case step_kind::convert:
+      return language.convert(carrier_of(each.type), argument_carrier(recipe, each), arguments);
     case step_kind::to_odd: return language.to_odd(arguments);
     case step_kind::wrap:
     case step_kind::saturate:
@@ -44,19 +45,28 @@ class plain_dialect final : public dialect {
                                  const std::string& arguments) const override {
     return concat({function, "(", arguments, ")"});
   }
-  [[nodiscard]] std::string convert(dtype carrier, const std::string& argument) const override {
-    return call(to_string(carrier), carrier, argument);
+  [[nodiscard]] std::string convert(dtype to, dtype from,
+                                    const std::string& argument) const override {
+    return call(to_string(to), from, argument);
   }
   [[nodiscard]] std::string to_odd(const std::string& argument) const override {
-    return convert(dtype::float32, argument);
+    return convert(dtype::float32, dtype::float64, argument);
   }
   [[nodiscard]] std::string narrow(dtype type, bool /*saturates*/,
                                    const std::string& argument) const override {
-    return convert(type, argument);
+    return convert(type, type, argument);
   }
 };
 
 }  // namespace
+
+function_entry entry_of(function_id function) {
+  return function_entries.at(static_cast<std::size_t>(function));
+}
+
+dtype argument_carrier(const formula& recipe, const step& each) {
+  return carrier_of(recipe.steps[each.arguments().back()].type);
+}
 
 std::string variable_of(std::size_t step) { return concat({"v", step}); }
 
@@ -65,7 +75,7 @@ std::string write_steps(const formula& recipe, const dialect& language) {
   for (std::size_t i = 0; i != recipe.steps.size(); ++i) {
     const step& each = recipe.steps[i];
     text += concat({"    const ", language.type(carrier_of(each.type)), " ", variable_of(i), " = ",
-                    spell(each, language, variable_of), ";\n"});
+                    spell(recipe, each, language, variable_of), ";\n"});
   }
   return text;
 }
@@ -84,7 +94,8 @@ std::string to_string(const formula& recipe) {
   constexpr std::size_t longest = 400;  // a step that is used twice would double the text
   std::vector<std::string> texts;
   for (const step& each : recipe.steps) {
-    std::string text = spell(each, plain_dialect{}, [&](std::size_t from) { return texts[from]; });
+    std::string text =
+        spell(recipe, each, plain_dialect{}, [&](std::size_t from) { return texts[from]; });
     texts.push_back(text.size() > longest ? text.substr(0, longest) + "...)" : std::move(text));
   }
   std::string all;

@@ -13,10 +13,11 @@ class dialect {
   [[nodiscard]] virtual std::string type(dtype carrier) const = 0;
   /// The value of a load, uniform, position or scalar step, in its carrier.
   [[nodiscard]] virtual std::string input(const step& source) const = 0;
-  /// `arguments` are separated by commas.
+  /// `arguments` are separated by commas, and the last is in this carrier.
   [[nodiscard]] virtual std::string call(std::string_view function, dtype carrier,
                                          const std::string& arguments) const = 0;
-  [[nodiscard]] virtual std::string convert(dtype carrier, const std::string& argument) const = 0;
+  [[nodiscard]] virtual std::string convert(dtype to, dtype from,
+                                            const std::string& argument) const = 0;
   [[nodiscard]] virtual std::string to_odd(const std::string& argument) const = 0;
   [[nodiscard]] virtual std::string narrow(dtype type, bool saturates,
                                            const std::string& argument) const = 0;
@@ -24,6 +25,16 @@ class dialect {
  protected:
   ~dialect() = default;
 };
+
+/// A line of the table of functions.
+struct function_entry {
+  std::string_view name;
+  std::string_view value;
+};
+[[nodiscard]] function_entry entry_of(function_id function);
+
+/// The carrier of a step's last argument.
+[[nodiscard]] dtype argument_carrier(const formula& recipe, const step& each);
 
 /// The variable that holds a step's value.
 [[nodiscard]] std::string variable_of(std::size_t step);

@@ -64,7 +64,7 @@ struct opencl_handle {
 };
 
 struct opencl {
-  _cl_command_queue* queue = nullptr;  ///< a cl_command_queue
+  _cl_command_queue* queue = nullptr;  ///< a cl_command_queue; null for the default device's
 
   using supertype = is::device_space;
   template <class T>

@@ -36,6 +36,13 @@ SLUICE_PORTABLE double pow(double x, double y) { return SLUICE_LIBM(pow)(x, y); 
 SLUICE_PORTABLE float atan2(float y, float x) { return SLUICE_LIBM(atan2f)(y, x); }
 SLUICE_PORTABLE double atan2(double y, double x) { return SLUICE_LIBM(atan2)(y, x); }
 
+using detail::conjugate;
+
+template <class T>
+SLUICE_PORTABLE bool equal(T a, T b) {
+  return a == b;
+}
+
 template <class T>
 inline constexpr bool is_signed_word = is_same<T, int> || is_same<T, i64>;
 

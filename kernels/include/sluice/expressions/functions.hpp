@@ -4,7 +4,8 @@
 
 #include <sluice/expressions/element_math.hpp>
 
-// name, arguments, domain, result, and the value in terms of a, b and c
+// Name, arguments, domain, result, and the value in terms of a, b and c. The value is OpenCL C too,
+// where each function of `math` has a version in src/opencl/cl.
 // clang-format off
 #define SLUICE_FUNCTIONS(X)                                                         \
   X(add,           2, number,   same,    math::plus(a, b))                          \
@@ -16,15 +17,15 @@
   X(abs,           1, number,   real,    math::magnitude(a))                        \
   X(real,          1, anything, real,    math::real_part(a))                        \
   X(imag,          1, anything, real,    math::imaginary_part(a))                   \
-  X(conj,          1, anything, same,    conjugate(a))                              \
+  X(conj,          1, anything, same,    math::conjugate(a))                        \
   X(fmin,          2, ordered,  same,    b < a || math::is_nan(a) ? b : a)          \
   X(fmax,          2, ordered,  same,    b > a || math::is_nan(a) ? b : a)          \
   X(less,          2, ordered,  boolean, a < b)                                     \
   X(less_equal,    2, ordered,  boolean, a <= b)                                    \
   X(greater,       2, ordered,  boolean, a > b)                                     \
   X(greater_equal, 2, ordered,  boolean, a >= b)                                    \
-  X(equal,         2, anything, boolean, a == b)                                    \
-  X(not_equal,     2, anything, boolean, !(a == b))                                 \
+  X(equal,         2, anything, boolean, math::equal(a, b))                         \
+  X(not_equal,     2, anything, boolean, !math::equal(a, b))                        \
   X(isnan,         1, anything, boolean, math::is_nan(a))                           \
   X(isfinite,      1, anything, boolean, math::is_finite(a))                        \
   X(logical_and,   2, truth,    boolean, a & b)                                     \

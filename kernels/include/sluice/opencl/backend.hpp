@@ -1,4 +1,5 @@
-// Sluice has no OpenCL kernels, so every call on that space reports errc::unavailable.
+// Plain C++: every kernel is generated, and built by the device's own compiler when it is first
+// needed. In a build without OpenCL every member reports errc::unavailable.
 #pragma once
 
 #include <sluice/reduce_primitive.hpp>
@@ -9,60 +10,56 @@ template <>
 struct backend<opencl> {
   opencl space;
 
-  static bool available() noexcept { return false; }
-  [[nodiscard]] static result<void> synchronize() { return absent("synchronize"); }
-  [[nodiscard]] static result<storage<opencl>> allocate(std::string_view operation,
-                                                        const auto&... /*args*/) {
-    return absent(operation);
-  }
-  [[nodiscard]] static result<void> upload(std::string_view operation, const auto&... /*args*/) {
-    return absent(operation);
-  }
-  [[nodiscard]] static result<void> download(std::string_view operation, const auto&... /*args*/) {
-    return absent(operation);
-  }
+  static bool available() noexcept;
+  [[nodiscard]] result<void> synchronize() const;
+  [[nodiscard]] static result<void> check_may_wait(std::string_view /*operation*/) { return {}; }
+  [[nodiscard]] result<storage<opencl>> allocate(std::string_view operation, std::size_t bytes,
+                                                 lifetime use) const;
 
-  [[nodiscard]] static result<void> reduce(const reduce_problem<opencl>& problem,
-                                           const auto& /*reducer*/) {
-    return absent(problem.operation);
-  }
-  [[nodiscard]] static result<std::vector<fact>> explain(const reduce_problem<opencl>& problem,
-                                                         const auto& /*reducer*/) {
-    return absent(problem.operation);
-  }
+  [[nodiscard]] result<void> upload(std::string_view operation,
+                                    opencl_handle<std::byte> destination, const std::byte* source,
+                                    std::size_t bytes, bool source_is_temporary) const;
+  [[nodiscard]] result<void> download(std::string_view operation, std::byte* destination,
+                                      opencl_handle<const std::byte> source,
+                                      std::size_t bytes) const;
 
-  [[nodiscard]] static result<std::vector<fact>> explain(std::string_view operation,
-                                                         const auto&... /*args*/) {
-    return absent(operation);
-  }
-  [[nodiscard]] static result<void> check_may_wait(std::string_view operation) {
-    return absent(operation);
-  }
+  [[nodiscard]] result<void> map(std::string_view operation, const raw_view<opencl>& destination,
+                                 const raw_view<opencl>& source) const;
+  [[nodiscard]] result<void> map(std::string_view operation, const raw_view<opencl>& destination,
+                                 const raw_value& value) const;
+  [[nodiscard]] result<void> map(std::string_view operation, const raw_view<opencl>& destination,
+                                 const raw_quotient<opencl>& quotient) const;
+  [[nodiscard]] result<void> map(std::string_view operation, const raw_view<opencl>& destination,
+                                 const operand_list<opencl>& source) const;
+  [[nodiscard]] result<std::vector<fact>> explain(std::string_view operation,
+                                                  const raw_view<opencl>& destination,
+                                                  const operand_list<opencl>& source) const;
+
+  [[nodiscard]] result<void> reduce(const reduce_problem<opencl>& problem,
+                                    choice_list choices) const;
+  [[nodiscard]] result<std::vector<fact>> explain(const reduce_problem<opencl>& problem,
+                                                  choice_list choices) const;
 
   template <class Spec>
-  static reducer_choice adapt(const Spec& /*spec*/) {
-    static_assert(
-        sizeof(Spec) == 0,
-        "a C++ function or reducer cannot run on sluice::opencl; use a built-in reduction");
+  static choice_list adapt(const Spec& /*spec*/) {
+    static_assert(sizeof(Spec) == 0,
+                  "a C++ function or reducer cannot run on sluice::opencl; use a built-in "
+                  "reduction of an expression");
     return {};
   }
 
   static constexpr auto methods_for(reduce_primitive_fn /*function*/) {
-    return method_table(reduce_method<opencl, is::strided>("opencl.unavailable"),
-                        reduce_method<opencl, is::expression>("opencl.unavailable"));
+    return method_table(reduce_method<opencl, is::dense>("opencl.reduce.dense"),
+                        reduce_method<opencl, is::subarray>("opencl.reduce.subarray"),
+                        reduce_method<opencl, is::strided>("opencl.reduce.strided"),
+                        reduce_method<opencl, is::expression>("opencl.reduce.expression"));
   }
 
   static constexpr auto methods_for(map_primitive_fn /*function*/) {
-    return method_table(method<backend, is::varargs<>>(
-        "opencl.unavailable",
-        [](backend /*runner*/, std::string_view operation,
-           const auto&... /*args*/) -> result<void> { return absent(operation); }));
-  }
-
- private:
-  static tl::unexpected<error> absent(std::string_view operation) {
-    return fail(errc::unavailable, operation,
-                {"this build of Sluice has no opencl backend; use sluice::cpu or sluice::cuda"});
+    return method_table(map_method<opencl, raw_view<opencl>>("opencl.map.copy"),
+                        map_method<opencl, raw_value>("opencl.map.fill"),
+                        map_method<opencl, raw_quotient<opencl>>("opencl.map.divide"),
+                        map_method<opencl, operand_list<opencl>>("opencl.map.expression"));
   }
 };
 

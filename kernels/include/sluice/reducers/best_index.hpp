@@ -31,6 +31,9 @@ class best_index {
         least_key_(mask_if<part>(only_top_key)),
         origin_(origin) {}
 
+  [[nodiscard]] SLUICE_PORTABLE bool by_magnitude() const { return keeps_sign_ == 0; }
+  [[nodiscard]] SLUICE_PORTABLE bool seeks_smallest() const { return reverses_ != 0; }
+  [[nodiscard]] SLUICE_PORTABLE bool only_top_key() const { return least_key_ != 0; }
   [[nodiscard]] SLUICE_PORTABLE bool seeks_largest_magnitude() const {
     return (keeps_sign_ | reverses_) == 0;
   }
@@ -59,11 +62,24 @@ class best_index {
 
   SLUICE_PORTABLE static state identity() { return {0, static_cast<i64>(top_bit<u64> - 1)}; }
   SLUICE_PORTABLE static state merge(state a, state b) { return beats(b, a) ? b : a; }
+
+  /// The index, and for an output of 16 bytes, the key.
   [[nodiscard]] SLUICE_PORTABLE outcomes<1> finish(const state& s, i64 /*repeats*/) const {
-    return outcome_of(static_cast<u64>(s.key < least_key_ ? -1 : s.index + origin_));
+    return {{{static_cast<u64>(s.key < least_key_ ? -1 : s.index + origin_), widest_key(s.key)}}};
   }
 
  private:
+  /// An integer's key as it is in a word of 64 bits, so that it is the same on every backend.
+  [[nodiscard]] SLUICE_PORTABLE u64 widest_key(part key) const {
+    if constexpr (is_word<Value> && sizeof(Value) < sizeof(u64)) {
+      const u64 ordered = static_cast<part>(key ^ reverses_);
+      const u64 bias = keeps_sign_ != 0 && sign_.sign_bit != 0 ? top_bit<u64> - sign_.sign_bit : 0;
+      return (ordered + bias) ^ mask_if<u64>(reverses_ != 0);
+    } else {
+      return key;
+    }
+  }
+
   /// |re| + |im|, in a format with one more exponent so that it cannot overflow.
   template <class F>
   [[nodiscard]] SLUICE_PORTABLE part complex_key(F re, F im) const {

@@ -4,8 +4,7 @@
 // two states and never maps, and `finish(state, repeats)` gives the result for that many copies of
 // what was accumulated, or for nothing if that is 0. Values get into a state in one of three ways:
 //   - lane by lane: `term` maps a value to a `part`, `join` and `neutral` fold a batch of those,
-//   and
-//     `settle` adds the batch to the state;
+//     and `settle` adds the batch to the state;
 //   - a batch at a time: `accumulate`, where a value made of `padding()` changes no result;
 //   - one at a time, with `add(state, value, index)`, as users' reducers do.
 #pragma once
@@ -40,6 +39,25 @@ struct reducer_recipe : reducer_choice {
   narrowing half;
 };
 
+/// Norms with a p other than 0.
+template <class Value, class Use>
+auto with_power_reducer(double p, ending form, Use use) {
+  if (p == 2) return use(sum_of_powers<Value, 2>{form});
+  if (p == 1) return use(sum_of_powers<Value, 1>{form});
+  if (p == 3) return use(sum_of_powers<Value, 3>{form});
+  // From here on, the root of any count of elements rounds to 1.
+  if (math::abs(p) >= 0x1p64) return use(extreme_modulus<Value>(p < 0, form));
+  return use(real_power<Value>(p, form));
+}
+
+/// A norm or a divisor, with any p. Integers come here as doubles.
+template <class Value, class Use>
+auto with_norm_reducer(const reducer_choice& choice, Use use) {
+  const ending form = choice.what == statistic::divisor ? ending::divisor : ending::norm;
+  if (choice.p != 0) return with_power_reducer<Value>(choice.p, form, use);
+  return use(count_nonzero<Value>{count_nonzero<Value>::report::norm, form, 1});
+}
+
 /// Norms and the mean. Integers come here as doubles.
 template <class Value, class Use>
 auto with_widening_reducer(const reducer_recipe& recipe, Use use) {
@@ -52,12 +70,7 @@ auto with_widening_reducer(const reducer_recipe& recipe, Use use) {
   const ending form = recipe.what == sum_sq    ? ending::sum
                       : recipe.what == divisor ? ending::divisor
                                                : ending::norm;
-  if (p == 2) return use(sum_of_powers<Value, 2>{form});
-  if (p == 1) return use(sum_of_powers<Value, 1>{form});
-  if (p == 3) return use(sum_of_powers<Value, 3>{form});
-  // From here on, the root of any count of elements rounds to 1.
-  if (math::abs(p) >= 0x1p64) return use(extreme_modulus<Value>(p < 0, form));
-  return use(real_power<Value>(p, form));
+  return with_power_reducer<Value>(p, form, use);
 }
 
 /// Whether with_widening_reducer has the reducer. If not, with_exact_reducer has.

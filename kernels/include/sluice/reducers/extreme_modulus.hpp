@@ -24,6 +24,7 @@ class extreme_modulus {
         form_(form) {}
 
   [[nodiscard]] SLUICE_PORTABLE bool seeks_smallest() const { return origin_ != 0; }
+  [[nodiscard]] SLUICE_PORTABLE ending form() const { return form_; }
   [[nodiscard]] SLUICE_PORTABLE part key_of(real magnitude) const {
     return to_bits(magnitude) * sign_ + origin_;
   }

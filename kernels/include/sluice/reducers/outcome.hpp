@@ -58,7 +58,7 @@ struct scaled_number {
 enum class ending : unsigned char { norm, sum, divisor };
 
 /// x / norm = x * factor / norm_times_factor, where the last is a normal number even if the norm
-/// is not. A zero norm divides by one.
+/// is not. For a zero norm, and only then, both are -1.
 template <class F>
 struct norm_divisor {
   F factor;
@@ -79,7 +79,7 @@ SLUICE_PORTABLE outcomes<1> norm_outcome(scaled_number norm, ending form) {
                     : rounded >= format<F>::largest      ? -far
                                                          : 0;
   const auto shifted = static_cast<F>(math::ldexp(norm.value, norm.exponent + shift));
-  return outcome_of(norm.value == 0 ? complex_pair<F>{1, 1}
+  return outcome_of(norm.value == 0 ? complex_pair<F>{-1, -1}
                                     : complex_pair<F>{power_of_two<F>(shift), shifted});
 }
 

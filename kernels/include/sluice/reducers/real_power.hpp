@@ -42,6 +42,8 @@ class real_power {
 
   [[nodiscard]] SLUICE_PORTABLE real p_high() const { return p_high_; }
   [[nodiscard]] SLUICE_PORTABLE real p_low() const { return p_low_; }
+  [[nodiscard]] SLUICE_PORTABLE real grid() const { return grid_; }
+  [[nodiscard]] SLUICE_PORTABLE ending form() const { return form_; }
   [[nodiscard]] SLUICE_PORTABLE real padding() const { return p_high_ > 0 ? 0 : infinity<real>(); }
   [[nodiscard]] SLUICE_PORTABLE state identity() const {
     return {{}, {p_high_ > 0 ? -log_type::unbounded : log_type::unbounded, 0}};

@@ -1,0 +1,136 @@
+#include "opencl/call.hpp"
+
+#include <boost/container/small_vector.hpp>
+
+namespace sluice::detail::ocl {
+namespace {
+
+/// Asks about a handle that may not be valid, so no wrapper may retain it yet.
+template <class Handle, class Value>
+cl_int ask(cl_int (*query)(Handle, cl_uint, std::size_t, void*, std::size_t*), Handle handle,
+           cl_uint topic, Value& answer) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): some answers are handles
+  return query(handle, topic, sizeof answer, static_cast<void*>(&answer), nullptr);
+}
+
+}  // namespace
+
+buffer_range range_of(opencl_handle<const std::byte> data, index_span extents, const index* strides,
+                      dtype type) noexcept {
+  const auto size = static_cast<index>(size_of(type));
+  buffer_range range{data.buffer, data.offset, data.offset};
+  bool overflows = __builtin_add_overflow(range.end, size, &range.end);
+  for (std::size_t axis = 0; axis != extents.size(); ++axis) {
+    if (extents[axis] == 0) return {nullptr, 0, 0};
+    const index reach = (extents[axis] - 1) * strides[axis] * size;
+    index& side = reach < 0 ? range.first : range.end;
+    overflows |= __builtin_add_overflow(side, reach, &side);
+  }
+  if (overflows) range.end = std::numeric_limits<index>::max();
+  return range;
+}
+
+result<void> call::enter(const opencl& space) {
+  const auto own = space.queue != nullptr ? space : default_space(operation_);
+  if (!own) return pass_on(own);
+  cl_context context = nullptr;
+  cl_device_id id = nullptr;
+  cl_command_queue_properties properties = 0;
+  cl_int status = ask(clGetCommandQueueInfo, own->queue, CL_QUEUE_CONTEXT, context);
+  if (status == CL_SUCCESS) status = ask(clGetCommandQueueInfo, own->queue, CL_QUEUE_DEVICE, id);
+  if (status == CL_SUCCESS)
+    status = ask(clGetCommandQueueInfo, own->queue, CL_QUEUE_PROPERTIES, properties);
+  return check_status(operation_, status, "examining the queue", "")
+      .and_then([&] { return device::find(operation_, context, id); })
+      .map([&](std::shared_ptr<device>&& found) {
+        queue_ = khronos::CommandQueue(own->queue, true);
+        device_ = std::move(found);
+        limits_ = device_->limits();
+        is_out_of_order_ = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+      });
+}
+
+bool call::in_groups() const noexcept {
+  return tuning.maps == mapping::by_device ? !limits_.is_cpu : tuning.maps == mapping::groups;
+}
+
+cl_int call::keep_order() const {
+  return is_out_of_order_ ? queue_.enqueueBarrierWithWaitList() : CL_SUCCESS;
+}
+
+result<buffer_range> call::examine(const buffer_range& range, bool writes) const {
+  cl_context context = nullptr;
+  std::size_t size = 0;
+  cl_mem_flags flags = 0;
+  cl_mem whole = nullptr;
+  std::size_t origin = 0;
+  cl_int status = CL_SUCCESS;
+  const auto learn = [&](cl_uint topic, auto& answer) {
+    if (status == CL_SUCCESS) status = ask(clGetMemObjectInfo, range.buffer, topic, answer);
+  };
+  learn(CL_MEM_CONTEXT, context);
+  learn(CL_MEM_SIZE, size);
+  learn(CL_MEM_FLAGS, flags);
+  learn(CL_MEM_ASSOCIATED_MEMOBJECT, whole);
+  if (whole != nullptr) learn(CL_MEM_OFFSET, origin);
+  if (const auto known = check(status, "examining a buffer"); !known) return pass_on(known);
+  if (context != device_->context()) {
+    return fail(errc::invalid_argument, operation_,
+                {"an operand's buffer is in another opencl context than the queue that the call "
+                 "runs on; name a queue of its context in the space, or copy it through the host"});
+  }
+  if (range.first < 0 || static_cast<std::size_t>(range.end) > size) {
+    return fail(errc::out_of_bounds, operation_,
+                {"a view spans bytes ", range.first, " to ", range.end, " of an opencl buffer of ",
+                 size, "; its offset and strides count elements"});
+  }
+  if ((flags & (writes ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) != 0) {
+    return fail(errc::invalid_argument, operation_,
+                {writes ? "the destination's buffer is CL_MEM_READ_ONLY"
+                        : "an operand's buffer is CL_MEM_WRITE_ONLY",
+                 "; create it with CL_MEM_READ_WRITE"});
+  }
+  const auto shift = static_cast<index>(origin);
+  return buffer_range{whole != nullptr ? whole : range.buffer, range.first + shift,
+                      range.end + shift};
+}
+
+result<void> call::check_access(std::span<const buffer_range> reads,
+                                std::span<const buffer_range> writes) const {
+  // Operations find overlaps within a buffer, but cannot see those of its sub-buffers.
+  boost::container::small_vector<std::pair<cl_mem, buffer_range>, 4> written;
+  for (const bool is_write : {true, false}) {
+    for (const buffer_range& range : is_write ? writes : reads) {
+      if (range.first == range.end) continue;
+      const auto whole = examine(range, is_write);
+      if (!whole) return pass_on(whole);
+      for (const auto& [name, other] : written) {
+        if (name == range.buffer || other.buffer != whole->buffer || other.end <= whole->first ||
+            whole->end <= other.first)
+          continue;
+        return fail(errc::overlap, operation_,
+                    {"the destination shares memory with another operand through an opencl "
+                     "sub-buffer; view both in the whole buffer"});
+      }
+      if (is_write) written.emplace_back(range.buffer, *whole);
+    }
+  }
+  return {};
+}
+
+result<khronos::Buffer> call::allocate(std::size_t bytes, const void* contents) const {
+  if (bytes > limits_.largest_allocation) {
+    return fail(errc::out_of_memory, operation_,
+                {bytes, " bytes is more than the ", limits_.largest_allocation,
+                 " that opencl device ", device_->name, " allows in a buffer; use smaller arrays"});
+  }
+  const cl_mem_flags flags = contents != nullptr
+                                 ? CL_MEM_READ_ONLY | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR
+                                 : CL_MEM_READ_WRITE;
+  cl_int status = CL_SUCCESS;
+  khronos::Buffer made(device_->context, flags, bytes, const_cast<void*>(contents), &status);
+  if (status == CL_SUCCESS) return made;
+  return pass_on(check(status, concat({"allocating ", bytes, " bytes"})));
+}
+
+}  // namespace sluice::detail::ocl

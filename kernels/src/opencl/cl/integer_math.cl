@@ -1,0 +1,19 @@
+// element_math.hpp for an integer or a bool. BITS is the type in which its arithmetic wraps.
+
+INLINE VALUE OF(plus)(VALUE a, VALUE b) { return (VALUE)((BITS)a + (BITS)b); }
+INLINE VALUE OF(times)(VALUE a, VALUE b) { return (VALUE)((BITS)a * (BITS)b); }
+INLINE VALUE OF(negative)(VALUE a) { return (VALUE)((BITS)0 - (BITS)a); }
+
+INLINE VALUE OF(quotient)(VALUE a, VALUE b) {
+  if (b == 0) return 0;
+  return IS_SIGNED && b == (VALUE)-1 ? OF(negative)(a) : a / b;
+}
+
+INLINE VALUE OF(magnitude)(VALUE a) { return IS_SIGNED && a < (VALUE)1 ? OF(negative)(a) : a; }
+INLINE VALUE OF(real_part)(VALUE a) { return a; }
+INLINE VALUE OF(imaginary_part)(VALUE a) { return 0; }
+INLINE VALUE OF(conjugate)(VALUE a) { return a; }
+INLINE bool OF(equal)(VALUE a, VALUE b) { return a == b; }
+INLINE bool OF(is_nan)(VALUE a) { return false; }
+INLINE bool OF(is_finite)(VALUE a) { return true; }
+INLINE outcome OF(outcome)(VALUE a) { return (outcome)((ulong)a, 0); }

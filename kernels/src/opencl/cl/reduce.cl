@@ -1,0 +1,105 @@
+// Reduces, in one of two mappings. The generated source has joined the kernel's reducers as
+// `state`, `identity`, `merge`, `accumulate` and `finish`. The order of merging depends on the job
+// alone.
+//
+// Two steps are two launches of the same kernel: the first stores a state for each split of each
+// result, and the second merges those.
+
+/// Where a result's elements start, on the inputs' tracks and the logical index's.
+INLINE item start_of(JOB const struct job* job, long result) {
+  item at = locate(&job->walk, job->track, INPUTS + 1, job->walk.rank, job->walk.full_rank, result);
+  for (int t = 0; t < INPUTS + 1; ++t) at.offset[t] += job->track[t].first;
+  return at;
+}
+
+INLINE item item_of(JOB const struct job* job, long number) {
+  return locate(&job->walk, job->track, INPUTS + 1, 0, job->walk.rank, number);
+}
+
+INLINE void take(state* s, JOB const struct job* job, const buffers* in, const item* start,
+                 item at) {
+  for (int t = 0; t < INPUTS + 1; ++t) at.offset[t] += start->offset[t];
+  const int count = count_of(&job->walk, at.room);
+  const places where = {at.offset[INPUTS], job->track[INPUTS].step, job->walk.spacing};
+  values batch;
+  fetch(&batch, job, in, at.offset, count);
+  accumulate(job, s, &batch, count, where);
+}
+
+INLINE __global state* partials_of(const buffers* in, long result, long count) {
+  return (__global state*)(in->workspace + HOST_RESULT_BYTES) + result * count;
+}
+
+static void conclude(JOB const struct job* job, const buffers* in, state s, long result,
+                     long split) {
+  if (job->share.splits > 1) {
+    partials_of(in, result, job->share.splits)[split] = s;
+    return;
+  }
+  outcome results[OUTPUTS + 1];
+  finish(job, s, results);
+  for (int k = 0; k < OUTPUTS; ++k) {
+    JOB const struct job_track* to = job->track + INPUTS + 1 + k;
+    const item at = locate(&job->walk, to, 1, job->walk.rank, job->walk.full_rank, result);
+    store_outcome(in->output[k] + to->first + at.offset[0], results[k], to->step);
+  }
+}
+
+#if IN_GROUPS
+
+/// Neighbouring work-items read neighbouring memory: they are the lanes of one result's team, or
+/// for columns, the same lane of neighbouring teams.
+INLINE void run(JOB const struct job* job, const buffers* in, __local void* room) {
+  const struct job_share share = job->share;
+  const long group = share.first_group + get_group_id(0);
+  const long split = group % share.splits;
+  const int own = (int)get_local_id(0);
+  const int lane = (own >> share.lane_shift) & (int)(share.lanes - 1);
+  const long result =
+      group / share.splits * share.width + ((own >> share.team_shift) & (share.width - 1));
+  state s = identity(job);
+  if (result < share.results && share.merges != 0) {
+    for (long i = lane; i < share.merges; i += share.lanes)
+      s = merge(job, s, partials_of(in, result, share.merges)[i]);
+  } else if (result < share.results) {
+    const item start = start_of(job, result);
+    for (long n = split * share.lanes + lane; n < job->walk.items; n += share.splits * share.lanes)
+      take(&s, job, in, &start, item_of(job, n));
+  }
+  // In each round a work-item writes only its own state, and only if nobody reads it.
+  __local state* of_item = (__local state*)room;
+  of_item[own] = s;
+  for (int apart = (int)share.lanes / 2; apart > 0; apart /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (lane < apart)
+      of_item[own] = merge(job, of_item[own], of_item[own + (apart << share.lane_shift)]);
+  }
+  if (lane == 0 && result < share.results) conclude(job, in, of_item[own], result, split);
+}
+
+#else
+
+/// One work-item takes a contiguous chunk of the items, each for all of its tile's results.
+INLINE void run(JOB const struct job* job, const buffers* in, __local void* unused) {
+  const struct job_share share = job->share;
+  const long group = share.first_group + get_group_id(0);
+  const long split = group % share.splits;
+  const long first = group / share.splits * share.width;
+  const int width = (int)min(share.width, share.results - first);
+  state states[WIDEST_TILE];
+  item starts[WIDEST_TILE];
+  for (int r = 0; r < width; ++r) {
+    states[r] = identity(job);
+    starts[r] = start_of(job, first + r);
+    for (long i = 0; i < share.merges; ++i)
+      states[r] = merge(job, states[r], partials_of(in, first + r, share.merges)[i]);
+  }
+  const long chunk = share.merges != 0 ? 0 : (job->walk.items + share.splits - 1) / share.splits;
+  for (long n = split * chunk; n < min((split + 1) * chunk, job->walk.items); ++n) {
+    const item at = item_of(job, n);
+    for (int r = 0; r < width; ++r) take(states + r, job, in, starts + r, at);
+  }
+  for (int r = 0; r < width; ++r) conclude(job, in, states[r], first + r, split);
+}
+
+#endif

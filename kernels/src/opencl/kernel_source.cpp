@@ -1,0 +1,279 @@
+#include "opencl/kernel_source.hpp"
+
+#include <algorithm>
+#include <sluice/expressions/promotion.hpp>
+
+#include "opencl/dialect.hpp"
+#include "opencl/tuning.hpp"
+
+namespace sluice::detail::ocl {
+namespace {
+
+bool is_double(dtype type) { return real_type_of(type) == dtype::float64; }
+
+/// A copy or a fill, which does no arithmetic, so its doubles can be integers.
+bool only_moves(const kernel_spec& spec) {
+  return spec.reducers.empty() && spec.inputs.recipe->steps.size() == 1 &&
+         spec.inputs.recipe->steps[0].type == spec.destination;
+}
+
+/// What a buffer of such elements is an array of.
+std::string_view stored_as(dtype type) {
+  return type == dtype::float16    ? "half"
+         : type == dtype::bfloat16 ? "ushort"
+                                   : name_of(real_type_of(type));
+}
+
+std::string load(dtype type, const std::string& buffer, const std::string& at) {
+  if (type == dtype::float16) return concat({"vload_half(", at, ", ", buffer, ")"});
+  if (is_complex(type)) return concat({"vload2(", at, ", ", buffer, ")"});
+  return concat({type == dtype::bfloat16 ? "widen_bfloat16(" : "(", buffer, "[", at, "])"});
+}
+
+std::string store(dtype type) {
+  if (type == dtype::float16) return "vstore_half_rte(x, at, to)";
+  if (is_complex(type)) return "vstore2(x, at, to)";
+  return type == dtype::bfloat16 ? "to[at] = narrow_to_bfloat16(x)"
+                                 : concat({"to[at] = (", name_of(type), ")x"});
+}
+
+std::string scalar(dtype carrier, std::size_t slot) {
+  const std::string words = concat({"job->slot[", slot, "]"});
+  const std::size_t size = size_of(carrier);
+  if (size == 16) return concat({"as_double2((long2)(", words, "[0], ", words, "[1]))"});
+  return concat({"as_", name_of(carrier),
+                 size == 8   ? "(("
+                 : size == 4 ? "((uint)("
+                             : "((uchar)(",
+                 words, "[0]))"});
+}
+
+class source_writer {
+ public:
+  explicit source_writer(const kernel_spec& spec)
+      : spec_(spec), recipe_(*spec.inputs.recipe), reducers_(spec.reducers) {}
+
+  std::string write() {
+    write_settings();
+    text_.include("job.h");
+    text_.include("base.cl");
+    if (!only_moves(spec_) && !spec_.reads_any_integer()) define_functions(text_, recipe_);
+    write_types();
+    if (!spec_.reads_any_integer()) write_compute();
+    text_.include("walk.cl");
+    if (reducers_.empty()) {
+      write_store();
+    } else {
+      write_reducers();
+    }
+    text_.include(reducers_.empty() ? "map.cl" : "reduce.cl");
+    write_kernel();
+    return text_.take();
+  }
+
+ private:
+  /// The texts for 0 to `count` - 1.
+  template <class Text>
+  static std::string each(std::size_t count, Text text_of) {
+    std::string all;
+    for (std::size_t i = 0; i != count; ++i) all += text_of(i);
+    return all;
+  }
+
+  template <class Text>
+  [[nodiscard]] std::string each_buffer(Text text_of) const {
+    return each(spec_.inputs.size(), [&](std::size_t i) {
+      const dtype type = spec_.reads_any_integer() ? dtype::uint8 : spec_.inputs[i].type;
+      return spec_.inputs[i].is_position ? "" : text_of(i, stored_as(type));
+    });
+  }
+
+  [[nodiscard]] dtype carrier_of_result(std::size_t k) const {
+    return carrier_of(recipe_.steps[recipe_.results[k].step].type);
+  }
+  [[nodiscard]] dtype type_in_batch(std::size_t k) const {
+    return reducers_.empty() ? carrier_of_result(k) : reducers_[k].reads;
+  }
+
+  void write_settings() {
+    if (spec_.needs_fp64()) {
+      text_.add({"#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"});
+    } else if (only_moves(spec_)) {
+      text_.add({"#define double ulong\n#define double2 ulong2\n#undef as_double\n#define ",
+                 "as_double as_ulong\n#undef as_double2\n#define as_double2 as_ulong2\n"});
+    } else {
+      // A device that has fp64 then refuses what one without it would.
+      text_.add({"#define double no_fp64\n#define double2 no_fp64\n"});
+    }
+    text_.add({"#define IN_GROUPS ", spec_.in_groups, "\n#define BATCH ", spec_.batch(),
+               "\n#define ANY_INTEGER ", spec_.reads_any_integer(), "\n#define WIDEST_TILE ",
+               widest_tile, "\n#define INPUTS ", recipe_.moving, "\n#define OUTPUTS ",
+               spec_.outputs(), "\n#define HOST_RESULT_BYTES ", host_result_bytes, "\n#define JOB ",
+               spec_.job_in_buffer ? "__global" : "", "\n"});
+  }
+
+  void write_types() {
+    const std::size_t slots = recipe_.scalars.size() + spec_.inputs.size() - recipe_.moving;
+    text_.add({"struct job {\n  struct job_walk walk;\n  struct job_share share;\n",
+               "  struct job_track track[INPUTS + 1 + OUTPUTS];\n"});
+    if (!reducers_.empty()) text_.add({"  struct job_reducer own[", reducers_.size(), "];\n"});
+    if (slots != 0) text_.add({"  long slot[", slots, "][2];\n"});
+    text_.add({"};\ntypedef struct {\n", each_buffer([](std::size_t i, std::string_view type) {
+                 return concat({"  __global const ", type, "* x", i, ";\n"});
+               }),
+               "  __global uchar* output[OUTPUTS];\n  __global uchar* workspace;\n} buffers;\n",
+               "typedef struct {\n",
+               each(recipe_.results.size(),
+                    [&](std::size_t k) {
+                      return concat({"  ", name_of(type_in_batch(k)), " of", k, "[BATCH];\n"});
+                    }),
+               "} values;\n"});
+  }
+
+  void write_compute() {
+    const opencl_dialect language;
+    text_.add({"INLINE void compute(values* to, int k, JOB const struct job* job, ",
+               "const buffers* in, const long* at) {\n"});
+    for (std::size_t i = 0; i != spec_.inputs.size(); ++i) {
+      const reduce_operand<opencl>& input = spec_.inputs[i];
+      const std::string at =
+          i < recipe_.moving
+              ? concat({"at[", i, "]"})
+              : concat({"job->slot[", recipe_.scalars.size() + i - recipe_.moving, "][0]"});
+      text_.add({"    const ", name_of(carrier_of(input.type)), " x", i, " = ",
+                 input.is_position ? at : load(input.type, concat({"in->x", i}), at), ";\n"});
+    }
+    for (const step& source : recipe_.steps) {
+      if (source.kind != step_kind::scalar) continue;
+      const dtype carrier = carrier_of(source.type);
+      text_.add({"    const ", name_of(carrier), " ", language.input(source), " = ",
+                 scalar(carrier, source.from[0]), ";\n"});
+    }
+    text_.add({write_steps(recipe_, language),
+               each(recipe_.results.size(),
+                    [&](std::size_t k) {
+                      return concat({"    to->of", k, "[k] = ",
+                                     language.convert(type_in_batch(k), carrier_of_result(k),
+                                                      variable_of(recipe_.results[k].step)),
+                                     ";\n"});
+                    }),
+               "}\n"});
+  }
+
+  void write_store() {
+    const std::string_view stored = stored_as(spec_.destination);
+    text_.add({"INLINE void write(const buffers* in, long at, ", name_of(type_in_batch(0)),
+               " x) {\n  __global ", stored, "* to = (__global ", stored, "*)in->output[0];\n  ",
+               store(spec_.destination), ";\n}\n"});
+  }
+
+  /// Several reducers become one, of which each has one result.
+  void write_reducers() {
+    for (std::size_t k = 0; k != reducers_.size(); ++k) {
+      text_.require(reducers_[k].reads);
+      text_.instantiate(reducers_[k].file, reducers_[k].reads,
+                        concat({"OWN(name) name##_", k, "\n", reducers_[k].macros}));
+    }
+    const auto for_all = [&](std::string line) {
+      return each(reducers_.size(), [&](std::size_t k) {
+        std::string one = line;
+        std::ranges::replace(one, '#', static_cast<char>('0' + k));
+        return concat({"  ", one, ";\n"});
+      });
+    };
+    constexpr std::string_view job = "(JOB const struct job* job";
+    text_.add({"typedef struct {\n",
+               for_all("state_# of#"),
+               "} state;\n",  //
+               "typedef char state_fits[sizeof(state) <= ",
+               state_bytes * reducers_.size(),
+               " ? 1 : -1];\n",  //
+               "INLINE state identity",
+               job,
+               ") {\n  state s;\n",
+               for_all("s.of# = identity_#(job->own[#])"),
+               "  return s;\n}\n",  //
+               "INLINE state merge",
+               job,
+               ", state a, state b) {\n",
+               for_all("a.of# = merge_#(job->own[#], a.of#, b.of#)"),
+               "  return a;\n}\n",  //
+               "INLINE void accumulate",
+               job,
+               ", state* s, const values* batch, int count, places where) {\n",
+               for_all("accumulate_#(job->own[#], &s->of#, batch->of#, count, where)"),
+               "}\n",  //
+               "INLINE void finish",
+               job,
+               ", state s, outcome* results) {\n",
+               for_all("finish_#(job->own[#], s.of#, job->share.repeats, results + #)"),
+               "}\n"});
+  }
+
+  void write_kernel() {
+    text_.add(
+        {"__kernel ", spec_.in_groups ? "" : "__attribute__((reqd_work_group_size(1, 1, 1))) ",
+         "void ", kernel_name, "(",
+         spec_.job_in_buffer ? "JOB const struct job* job" : "const struct job job",
+         each_buffer([](std::size_t i, std::string_view type) {
+           return concat({", __global const ", type, "* x", i});
+         }),
+         each(spec_.outputs(), [](std::size_t k) { return concat({", __global uchar* y", k}); }),
+         ", __global uchar* workspace, __local ulong2* room) {\n  const buffers in = {",
+         each_buffer([](std::size_t i, std::string_view) { return concat({"x", i, ", "}); }), "{",
+         each(spec_.outputs(), [](std::size_t k) { return concat({"y", k, ", "}); }),
+         "}, workspace};\n  run(", spec_.job_in_buffer ? "job" : "&job", ", &in, room);\n}\n"});
+  }
+
+  const kernel_spec& spec_;
+  const formula& recipe_;
+  std::span<const reducer_entry> reducers_;
+  program_text text_;
+};
+
+}  // namespace
+
+index kernel_spec::batch() const noexcept {
+  // The terms of these are added in a row, so a longer batch would lose accuracy.
+  if (std::ranges::any_of(reducers, [](const auto& each) { return each.facts.is_heavy; }))
+    return in_groups ? 4 : 16;
+  if (!in_groups) return 256;
+  if (reads_any_integer()) return 8;
+  // In a group, about 64 bytes are in flight, and a long formula's code is not repeated as often.
+  std::size_t bytes = 0;
+  for (const auto& input : inputs.moving()) bytes += size_of(carrier_of(input.type));
+  return bytes > 8 || inputs.recipe->steps.size() > 8 ? 4 : bytes > 4 ? 8 : 16;
+}
+
+std::size_t kernel_spec::outputs() const noexcept {
+  const bool has_two = reducers.size() == 1 && reducers[0].results == 2;
+  return has_two ? 2 : std::max<std::size_t>(reducers.size(), 1);
+}
+
+bool kernel_spec::reads_any_integer() const noexcept {
+  const std::span<const step> steps = inputs.recipe->steps;
+  return reducers.size() == 1 && steps.size() == 1 && steps[0].kind == step_kind::load &&
+         is_integer(steps[0].type);
+}
+
+bool kernel_spec::needs_fp64() const noexcept {
+  return !only_moves(*this) && (std::ranges::any_of(inputs.recipe->steps, is_double, &step::type) ||
+                                std::ranges::any_of(reducers, is_double, &reducer_entry::reads));
+}
+
+std::string kernel_spec::key() const {
+  std::string text;
+  if (!reads_any_integer()) {
+    text = key_of(*inputs.recipe);
+    for (const auto& input : inputs)
+      text += input.is_position ? 'p' : static_cast<char>(input.type);
+  }
+  text += concat({" ", in_groups, job_in_buffer, static_cast<int>(destination)});
+  for (const reducer_entry& reducer : reducers)
+    text += concat({reducer.file, reducer.macros, static_cast<int>(reducer.reads)});
+  return text;
+}
+
+std::string kernel_spec::source() const { return source_writer(*this).write(); }
+
+}  // namespace sluice::detail::ocl

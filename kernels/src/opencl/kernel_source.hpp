@@ -1,0 +1,34 @@
+// The OpenCL C of a kernel. Every kernel computes a formula, and then writes or reduces it.
+#pragma once
+
+#include "opencl/reducer_list.hpp"
+
+namespace sluice::detail::ocl {
+
+inline constexpr const char* kernel_name = "sluice_kernel";
+
+/// A workspace starts with room for the results that go to the host.
+inline constexpr std::size_t host_result_bytes = state_bytes * most_parts;
+
+/// The kernel takes the job, a buffer for each operand that has memory and for each output, the
+/// workspace, and local memory.
+struct kernel_spec {
+  operand_list<opencl> inputs;
+  std::span<const reducer_entry> reducers;  ///< none for a write
+  dtype destination;                        ///< of a write
+  bool in_groups;
+  bool job_in_buffer = false;  ///< where it is too large for an argument
+
+  /// The most elements of an item.
+  [[nodiscard]] index batch() const noexcept;
+  [[nodiscard]] std::size_t outputs() const noexcept;
+  /// Whether it reduces one array of integers, which all share a kernel, to save building one each.
+  [[nodiscard]] bool reads_any_integer() const noexcept;
+  [[nodiscard]] bool needs_fp64() const noexcept;
+
+  /// Equal for two specs only if their source is. No scalar, extent or stride is in either.
+  [[nodiscard]] std::string key() const;
+  [[nodiscard]] std::string source() const;
+};
+
+}  // namespace sluice::detail::ocl

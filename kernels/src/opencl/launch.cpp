@@ -1,0 +1,108 @@
+#include "opencl/launch.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "opencl/program.hpp"
+
+namespace sluice::detail::ocl {
+namespace {
+
+/// Laid out as the kernel's `struct job` is.
+boost::container::small_vector<long, 128> words_of(const kernel_spec& spec, const job& work) {
+  boost::container::small_vector<long, 128> words;
+  const auto put = [&]<class Part>(const Part& part) {
+    const auto own = std::bit_cast<std::array<long, sizeof(Part) / sizeof(long)>>(part);
+    words.insert(words.end(), own.begin(), own.end());
+  };
+  put(work.walk);
+  put(work.share);
+  const formula& recipe = *spec.inputs.recipe;
+  for (std::size_t i = 0; i != recipe.moving + 1 + spec.outputs(); ++i)
+    put(i < work.tracks.size() ? work.tracks[i] : job_track{});
+  for (const reducer_entry& reducer : spec.reducers) put(reducer.own);
+  for (const raw_value& scalar : recipe.scalars) put(scalar.bytes);
+  for (const auto& uniform : spec.inputs.subspan(recipe.moving))
+    put(std::array<long, 2>{uniform.data.offset / static_cast<index>(size_of(uniform.type))});
+  return words;
+}
+
+std::size_t local_bytes_per_item(const kernel_spec& spec) {
+  return spec.in_groups ? state_bytes * spec.reducers.size() : 0;
+}
+
+}  // namespace
+
+launch_limits limits_for(const call& current, const kernel_spec& spec, const built_kernel* built) {
+  const device_limits& device = current.limits();
+  auto size = std::min<std::uint64_t>(spec.in_groups ? largest_group : 1, device.group_size);
+  if (built != nullptr) size = std::min(size, built->group_size);
+  if (const std::size_t each = local_bytes_per_item(spec); each != 0) {
+    const std::uint64_t taken = built != nullptr ? built->local_bytes : 0;
+    size = std::min(size, (device.local_bytes - std::min(taken, device.local_bytes)) / each);
+  }
+  return {static_cast<index>(std::bit_floor(std::max<std::uint64_t>(size, 1))),
+          device.compute_units};
+}
+
+boost::container::small_vector<buffer_range, 4> ranges_of(const operand_list<opencl>& inputs,
+                                                          index_span extents) {
+  boost::container::small_vector<buffer_range, 4> ranges;
+  for (const auto& input : inputs) {
+    if (!input.is_position)
+      ranges.push_back(range_of(input.data, extents, input.strides, input.type));
+  }
+  return ranges;
+}
+
+result<launcher> launcher::make(const call& current, kernel_spec spec) {
+  const std::size_t pointers = spec.inputs.size() + spec.outputs() + 2;
+  spec.job_in_buffer =
+      (words_of(spec, {}).size() + pointers) * sizeof(long) > current.limits().parameter_bytes;
+  return find_kernel(current, spec).map([&](built_kernel* built) {
+    return launcher(current, spec, *built);
+  });
+}
+
+result<void> launcher::launch(job work, std::span<const cl_mem> outputs, cl_mem workspace) const {
+  const auto group_size = static_cast<std::size_t>(limits_.group_size);
+  for (long& first = work.share.first_group; first < work.groups; first += tuning.most_groups) {
+    const auto words = words_of(spec_, work);
+    const std::size_t bytes = words.size() * sizeof(long);
+    const auto held =
+        spec_.job_in_buffer ? current_.allocate(bytes, words.data()) : khronos::Buffer();
+    if (!held) return pass_on(held);
+
+    const std::scoped_lock lock(built_.mutex);
+    cl_int status = CL_SUCCESS;
+    cl_uint position = 0;
+    const auto pass = [&](std::size_t size, const void* value) {
+      if (status == CL_SUCCESS) status = built_.kernel.setArg(position++, size, value);
+    };
+    // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
+    const auto pass_buffer = [&](cl_mem buffer) { pass(sizeof buffer, &buffer); };
+    if (spec_.job_in_buffer) {
+      pass_buffer((*held)());
+    } else {
+      pass(bytes, words.data());
+    }
+    // The buffer of an operand without elements has not been checked.
+    for (const auto& input : spec_.inputs) {
+      if (!input.is_position) pass_buffer(work.walk.items != 0 ? input.data.buffer : nullptr);
+    }
+    std::ranges::for_each(outputs, pass_buffer);
+    pass_buffer(workspace);
+    pass(std::max<std::size_t>(local_bytes_per_item(spec_) * group_size, 16), nullptr);
+    const auto groups = static_cast<std::size_t>(std::min(work.groups - first, tuning.most_groups));
+    auto queued = current_.check(status, "passing a kernel's arguments").and_then([&] {
+      return current_.submit("launching a kernel", [&] {
+        return current_.queue().enqueueNDRangeKernel(built_.kernel, khronos::NullRange,
+                                                     groups * group_size, group_size);
+      });
+    });
+    if (!queued) return queued;
+  }
+  return {};
+}
+
+}  // namespace sluice::detail::ocl

@@ -1,0 +1,37 @@
+// A kernel that is ready to run, and running it.
+#pragma once
+
+#include "opencl/call.hpp"
+#include "opencl/shapes.hpp"
+
+namespace sluice::detail::ocl {
+
+/// What a kernel of this spec could count on, if its own needs were none.
+[[nodiscard]] launch_limits limits_for(const call& current, const kernel_spec& spec,
+                                       const built_kernel* built = nullptr);
+
+/// The ranges of those inputs that have memory.
+[[nodiscard]] boost::container::small_vector<buffer_range, 4> ranges_of(
+    const operand_list<opencl>& inputs, index_span extents);
+
+class launcher {
+ public:
+  [[nodiscard]] static result<launcher> make(const call& current, kernel_spec spec);
+
+  [[nodiscard]] const launch_limits& limits() const noexcept { return limits_; }
+
+  /// There is a buffer for each of the spec's outputs. Any that is not used may be null.
+  [[nodiscard]] result<void> launch(job work, std::span<const cl_mem> outputs,
+                                    cl_mem workspace) const;
+
+ private:
+  launcher(const call& current, const kernel_spec& spec, built_kernel& built)
+      : current_(current), spec_(spec), built_(built), limits_(limits_for(current, spec, &built)) {}
+
+  const call& current_;
+  kernel_spec spec_;
+  built_kernel& built_;
+  launch_limits limits_;
+};
+
+}  // namespace sluice::detail::ocl

@@ -1,0 +1,81 @@
+// Device memory, and moving it to and from the host.
+#include "opencl/call.hpp"
+
+namespace sluice::detail {
+namespace {
+
+using ocl::call;
+namespace khronos = ocl::khronos;
+
+/// OpenCL keeps a buffer until the commands that use it have finished.
+void release(opencl_handle<std::byte> data, const opencl& space) noexcept {
+  clReleaseMemObject(data.buffer);
+  clReleaseCommandQueue(space.queue);
+}
+
+ocl::buffer_range run_of(opencl_handle<const std::byte> data, std::size_t bytes) {
+  const std::array extents{static_cast<index>(bytes)};
+  const index stride = 1;
+  return ocl::range_of(data, extents, &stride, dtype::uint8);
+}
+
+}  // namespace
+
+bool backend<opencl>::available() noexcept {
+  return call::on("available", {}, [](const call&) { return result<void>{}; }).has_value();
+}
+
+result<void> backend<opencl>::synchronize() const {
+  return call::on("synchronize", space, [](const call& current) {
+    return current.check(current.queue().finish(), "waiting for the queue");
+  });
+}
+
+result<storage<opencl>> backend<opencl>::allocate(std::string_view operation, std::size_t bytes,
+                                                  lifetime /*use*/) const {
+  return call::on(operation, space, [&](const call& current) -> result<storage<opencl>> {
+    const opencl home{current.queue()()};
+    if (bytes == 0) return storage<opencl>({}, home, release);
+    return current.allocate(bytes).map([&](khronos::Buffer&& made) {
+      clRetainCommandQueue(home.queue);
+      return storage<opencl>({std::exchange(made(), nullptr), 0}, home, release);
+    });
+  });
+}
+
+result<void> backend<opencl>::upload(std::string_view operation,
+                                     opencl_handle<std::byte> destination, const std::byte* source,
+                                     std::size_t bytes, bool /*source_is_temporary*/) const {
+  return call::on(operation, space, [&](const call& current) -> result<void> {
+    if (bytes == 0) return {};
+    if (auto valid = current.check_access({}, std::array{run_of(destination, bytes)}); !valid)
+      return valid;
+    const khronos::Buffer to(destination.buffer, true);
+    const auto offset = static_cast<std::size_t>(destination.offset);
+    // The caller may change the source once this returns, and a blocking write waits for the queue.
+    const auto staged =
+        bytes <= ocl::largest_staged_upload ? current.allocate(bytes, source) : khronos::Buffer();
+    return current.submit("copying to the device", [&] {
+      return staged && (*staged)() != nullptr
+                 ? current.queue().enqueueCopyBuffer(*staged, to, 0, offset, bytes)
+                 : current.queue().enqueueWriteBuffer(to, CL_TRUE, offset, bytes, source);
+    });
+  });
+}
+
+result<void> backend<opencl>::download(std::string_view operation, std::byte* destination,
+                                       opencl_handle<const std::byte> source,
+                                       std::size_t bytes) const {
+  return call::on(operation, space, [&](const call& current) -> result<void> {
+    if (bytes == 0) return {};
+    return current.check_access(std::array{run_of(source, bytes)}, {}).and_then([&] {
+      return current.submit("copying from the device", [&] {
+        return current.queue().enqueueReadBuffer(khronos::Buffer(source.buffer, true), CL_TRUE,
+                                                 static_cast<std::size_t>(source.offset), bytes,
+                                                 destination);
+      });
+    });
+  });
+}
+
+}  // namespace sluice::detail

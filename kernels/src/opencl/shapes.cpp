@@ -1,0 +1,164 @@
+#include "opencl/shapes.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "opencl/tuning.hpp"
+#include "reciprocal.hpp"
+
+namespace sluice::detail::ocl {
+namespace {
+
+static_assert(most_loops == max_loops);
+
+/// Neighbouring elements that a work-item of a group reads together, as in base.cl.
+constexpr index pack = 4;
+
+/// The elements of a cache line, about.
+constexpr index line = 16;
+
+job_loop loop_of(index extent) {
+  const auto [multiplier, shift] = reciprocal_of<u64>(static_cast<u64>(extent));
+  return {extent, static_cast<long>(multiplier), shift};
+}
+
+/// The power of two that holds `count`, up to `most`.
+index room_for(index count, index most) {
+  return static_cast<index>(std::bit_ceil(static_cast<u64>(std::min(count, most))));
+}
+
+long shift_of(index power_of_two) { return std::countr_zero(static_cast<u64>(power_of_two)); }
+
+/// The innermost walked loop that is not short, or else the longest.
+std::size_t loop_to_cut(const reduce_plan& plan) {
+  std::size_t best = plan.inner();
+  for (std::size_t loop = best; loop-- != plan.kept_rank && plan.loops.extent[best] < line;) {
+    if (plan.loops.extent[loop] > plan.loops.extent[best]) best = loop;
+  }
+  return best;
+}
+
+/// The walk and the tracks of the inputs, of the logical index, and of a write's destination.
+job walk_of(const kernel_spec& spec, const reduce_plan& plan, index destination, bool by_columns) {
+  job made{};
+  made.by_columns = by_columns;
+  for (std::size_t i = 0; i != plan.inputs; ++i) {
+    const reduce_operand<opencl>& input = spec.inputs[i];
+    made.tracks.push_back(
+        track_of(plan, i, input.data.offset / static_cast<index>(size_of(input.type)), 1));
+  }
+  made.tracks.push_back(track_of(plan, plan.inputs, 0, 1));
+  if (spec.reducers.empty()) made.tracks.push_back(track_of(plan, plan.inputs + 1, destination, 1));
+
+  job_walk& walk = made.walk;
+  walk.full_rank = static_cast<long>(plan.loops.rank);
+  walk.rank = static_cast<long>(plan.reduced_rank());
+  for (std::size_t loop = 0; loop != plan.loops.rank; ++loop)
+    walk.loop[plan.inner() - loop] = loop_of(plan.loops.extent[loop]);
+  if (plan.length() == 0) return made;
+
+  // Where operands disagree on the fastest loop, an item is a line of the one and its neighbours
+  // are a line of the other.
+  const auto crossing = plan.crossing_loop(plan.inner(), plan.kept_rank);
+  const std::size_t cut = crossing.value_or(loop_to_cut(plan));
+  const bool is_fastest = cut == plan.inner() && !by_columns;
+  const index length =
+      spec.in_groups || is_fastest ? spec.batch() : std::min(spec.batch(), column_batch);
+  const std::size_t at = plan.inner() - cut;
+  walk.cut_loop = static_cast<long>(at);
+  walk.cut_extent = plan.loops.extent[cut];
+  const index count = divide_up(walk.cut_extent, length);
+  const bool interleaves = spec.in_groups && is_fastest;
+  walk.lead = interleaves ? pack : length;
+  walk.spacing = interleaves ? pack * count : pack;
+  walk.loop[at] = loop_of(count);
+  walk.items = plan.length() / walk.cut_extent * count;
+  walk.is_contiguous = static_cast<long>(plan.all_step_by(1, cut));
+  const dtype type = spec.inputs[0].type;
+  walk.integer_bytes = static_cast<long>(size_of(type)) * (is_signed_integer(type) ? -1 : 1);
+  for (job_track& track : made.tracks) {
+    track.step = track.stride[at];
+    track.stride[at] = count > 1 ? track.step * walk.lead : 0;
+  }
+  return made;
+}
+
+/// `lanes` work-items share a result. Those that are neighbours are lanes, or for columns, teams.
+void make_teams(job& work, index lanes, index group_size) {
+  job_share& share = work.share;
+  share.lanes = lanes;
+  share.width = group_size / lanes;
+  share.lane_shift = work.by_columns ? shift_of(share.width) : 0;
+  share.team_shift = work.by_columns ? 0 : shift_of(lanes);
+}
+
+void form_teams(job& work, index enough_groups, index group_size) {
+  const index results = work.share.results;
+  const index useful_lanes = room_for(work.walk.items, group_size);
+  // A row needs 32 lanes to use the memory system well, and a line of columns as many teams.
+  index lanes =
+      work.by_columns
+          ? std::min(useful_lanes, group_size / room_for(results, std::min<index>(group_size, 32)))
+          : std::min<index>(useful_lanes, 32);
+  while (!work.by_columns && lanes < useful_lanes && results / (group_size / lanes) < enough_groups)
+    lanes *= 2;
+  make_teams(work, lanes, group_size);
+}
+
+}  // namespace
+
+job_track track_of(const reduce_plan& plan, std::size_t i, index first, index size) {
+  job_track made{first + plan.walks[i].offset * size, 0, {}};
+  for (std::size_t loop = 0; loop != plan.loops.rank; ++loop)
+    made.stride[plan.inner() - loop] = plan.walks[i].stride[loop] * size;
+  return made;
+}
+
+job job_of_reduction(const kernel_spec& spec, const reduce_plan& plan,
+                     const launch_limits& limits) {
+  const mapping_values& tuned = spec.in_groups ? tuning.for_groups : tuning.for_chunks;
+  const index enough_groups = tuned.groups_per_unit * limits.compute_units;
+  job work = walk_of(spec, plan, 0, !plan.reduces_fastest());
+  job_share& share = work.share;
+  share = {.results = plan.results(), .repeats = plan.repeats, .lanes = 1};
+  if (spec.in_groups) {
+    form_teams(work, enough_groups, limits.group_size);
+  } else {
+    const bool shares_tiles = work.by_columns || work.walk.items == 1;
+    share.width = shares_tiles ? std::min(widest_tile, share.results) : 1;
+  }
+
+  const index tiles = divide_up(share.results, share.width);
+  index bytes = 0;
+  for (const auto& input : spec.inputs.moving()) bytes += static_cast<index>(size_of(input.type));
+  const bool is_small =
+      plan.length() <= tuned.one_step_bytes / bytes / std::min(share.width, share.results);
+  const index useful = std::min(divide_up(work.walk.items, share.lanes), enough_groups / tiles);
+  share.splits = tuning.steps == step_choice::two                    ? std::max<index>(useful, 2)
+                 : tuning.steps == step_choice::by_size && !is_small ? std::max<index>(useful, 1)
+                                                                     : 1;
+  work.groups = tiles * share.splits;
+  return work;
+}
+
+job merging_job(const kernel_spec& spec, job first, const launch_limits& limits) {
+  job_share& share = first.share;
+  share.merges = std::exchange(share.splits, 1);
+  first.by_columns = false;
+  if (spec.in_groups)
+    make_teams(first, room_for(share.merges, limits.group_size), limits.group_size);
+  first.groups = divide_up(share.results, share.width);
+  return first;
+}
+
+job job_of_write(const kernel_spec& spec, const reduce_plan& plan, index destination,
+                 const launch_limits& limits) {
+  job work = walk_of(spec, plan, destination, false);
+  // Alone, a work-item takes enough to be worth starting.
+  constexpr index items_of_a_chunk = 256;
+  work.share.width = spec.in_groups ? limits.group_size : items_of_a_chunk;
+  work.groups = divide_up(work.walk.items, work.share.width);
+  return work;
+}
+
+}  // namespace sluice::detail::ocl

@@ -1,0 +1,40 @@
+// From a plan to a kernel's job: how its loops are cut into items, and how work-items share those.
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+
+#include "opencl/kernel_source.hpp"
+#include "reduce_plan.hpp"
+
+namespace sluice::detail::ocl {
+
+struct job {
+  job_walk walk;
+  job_share share;
+  /// The inputs that move, the logical index, and the outputs.
+  boost::container::small_vector<job_track, 5> tracks;
+  index groups;
+  bool by_columns;
+};
+
+/// What a launch can count on.
+struct launch_limits {
+  index group_size;  ///< a power of two
+  index compute_units;
+};
+
+/// All but the tracks of the outputs. The plan must have a result.
+[[nodiscard]] job job_of_reduction(const kernel_spec& spec, const reduce_plan& plan,
+                                   const launch_limits& limits);
+
+/// The second step of a job that has splits.
+[[nodiscard]] job merging_job(const kernel_spec& spec, job first, const launch_limits& limits);
+
+/// `destination` is the offset of its first element.
+[[nodiscard]] job job_of_write(const kernel_spec& spec, const reduce_plan& plan, index destination,
+                               const launch_limits& limits);
+
+/// Walk number i of the plan, from `first` on, in units of which an element has `size`.
+[[nodiscard]] job_track track_of(const reduce_plan& plan, std::size_t i, index first, index size);
+
+}  // namespace sluice::detail::ocl
