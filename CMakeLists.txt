@@ -9,6 +9,8 @@ set(SLUICE_CUDA AUTO CACHE STRING "Build the CUDA backend: ON, OFF, or AUTO if n
 set_property(CACHE SLUICE_CUDA PROPERTY STRINGS AUTO ON OFF)
 set(SLUICE_OPENCL AUTO CACHE STRING "Build the OpenCL backend: ON, OFF, or AUTO if its headers are found")
 set_property(CACHE SLUICE_OPENCL PROPERTY STRINGS AUTO ON OFF)
+set(SLUICE_MPI AUTO CACHE STRING "Build sluice::mpi: ON, OFF, or AUTO if MPI is found")
+set_property(CACHE SLUICE_MPI PROPERTY STRINGS AUTO ON OFF)
 option(SLUICE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_BENCH "Build the benchmarks" OFF)
@@ -20,6 +22,7 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(.cmake/cuda.cmake)
+include(.cmake/mpi.cmake)
 include(.cmake/opencl.cmake)
 include(.cmake/targets.cmake)
 

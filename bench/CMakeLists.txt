@@ -35,6 +35,7 @@ if(SLUICE_HAS_OPENCL)
   sluice_add_bench(opencl SOURCES opencl.cpp LINK PkgConfig::clblast OpenCL::OpenCL)
 endif()
 
+sluice_add_bench(lists SOURCES lists.cpp)
 sluice_add_bench(dispatch SOURCES dispatch.cpp)
 # Both contenders are a loop of a dozen instructions, whose place in a cache line would otherwise decide.
 target_compile_options(bench_dispatch PRIVATE -falign-functions=64 -falign-loops=64)

@@ -5,7 +5,7 @@
 
 #include "cuda/tuning.hpp"
 #include "gpu_peers.hpp"
-#include "race.hpp"
+#include "list_race.hpp"
 
 namespace {
 
@@ -153,6 +153,13 @@ int main(int argc, char** argv) {
   for (const window& w : {matrix(large, large), matrix(third, 3), matrix(3, third),
                           matrix(large * large / 128, 128)}) {
     for (const int axis : {0, 1}) races.push_back(axis_race(data, results.data(), w, axis));
+  }
+  // The other races leave the tuning changed.
+  for (contender& runner : races.emplace_back(list_race("CUDA", sl::cuda{}, 512)).contenders) {
+    runner.run = [plain = runner.run] {
+      tuning = {};
+      return plain();
+    };
   }
   return run_races(argc, argv, races);
 }

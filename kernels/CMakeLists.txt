@@ -16,8 +16,9 @@ file(GLOB device_headers CONFIGURE_DEPENDS include/sluice/cuda/device/*.hpp incl
 sluice_embed(gpu ${device_headers} include/sluice/expressions/element_math.hpp
              include/sluice/expressions/functions.hpp ../arrays/include/sluice/arrays/half_bits.hpp)
 sluice_add_library(
-  kernels ${vector_sources} src/checks.cpp src/formula.cpp src/plan.cpp src/reduce_plan.cpp
-  src/reduction.cpp src/cpu/evaluator.cpp src/cpu/map.cpp src/cpu/map_formula.cpp src/cpu/memory.cpp
+  kernels ${vector_sources} src/checks.cpp src/formula.cpp src/list_checks.cpp
+  src/partial_state.cpp src/plan.cpp src/reduce_plan.cpp src/reduction.cpp
+  src/cpu/evaluator.cpp src/cpu/list.cpp src/cpu/map.cpp src/cpu/map_formula.cpp src/cpu/memory.cpp
   src/cpu/reduce.cpp src/cpu/schedule.cpp src/cpu/tile_reducer.cpp src/generator/disk_cache.cpp
   src/generator/generator.cpp
   # Explaining a CUDA call and compiling its source need neither a device nor the toolkit's headers.
@@ -39,9 +40,10 @@ target_compile_definitions(
   PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 # The simulator in tests/simt builds these same files with the host compiler.
-set(cuda_host_sources call.cpp generated_kernel.cpp map.cpp memory.cpp reduce.cpp workspace.cpp)
-set(cuda_device_sources map_elements.cu reduce_bfloat16.cu reduce_complex.cu reduce_double.cu
-                        reduce_float.cu reduce_float16.cu reduce_integer.cu)
+set(cuda_host_sources call.cpp generated_kernel.cpp list.cpp map.cpp memory.cpp reduce.cpp staging.cpp
+                      workspace.cpp)
+set(cuda_device_sources list_kernels.cu map_elements.cu reduce_bfloat16.cu reduce_complex.cu
+                        reduce_double.cu reduce_float.cu reduce_float16.cu reduce_integer.cu)
 list(TRANSFORM cuda_host_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/cuda/)
 list(TRANSFORM cuda_device_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/cuda/)
 set(SLUICE_CUDA_SOURCES ${cuda_host_sources} ${cuda_device_sources} PARENT_SCOPE)
@@ -66,9 +68,9 @@ target_compile_options(sluice_cuda PRIVATE ${exact_arithmetic})
 if(SLUICE_HAS_OPENCL)
   file(GLOB_RECURSE opencl_c CONFIGURE_DEPENDS src/opencl/cl/*)
   sluice_embed(ocl ${opencl_c})
-  set(opencl_sources call.cpp device.cpp devices.cpp dialect.cpp kernel_source.cpp launch.cpp map.cpp
-                     memory.cpp program.cpp program_text.cpp reduce.cpp reducer_list.cpp shapes.cpp
-                     workspace.cpp)
+  set(opencl_sources call.cpp device.cpp devices.cpp dialect.cpp kernel_source.cpp launch.cpp list.cpp
+                     map.cpp memory.cpp program.cpp program_text.cpp reduce.cpp reducer_list.cpp
+                     shapes.cpp workspace.cpp)
   list(TRANSFORM opencl_sources PREPEND src/opencl/)
   sluice_add_library(opencl ${opencl_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_ocl.cpp)
   target_include_directories(sluice_opencl SYSTEM PRIVATE ${SLUICE_OPENCL_BINDINGS})
@@ -82,5 +84,11 @@ target_include_directories(sluice_opencl PRIVATE src)
 target_link_libraries(sluice_opencl PUBLIC sluice::kernels)
 
 # What needs every backend.
-sluice_add_library(sluice src/any_view.cpp)
+sluice_add_library(sluice src/any_view.cpp src/lists.cpp)
+target_include_directories(sluice_sluice PRIVATE src)
 target_link_libraries(sluice_sluice PUBLIC sluice::cuda sluice::opencl sluice::kernels)
+
+if(SLUICE_HAS_MPI)
+  sluice_add_library(mpi src/mpi/exchange.cpp)
+  target_link_libraries(sluice_mpi PUBLIC sluice::sluice MPI::MPI_CXX)
+endif()

@@ -87,6 +87,17 @@ bool overlaps_itself(const layout& x) noexcept {
   return false;
 }
 
+byte_span bytes_spanned(index_span extents, index_span strides, std::size_t element_size) noexcept {
+  const auto size = static_cast<index>(element_size);
+  byte_span span{0, size};
+  for (std::size_t axis = 0; axis != extents.size(); ++axis) {
+    if (extents[axis] == 0) return {0, 0};
+    const index reach = (extents[axis] - 1) * strides[axis] * size;
+    (reach < 0 ? span.first : span.end) += reach;
+  }
+  return span;
+}
+
 bool share_bytes(const placed_layout& a, const placed_layout& b) noexcept {
   if (a.first.region != b.first.region || a.shape.size() == 0 || b.shape.size() == 0) return false;
   // Counting in the largest unit that divides both sizes and the distance keeps the gaps visible.

@@ -6,6 +6,14 @@
 
 struct grid {};
 
+struct collective {
+  [[nodiscard]] collective with_error(const sluice::error& /*failure*/) const { return *this; }
+  static constexpr auto methods_for(sluice::norm_fn /*function*/) {
+    return sluice::method_table(sluice::method<collective, sluice::is::real, sluice::is::any>(
+        "collective", [](const auto&... /*args*/) { return sluice::result<float>(); }));
+  }
+};
+
 template <>
 struct sluice::array_traits<grid> {
 #ifndef MISSING_ELEMENT_TYPE
@@ -138,6 +146,18 @@ void misuse([[maybe_unused]] sl::array<float, 1>& host,
   // says cannot run on sluice::opencl
   const auto outcome =
       sl::reduce([](float a, float b) { return a + b; }, sl::array<float, 1, sl::opencl>());
+#elif defined(RESULT_OF_AN_ERROR_CARRIER)
+  // case RESULT_OF_AN_ERROR_CARRIER
+  // says would skip a call that others wait for
+  const auto outcome = sl::norm(sl::result<collective>());
+#elif defined(CLIPPING_INTEGERS)
+  // case CLIPPING_INTEGERS
+  // says cannot scale integers
+  const auto outcome = sl::clip_norm(std::vector<std::vector<int>>(1), 1);
+#elif defined(MERGE_OF_TWO_REDUCTIONS)
+  // case MERGE_OF_TWO_REDUCTIONS
+  // says states of one reduction
+  const auto outcome = sl::merge(sl::partial(sl::sum, host), sl::partial(sl::norm, host));
 #elif defined(EXPRESSION_ACROSS_SPACES)
   // case EXPRESSION_ACROSS_SPACES
   // says must be in one space

@@ -58,7 +58,7 @@ def main():
     passed = [check_kernel(name, reports[name], bodies[name]) for name in names]
 
     symbols = run("nm", "--defined-only", args.library)
-    kernels = set(re.findall(r"3gpu\d+((?:reduce_(?:runs|strided|narrow)|map_elements)I\w+?)vNS1_\d+\w+_job", symbols))
+    kernels = set(re.findall(r"3gpu\d+((?:reduce_(?:runs|strided|narrow|list)|map_elements|clip_list)I\w+?)vNS1_\d+\w+_job", symbols))
     print(f"{len(kernels)} precompiled kernels, of at most {MOST_KERNELS}")
     passed.append(len(reports) <= len(kernels) <= MOST_KERNELS)
     print(f"{passed.count(True)} checks held, {passed.count(False)} did not")

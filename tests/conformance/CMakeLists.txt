@@ -7,7 +7,8 @@ foreach(space ${spaces})
                                     norm_property_test.cpp reduction_api_test.cpp
                                     reduction_numerics_test.cpp reduction_property_test.cpp write_test.cpp
                                     expression_api_test.cpp expression_function_test.cpp
-                                    expression_property_test.cpp two_pass_property_test.cpp)
+                                    expression_property_test.cpp two_pass_property_test.cpp
+                                    list_test.cpp partial_test.cpp)
   target_compile_definitions(suite_${space} PUBLIC SLUICE_TEST_SPACE=sluice::${space})
   target_link_libraries(suite_${space} PUBLIC test_support)
   sluice_test_code(suite_${space})
@@ -16,11 +17,11 @@ endforeach()
 find_package(hwy CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 sluice_add_test(conformance_cpu SOURCES cpu_main.cpp cpu_test.cpp functor_test.cpp
-                LINK suite_cpu hwy::hwy OpenMP::OpenMP_CXX)
+                LINK suite_cpu sluice::sluice hwy::hwy OpenMP::OpenMP_CXX)
 
 sluice_add_test(conformance_simulated_cuda SOURCES cuda_main.cpp cuda_streams_test.cpp
                 functor_simulated_test.cpp
-                LINK suite_cuda sluice_simulated_cuda)
+                LINK suite_cuda sluice_simulated)
 
 simt_use_in_test(conformance_simulated_cuda)
 
@@ -35,11 +36,12 @@ set_tests_properties(conformance_gpu PROPERTIES SKIP_RETURN_CODE 77
 
 if(SLUICE_HAS_OPENCL)
   add_executable(test_conformance_opencl opencl_main.cpp opencl_limits_test.cpp)
-  target_link_libraries(test_conformance_opencl PRIVATE suite_opencl sluice::opencl)
+  target_link_libraries(test_conformance_opencl PRIVATE suite_opencl sluice::sluice)
   sluice_test_code(test_conformance_opencl)
   add_test(NAME conformance_opencl_chunks COMMAND test_conformance_opencl --gtest_brief=1 chunks)
   add_test(NAME conformance_opencl_groups COMMAND test_conformance_opencl --gtest_brief=1
                                                   groups-unoptimised)
+  # PoCL has a cache of its own, and would build each kernel again to give Sluice's a binary.
   set_tests_properties(conformance_opencl_chunks conformance_opencl_groups
-                       PROPERTIES ENVIRONMENT "${SLUICE_TEST_CACHES}" COST 1000)
+                       PROPERTIES ENVIRONMENT "${SLUICE_TEST_CACHES};SLUICE_CACHE_BYTES=0" COST 1000)
 endif()

@@ -48,6 +48,20 @@ TEST(Streams, TheStreamTravelsWithTheArrayAndItsViews) {
   EXPECT_VALUE(sl::norm(sl::transpose(x)), 400);
 }
 
+TEST(Streams, ClippingAListCanBeCaptured) {
+  const own_stream stream;
+  std::vector<sl::array<float, 1, sl::cuda>> list;
+  for (int i = 0; i != 200; ++i) list.push_back(sl::full({2}, 3.0F, stream.space()).value());
+  auto totals = sl::zeros<float>({2}, stream.space());
+  stream.capture_and_replay([&] {
+    EXPECT_ERROR(sl::clip_norm(list, 1), unsupported, "clip_norm", "captured");
+    EXPECT_OK(sl::copy(sl::slice(totals, 0), sl::slice(totals, 1)));
+    EXPECT_OK(sl::clip_norm(list, 30, sl::into(sl::slice(totals, 1))));
+  });
+  EXPECT_THAT(test::elements_of(totals), testing::ElementsAre(60, 30));
+  EXPECT_THAT(test::elements_of(list.back()), testing::Each(1.5F));
+}
+
 TEST(Streams, OnChoosesTheStream) {
   const own_stream stream;
   auto x = sl::zeros<float>({40000}, sl::cuda{});

@@ -14,7 +14,7 @@ if(NOT SLUICE_OCLGRIND)
   return()
 endif()
 add_executable(test_opencl_shapes shapes_test.cpp)
-target_link_libraries(test_opencl_shapes PRIVATE sluice::opencl test_support GTest::gmock_main)
+target_link_libraries(test_opencl_shapes PRIVATE sluice::sluice test_support GTest::gmock_main)
 sluice_test_code(test_opencl_shapes)
 set(under_oclgrind ${SLUICE_OCLGRIND} --data-races --uniform-writes --check-api
                    $<TARGET_FILE:test_opencl_shapes> --gtest_brief=1)

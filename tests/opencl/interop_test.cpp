@@ -115,15 +115,31 @@ TEST_F(OpenCl, ViewsMustKeepToTheirBuffers) {
 TEST_F(OpenCl, AWriteThatASubBufferWouldReadIsRefused) {
   const application own;
   cl::Buffer whole = own.buffer(std::vector<float>(2048, 1));
-  const cl_buffer_region half{4096, 4096};
-  const cl::Buffer part = whole.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &half);
-  const auto second = sl::view(handle{part()}, {1024}, own.space());
-  const auto from = [&](sl::index offset) {
-    return sl::view(handle{whole(), offset}, {1024}, own.space());
+  const auto part = [&](std::size_t first, std::size_t bytes) {
+    const cl_buffer_region region{first, bytes};
+    return whole.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
   };
-  EXPECT_ERROR(sl::assign(second, from(1) * 2), overlap, "sub-buffer");
-  EXPECT_OK(sl::assign(second, from(0) * 2));
-  EXPECT_VALUE(sl::norm(second, 1), 2048);
+  const std::array buffers{whole, part(0, 4096), part(4096, 4096), part(0, 8192)};
+  const auto in = [&](std::size_t k) {
+    return sl::view(handle{buffers.at(k)()}, {1024}, own.space());
+  };
+  EXPECT_ERROR(sl::assign(in(2), in(0) * 2), overlap, "sub-buffer");
+  EXPECT_ERROR(sl::assign(in(2), in(3) * 2), overlap, "sub-buffer");
+  EXPECT_ERROR(sl::clip_norm(std::array{in(1), in(3)}, sl::inf), overlap, "sub-buffer");
+  EXPECT_OK(sl::assign(in(2), in(1) * 2));
+  EXPECT_VALUE(sl::dot(in(2), in(0)), 2048);
+}
+
+TEST_F(OpenCl, ClippingWritesNothingIfOneEntryIsReadOnly) {
+  const application own;
+  const cl::Buffer constant = own.buffer({0}, CL_MEM_READ_ONLY);
+  auto x = sl::full({1}, 5.0F, own.space());
+  auto total = sl::zeros<double>({}, own.space());
+  const auto halves = sl::view(sl::opencl_handle<sl::float16>{constant()}, {2}, own.space());
+  EXPECT_ERROR(sl::clip_norm(std::vector<sl::any_view>{*x, *halves}, 1, sl::into(total)),
+               invalid_argument, "CL_MEM_READ_ONLY");
+  EXPECT_THAT(elements_of(x), ElementsAre(5));
+  EXPECT_THAT(elements_of(total), ElementsAre(0));
 }
 
 TEST_F(OpenCl, OnlyACallThatReturnsValuesWaits) {
@@ -149,6 +165,10 @@ TEST_F(OpenCl, OnlyACallThatReturnsValuesWaits) {
 TEST_F(OpenCl, AnArrayKeepsItsQueueAlive) {
   const auto x = sl::full({4}, 3.0F, application().space());
   EXPECT_VALUE(sl::norm(x), 6);
+  const application own;
+  const cl_uint before = own.queue.getInfo<CL_QUEUE_REFERENCE_COUNT>();
+  const auto empty = sl::zeros<float>({0}, own.space());
+  EXPECT_EQ(own.queue.getInfo<CL_QUEUE_REFERENCE_COUNT>(), before + 1);
 }
 
 TEST_F(OpenCl, OldContextsAreLetGo) {
@@ -163,8 +183,8 @@ TEST_F(OpenCl, OldContextsAreLetGo) {
 
 TEST_F(OpenCl, AFailedBuildCarriesItsLog) {
   const auto x = sl::full({4}, 3.0F, sl::opencl{});
-  ocl::tuning.build_options = "-Dcount_of=planted_fault+";
-  EXPECT_ERROR(sl::norm(x), device, "norm", "could not build", "planted_fault", "walk.cl");
+  ocl::tuning.build_options = "-DINLINE=planted_fault";
+  EXPECT_ERROR(sl::norm(x), device, "norm", "could not build", "planted_fault", "base.cl");
   ocl::tuning.build_options = "";
   EXPECT_VALUE(sl::norm(x), 6);
 }

@@ -49,6 +49,14 @@ TEST_P(Shapes, Writes) {
   EXPECT_THAT(elements_of(sl::normalize(threes(20, 4), sl::axes{1})), Each(0.5F));
 }
 
+TEST_P(Shapes, Lists) {
+  std::array list{threes(9, 4), threes(0, 3), threes(48, 12)};
+  auto total = sl::zeros<float>({}, sl::opencl{});
+  EXPECT_THAT(elements_of(sl::norms(list)), testing::ElementsAre(18, 0, 72));
+  EXPECT_OK(sl::clip_norm(list, 918, 1, sl::into(total)));
+  EXPECT_VALUE(sl::total_norm(list, 1), 918);
+}
+
 TEST_P(Shapes, EveryReducer) {
   const auto x = threes(3, 27);
   EXPECT_VALUE(

@@ -16,6 +16,10 @@ target_compile_options(sluice_simulated_cuda PRIVATE -O1 -fno-strict-aliasing ${
 target_link_libraries(sluice_simulated_cuda PUBLIC sluice::kernels simt)
 sluice_own_code(sluice_simulated_cuda)
 
+# It takes the place of sluice::sluice, and has no OpenCL.
+add_library(sluice_simulated STATIC $<TARGET_OBJECTS:sluice_sluice> $<TARGET_OBJECTS:absent_opencl>)
+target_link_libraries(sluice_simulated PUBLIC sluice_simulated_cuda)
+
 # What the simulated backend loads in place of NVRTC.
 add_library(simt_nvrtc MODULE nvrtc.cpp)
 target_compile_features(simt_nvrtc PRIVATE cxx_std_20)
@@ -37,11 +41,11 @@ endfunction()
 
 sluice_add_test(simulator SOURCES simulator_test.cpp LINK simt GTest::gmock_main)
 sluice_add_test(simulated_backend SOURCES costs_test.cpp faults_test.cpp generated_kernels_test.cpp
-                LINK sluice_simulated_cuda test_support GTest::gmock_main)
+                list_costs_test.cpp LINK sluice_simulated test_support GTest::gmock_main)
 simt_use_in_test(simulated_backend)
 
 add_executable(simulated_poisson ${PROJECT_SOURCE_DIR}/docs/examples/poisson.cpp)
-target_link_libraries(simulated_poisson PRIVATE sluice_simulated_cuda absent_opencl)
+target_link_libraries(simulated_poisson PRIVATE sluice_simulated)
 sluice_test_code(simulated_poisson)
 add_test(NAME simulated_poisson COMMAND simulated_poisson)
 set_tests_properties(simulated_poisson PROPERTIES PASS_REGULAR_EXPRESSION "cuda: solved" FAIL_REGULAR_EXPRESSION "wrong")

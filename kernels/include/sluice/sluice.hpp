@@ -17,10 +17,12 @@
 #include <sluice/ops/element.hpp>
 #include <sluice/ops/extremes.hpp>
 #include <sluice/ops/fill.hpp>
+#include <sluice/ops/lists.hpp>
 #include <sluice/ops/norm.hpp>
 #include <sluice/ops/normalize.hpp>
 #include <sluice/ops/one_pass.hpp>
 #include <sluice/ops/opnorm.hpp>
+#include <sluice/ops/partial.hpp>
 #include <sluice/ops/reduce.hpp>
 #include <sluice/ops/space.hpp>
 #include <sluice/ops/sums.hpp>

@@ -63,6 +63,15 @@ result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem, choice_l
 result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem, const cuda_reducer&) const {
   return absent(problem.operation);
 }
+
+result<void> backend<cuda>::reduce_list(const array_list<cuda>& list, const reducer_choice&,
+                                        const raw_view<cuda>&) const {
+  return absent(list.operation);
+}
+
+result<void> backend<cuda>::clip_list(const array_list<cuda>& list, const clip_rule<cuda>&) const {
+  return absent(list.operation);
+}
 // NOLINTEND(readability-convert-member-functions-to-static)
 
 }  // namespace sluice::detail

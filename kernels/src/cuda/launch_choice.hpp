@@ -7,9 +7,10 @@
 
 namespace sluice::detail::gpu {
 
+/// It refers to both arguments.
 template <class Loader>
-auto launcher_with(const reduce_launch& work, Loader loader) {
-  return [&work, loader]<class Reducer>(const Reducer& reducer) {
+auto launcher_with(const reduce_launch& work, const Loader& loader) {
+  return [&]<class Reducer>(const Reducer& reducer) {
     if constexpr (takes_pairs<Reducer>) {
       return launch_reduce(work, pair_loader<Loader>{loader}, reducer);
     } else {

@@ -109,11 +109,10 @@ result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>
     }
     const dtype type = quotient.dividend.type;
     const auto size = static_cast<u32>(size_of(type));
-    const gpu::element_kind kind{size, is_integer(type), is_signed_integer(type), is_complex(type),
-                                 narrowing_to(type)};
     return run_kernel(current, plan.loops, tracks, gpu::pack_bytes, size,
                       [&](const gpu::map_launch& work) {
-                        return gpu::launch_quotient(work, kind, gpu::format_of(destination.type));
+                        return gpu::launch_quotient(work, gpu::element_kind_of(type),
+                                                    gpu::format_of(destination.type));
                       });
   });
 }

@@ -1,6 +1,6 @@
 #include <sluice/cuda/launch_kernels.hpp>
 
-#include "cuda/precompiled.hpp"
+#include "cuda/with_loader.hpp"
 
 namespace sluice::detail::gpu {
 namespace {
@@ -26,17 +26,9 @@ int launch_fill(const map_launch& work, u32 word, outcome element) {
 }
 
 int launch_quotient(const map_launch& work, element_kind dividend, element_format quotient) {
-  const auto with = [&]<class Loader>(Loader loader) {
+  return with_loader(dividend, [&]<class Loader>(Loader loader) {
     return launch_map(work, quotient_loader<Loader>{loader, dividend.half, quotient});
-  };
-  if (dividend.is_integer) return with(integer_loader<double>{dividend.bytes, dividend.is_signed});
-  if (dividend.half == narrowing::to_float16) return with(half_loader<false>{});
-  if (dividend.half == narrowing::to_bfloat16) return with(half_loader<true>{});
-  if (dividend.is_complex) {
-    return dividend.bytes == 8 ? with(plain_loader<complex_pair<float>>{})
-                               : with(plain_loader<complex_pair<double>>{});
-  }
-  return dividend.bytes == 4 ? with(plain_loader<float>{}) : with(plain_loader<double>{});
+  });
 }
 
 }  // namespace sluice::detail::gpu

@@ -4,6 +4,8 @@
 #include <sluice/cuda/launch.hpp>
 #include <sluice/reducers/choose.hpp>
 
+#include "cuda/list_walk.hpp"
+
 namespace sluice::detail::gpu {
 
 int launch_float(const reduce_launch& work, const reducer_recipe& recipe);
@@ -25,5 +27,12 @@ struct element_kind {
   narrowing half;
 };
 int launch_quotient(const map_launch& work, element_kind dividend, element_format quotient);
+
+/// For a norm or a divisor.
+int launch_list(const list_job& job, launch_site site, element_kind kind,
+                const reducer_choice& choice);
+/// For a real element.
+int launch_clip(const clip_job& job, launch_site site, element_kind kind);
+int launch_table_piece(const table_piece& piece, CUstream_st* stream);
 
 }  // namespace sluice::detail::gpu

@@ -5,6 +5,8 @@
 #include <boost/container/small_vector.hpp>
 #include <sluice/cuda/launch.hpp>
 
+#include "cuda/precompiled.hpp"
+#include "recipe.hpp"
 #include "reciprocal.hpp"
 #include "reduce_plan.hpp"
 
@@ -61,6 +63,11 @@ struct kernel_variant {
   bool reads_destination = false;
   u32 crossed = 0;
 };
+
+inline element_kind element_kind_of(dtype type) {
+  return {static_cast<u32>(size_of(type)), is_integer(type), is_signed_integer(type),
+          is_complex(type), narrowing_to(type)};
+}
 
 inline element_format format_of(dtype type) {
   return {static_cast<u32>(alignment_of(type)), is_complex(type) ? 2U : 1U};

@@ -74,6 +74,21 @@ result<std::vector<fact>> backend<opencl>::explain(const reduce_problem<opencl>&
                                                    choice_list) const {
   return absent(problem.operation);
 }
+
+result<void> backend<opencl>::reduce_list(const array_list<opencl>& list, const reducer_choice&,
+                                          const raw_view<opencl>&) const {
+  return absent(list.operation);
+}
+
+result<void> backend<opencl>::check_writable(std::string_view operation,
+                                             std::span<const raw_view<opencl>>) const {
+  return absent(operation);
+}
+
+result<void> backend<opencl>::clip_list(const array_list<opencl>& list,
+                                        const clip_rule<opencl>&) const {
+  return absent(list.operation);
+}
 // NOLINTEND(readability-convert-member-functions-to-static)
 
 }  // namespace detail

@@ -1,6 +1,8 @@
 #include "opencl/call.hpp"
 
+#include <algorithm>
 #include <boost/container/small_vector.hpp>
+#include <sluice/arrays/overlap.hpp>
 
 namespace sluice::detail::ocl {
 namespace {
@@ -17,17 +19,14 @@ cl_int ask(cl_int (*query)(Handle, cl_uint, std::size_t, void*, std::size_t*), H
 
 buffer_range range_of(opencl_handle<const std::byte> data, index_span extents, const index* strides,
                       dtype type) noexcept {
-  const auto size = static_cast<index>(size_of(type));
-  buffer_range range{data.buffer, data.offset, data.offset};
-  bool overflows = __builtin_add_overflow(range.end, size, &range.end);
-  for (std::size_t axis = 0; axis != extents.size(); ++axis) {
-    if (extents[axis] == 0) return {nullptr, 0, 0};
-    const index reach = (extents[axis] - 1) * strides[axis] * size;
-    index& side = reach < 0 ? range.first : range.end;
-    overflows |= __builtin_add_overflow(side, reach, &side);
-  }
-  if (overflows) range.end = std::numeric_limits<index>::max();
-  return range;
+  const byte_span span = bytes_spanned(extents, {strides, extents.size()}, size_of(type));
+  const auto moved = [&](index bytes) {
+    using limits = std::numeric_limits<index>;
+    return static_cast<index>(
+        std::clamp<__int128_t>(__int128_t{data.offset} + bytes, limits::min(), limits::max()));
+  };
+  if (span.end == 0) return {nullptr, 0, 0};
+  return {data.buffer, moved(span.first), moved(span.end)};
 }
 
 result<void> call::enter(const opencl& space) {
@@ -90,43 +89,49 @@ result<buffer_range> call::examine(const buffer_range& range, bool writes) const
                         : "an operand's buffer is CL_MEM_WRITE_ONLY",
                  "; create it with CL_MEM_READ_WRITE"});
   }
-  const auto shift = static_cast<index>(origin);
-  return buffer_range{whole != nullptr ? whole : range.buffer, range.first + shift,
-                      range.end + shift};
+  return buffer_range{whole != nullptr ? whole : range.buffer, static_cast<index>(origin),
+                      static_cast<index>(origin + size)};
 }
 
 result<void> call::check_access(std::span<const buffer_range> reads,
                                 std::span<const buffer_range> writes) const {
-  // Operations find overlaps within a buffer, but cannot see those of its sub-buffers.
-  boost::container::small_vector<std::pair<cl_mem, buffer_range>, 4> written;
+  struct use {
+    cl_mem name;
+    buffer_range whole;
+    bool writes;
+  };
+  boost::container::small_vector<use, 4> uses;
   for (const bool is_write : {true, false}) {
     for (const buffer_range& range : is_write ? writes : reads) {
-      if (range.first == range.end) continue;
+      if (range.buffer == nullptr) continue;
       const auto whole = examine(range, is_write);
       if (!whole) return pass_on(whole);
-      for (const auto& [name, other] : written) {
-        if (name == range.buffer || other.buffer != whole->buffer || other.end <= whole->first ||
-            whole->end <= other.first)
-          continue;
-        return fail(errc::overlap, operation_,
-                    {"the destination shares memory with another operand through an opencl "
-                     "sub-buffer; view both in the whole buffer"});
-      }
-      if (is_write) written.emplace_back(range.buffer, *whole);
+      uses.push_back({range.buffer, *whole, is_write});
     }
+  }
+  // OpenCL leaves a write undefined beside any use of the same memory under another buffer's name.
+  for (const use& part : uses) {
+    const auto meets_part = [&](const use& other) {
+      return (part.writes || other.writes) && other.name != part.name &&
+             other.whole.buffer == part.whole.buffer && other.whole.first < part.whole.end &&
+             part.whole.first < other.whole.end;
+    };
+    if (part.name == part.whole.buffer || std::ranges::none_of(uses, meets_part)) continue;
+    return fail(errc::overlap, operation_,
+                {"what is written shares memory with another operand through an opencl "
+                 "sub-buffer; view both in the whole buffer"});
   }
   return {};
 }
 
-result<khronos::Buffer> call::allocate(std::size_t bytes, const void* contents) const {
+result<khronos::Buffer> call::allocate(std::size_t bytes, const void* contents,
+                                       cl_mem_flags flags) const {
   if (bytes > limits_.largest_allocation) {
     return fail(errc::out_of_memory, operation_,
                 {bytes, " bytes is more than the ", limits_.largest_allocation,
                  " that opencl device ", device_->name, " allows in a buffer; use smaller arrays"});
   }
-  const cl_mem_flags flags = contents != nullptr
-                                 ? CL_MEM_READ_ONLY | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR
-                                 : CL_MEM_READ_WRITE;
+  flags |= contents != nullptr ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
   cl_int status = CL_SUCCESS;
   khronos::Buffer made(device_->context, flags, bytes, const_cast<void*>(contents), &status);
   if (status == CL_SUCCESS) return made;

@@ -47,9 +47,9 @@ class call {
   [[nodiscard]] result<void> check_access(std::span<const buffer_range> reads,
                                           std::span<const buffer_range> writes) const;
 
-  /// With `contents`, it is host memory that holds a copy of them.
-  [[nodiscard]] result<khronos::Buffer> allocate(std::size_t bytes,
-                                                 const void* contents = nullptr) const;
+  /// With `contents`, it holds a copy of them, and is read-only.
+  [[nodiscard]] result<khronos::Buffer> allocate(std::size_t bytes, const void* contents = nullptr,
+                                                 cl_mem_flags flags = 0) const;
 
   /// Queues `command()`, which returns a status, behind all earlier work and before all later.
   template <class Command>
@@ -64,7 +64,7 @@ class call {
   explicit call(std::string_view operation) : operation_(operation) {}
   result<void> enter(const opencl& space);
   [[nodiscard]] cl_int keep_order() const;
-  /// The same bytes, in the buffer that a sub-buffer is part of.
+  /// All the bytes of the range's buffer, within the one that it is a sub-buffer of, if any.
   [[nodiscard]] result<buffer_range> examine(const buffer_range& range, bool writes) const;
 
   std::string_view operation_;

@@ -211,18 +211,35 @@ class source_writer {
   }
 
   void write_kernel() {
-    text_.add(
-        {"__kernel ", spec_.in_groups ? "" : "__attribute__((reqd_work_group_size(1, 1, 1))) ",
-         "void ", kernel_name, "(",
-         spec_.job_in_buffer ? "JOB const struct job* job" : "const struct job job",
-         each_buffer([](std::size_t i, std::string_view type) {
-           return concat({", __global const ", type, "* x", i});
-         }),
-         each(spec_.outputs(), [](std::size_t k) { return concat({", __global uchar* y", k}); }),
-         ", __global uchar* workspace, __local ulong2* room) {\n  const buffers in = {",
-         each_buffer([](std::size_t i, std::string_view) { return concat({"x", i, ", "}); }), "{",
-         each(spec_.outputs(), [](std::size_t k) { return concat({"y", k, ", "}); }),
-         "}, workspace};\n  run(", spec_.job_in_buffer ? "job" : "&job", ", &in, room);\n}\n"});
+    const auto numbered = [](std::size_t count, std::string_view before, std::string_view after) {
+      return each(count, [&](std::size_t k) { return concat({before, k, after}); });
+    };
+    const bool is_list = spec_.list_buffers != 0;
+    if (is_list) text_.include("list.cl");
+    text_.add({"__kernel ",
+               spec_.in_groups ? "" : "__attribute__((reqd_work_group_size(1, 1, 1))) ", "void ",
+               kernel_name, "(",
+               spec_.job_in_buffer ? "JOB const struct job* job" : "const struct job job",
+               ", long first_group", each_buffer([](std::size_t i, std::string_view type) {
+                 return concat({", __global const ", type, "* x", i});
+               }),
+               numbered(spec_.outputs(), ", __global uchar* y", ""),
+               ", __global uchar* workspace, __local ulong2* room", is_list ? ", long jobs" : "",
+               numbered(spec_.list_buffers, ", __global uchar* list", ""),
+               ") {\n  long group = first_group + get_group_id(0);\n"});
+    if (is_list) {
+      text_.add({"  job = job_of_group(job, jobs, group);\n  group -= job->share.first_group;\n",
+                 "  __global void* own = 0;\n  switch (job->share.buffer) {\n",
+                 each(spec_.list_buffers,
+                      [](std::size_t k) {
+                        return concat({"    case ", k, ": own = list", k, "; break;\n"});
+                      }),
+                 "  }\n  x0 = own;\n", reducers_.empty() ? "  y0 = own;\n" : ""});
+    }
+    text_.add({"  const buffers in = {",
+               each_buffer([](std::size_t i, std::string_view) { return concat({"x", i, ", "}); }),
+               "{", numbered(spec_.outputs(), "y", ", "), "}, workspace};\n  run(",
+               spec_.job_in_buffer ? "job" : "&job", ", &in, group, room);\n}\n"});
   }
 
   const kernel_spec& spec_;
@@ -268,7 +285,8 @@ std::string kernel_spec::key() const {
     for (const auto& input : inputs)
       text += input.is_position ? 'p' : static_cast<char>(input.type);
   }
-  text += concat({" ", in_groups, job_in_buffer, static_cast<int>(destination)});
+  text += concat({" ", in_groups, job_in_buffer, list_buffers, " ",
+                  reducers.empty() ? static_cast<int>(destination) : 0});
   for (const reducer_entry& reducer : reducers)
     text += concat({reducer.file, reducer.macros, static_cast<int>(reducer.reads)});
   return text;

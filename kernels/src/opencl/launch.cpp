@@ -56,53 +56,79 @@ boost::container::small_vector<buffer_range, 4> ranges_of(const operand_list<ope
 }
 
 result<launcher> launcher::make(const call& current, kernel_spec spec) {
-  const std::size_t pointers = spec.inputs.size() + spec.outputs() + 2;
+  const std::size_t others = spec.inputs.size() + spec.outputs() + 3;
   spec.job_in_buffer =
-      (words_of(spec, {}).size() + pointers) * sizeof(long) > current.limits().parameter_bytes;
+      spec.list_buffers != 0 ||
+      (words_of(spec, {}).size() + others) * sizeof(long) > current.limits().parameter_bytes;
   return find_kernel(current, spec).map([&](built_kernel* built) {
     return launcher(current, spec, *built);
   });
 }
 
-result<void> launcher::launch(job work, std::span<const cl_mem> outputs, cl_mem workspace) const {
-  const auto group_size = static_cast<std::size_t>(limits_.group_size);
-  for (long& first = work.share.first_group; first < work.groups; first += tuning.most_groups) {
-    const auto words = words_of(spec_, work);
-    const std::size_t bytes = words.size() * sizeof(long);
-    const auto held =
-        spec_.job_in_buffer ? current_.allocate(bytes, words.data()) : khronos::Buffer();
-    if (!held) return pass_on(held);
+result<void> launcher::launch(const job& work, std::span<const cl_mem> outputs,
+                              cl_mem workspace) const {
+  const auto words = words_of(spec_, work);
+  return enqueue(
+      {{words.data(), words.size()}, work.groups, work.walk.items != 0, outputs, workspace});
+}
 
-    const std::scoped_lock lock(built_.mutex);
-    cl_int status = CL_SUCCESS;
-    cl_uint position = 0;
-    const auto pass = [&](std::size_t size, const void* value) {
-      if (status == CL_SUCCESS) status = built_.kernel.setArg(position++, size, value);
-    };
-    // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
-    const auto pass_buffer = [&](cl_mem buffer) { pass(sizeof buffer, &buffer); };
-    if (spec_.job_in_buffer) {
-      pass_buffer((*held)());
-    } else {
-      pass(bytes, words.data());
-    }
-    // The buffer of an operand without elements has not been checked.
-    for (const auto& input : spec_.inputs) {
-      if (!input.is_position) pass_buffer(work.walk.items != 0 ? input.data.buffer : nullptr);
-    }
-    std::ranges::for_each(outputs, pass_buffer);
-    pass_buffer(workspace);
-    pass(std::max<std::size_t>(local_bytes_per_item(spec_) * group_size, 16), nullptr);
-    const auto groups = static_cast<std::size_t>(std::min(work.groups - first, tuning.most_groups));
-    auto queued = current_.check(status, "passing a kernel's arguments").and_then([&] {
-      return current_.submit("launching a kernel", [&] {
-        return current_.queue().enqueueNDRangeKernel(built_.kernel, khronos::NullRange,
-                                                     groups * group_size, group_size);
-      });
-    });
-    if (!queued) return queued;
+result<void> launcher::launch_list(std::span<job> jobs, std::span<const cl_mem> buffers,
+                                   cl_mem output, cl_mem workspace) const {
+  if (jobs.empty()) return {};
+  std::vector<long> table;
+  index groups = 0;
+  for (job& each : jobs) {
+    each.share.first_group = std::exchange(groups, groups + each.groups);
+    const auto words = words_of(spec_, each);
+    table.insert(table.end(), words.begin(), words.end());
   }
-  return {};
+  return enqueue({table, groups, true, {&output, 1}, workspace, std::ssize(jobs), buffers});
+}
+
+result<void> launcher::enqueue(const arguments& given) const {
+  const std::size_t bytes = given.words.size_bytes();
+  const auto held =
+      spec_.job_in_buffer ? current_.allocate(bytes, given.words.data()) : khronos::Buffer();
+  if (!held) return pass_on(held);
+  const auto group_size = static_cast<std::size_t>(limits_.group_size);
+
+  const std::scoped_lock lock(built_.mutex);
+  cl_int status = CL_SUCCESS;
+  cl_uint position = 0;
+  const auto pass = [&](std::size_t size, const void* value) {
+    if (status == CL_SUCCESS) status = built_.kernel.setArg(position++, size, value);
+  };
+  // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
+  const auto pass_buffer = [&](cl_mem buffer) { pass(sizeof buffer, &buffer); };
+  if (spec_.job_in_buffer) {
+    pass_buffer((*held)());
+  } else {
+    pass(bytes, given.words.data());
+  }
+  const cl_uint first_group = position++;
+  // The buffer of an operand without elements has not been checked.
+  for (const auto& input : spec_.inputs) {
+    if (!input.is_position) pass_buffer(given.reads_inputs ? input.data.buffer : nullptr);
+  }
+  std::ranges::for_each(given.outputs, pass_buffer);
+  pass_buffer(given.workspace);
+  pass(std::max<std::size_t>(local_bytes_per_item(spec_) * group_size, 16), nullptr);
+  if (spec_.list_buffers != 0) pass(sizeof given.jobs, &given.jobs);
+  for (std::size_t k = 0; k != spec_.list_buffers; ++k)
+    pass_buffer(k < given.list.size() ? given.list[k] : nullptr);
+
+  return current_.submit("launching a kernel", [&] {
+    for (cl_long first = 0; status == CL_SUCCESS && first < given.groups;
+         first += tuning.most_groups) {
+      const auto groups =
+          static_cast<std::size_t>(std::min(given.groups - first, tuning.most_groups));
+      status = built_.kernel.setArg(first_group, first);
+      if (status != CL_SUCCESS) break;
+      status = current_.queue().enqueueNDRangeKernel(built_.kernel, khronos::NullRange,
+                                                     groups * group_size, group_size);
+    }
+    return status;
+  });
 }
 
 }  // namespace sluice::detail::ocl

@@ -21,10 +21,26 @@ class launcher {
   [[nodiscard]] const launch_limits& limits() const noexcept { return limits_; }
 
   /// There is a buffer for each of the spec's outputs. Any that is not used may be null.
-  [[nodiscard]] result<void> launch(job work, std::span<const cl_mem> outputs,
+  [[nodiscard]] result<void> launch(const job& work, std::span<const cl_mem> outputs,
                                     cl_mem workspace) const;
 
+  /// The same for the jobs of a list's entries, whose groups this numbers.
+  [[nodiscard]] result<void> launch_list(std::span<job> jobs, std::span<const cl_mem> buffers,
+                                         cl_mem output, cl_mem workspace) const;
+
  private:
+  struct arguments {
+    std::span<const long> words;
+    index groups;
+    bool reads_inputs;
+    std::span<const cl_mem> outputs;
+    cl_mem workspace;
+    long jobs = 1;
+    std::span<const cl_mem> list{};
+  };
+
+  [[nodiscard]] result<void> enqueue(const arguments& given) const;
+
   launcher(const call& current, const kernel_spec& spec, built_kernel& built)
       : current_(current), spec_(spec), built_(built), limits_(limits_for(current, spec, &built)) {}
 

@@ -1,5 +1,5 @@
 // Copies, fills, quotients and expressions on the device. Nothing here waits.
-#include "opencl/formulas.hpp"
+#include "formulas.hpp"
 #include "opencl/launch.hpp"
 #include "opencl/program.hpp"
 
@@ -17,14 +17,6 @@ raw_view<opencl> as_words(raw_view<opencl> x) {
   return x;
 }
 
-template <class Emit>
-result<void> write(const backend<opencl>& runner, std::string_view operation,
-                   const raw_view<opencl>& destination, Emit emit) {
-  return ocl::with_formula_of(
-      operation, destination.shape.extents(), emit,
-      [&](const operand_list<opencl>& all) { return runner.map(operation, destination, all); });
-}
-
 }  // namespace
 
 result<void> backend<opencl>::map(std::string_view operation, const raw_view<opencl>& destination,
@@ -32,8 +24,8 @@ result<void> backend<opencl>::map(std::string_view operation, const raw_view<ope
   if (!plan_copy(destination.shape, {}, source.shape, {}, destination.element_size())
            .is_one_run() ||
       destination.shape.size() == 0) {
-    return write(*this, operation, as_words(destination),
-                 [&](formula_builder& to) { return ocl::load(to, as_words(source)); });
+    return write_formula_of(*this, operation, as_words(destination),
+                            [&](formula_builder& to) { return load(to, as_words(source)); });
   }
   return call::on(operation, space, [&](const call& current) {
     const ocl::buffer_range to = ocl::range_of(destination);
@@ -52,19 +44,19 @@ result<void> backend<opencl>::map(std::string_view operation, const raw_view<ope
 result<void> backend<opencl>::map(std::string_view operation, const raw_view<opencl>& destination,
                                   const raw_value& value) const {
   const raw_view<opencl> words = as_words(destination);
-  return write(*this, operation, words,
-               [&](formula_builder& to) { return to.scalar(value, words.type); });
+  return write_formula_of(*this, operation, words,
+                          [&](formula_builder& to) { return to.scalar(value, words.type); });
 }
 
 result<void> backend<opencl>::map(std::string_view operation, const raw_view<opencl>& destination,
                                   const raw_quotient<opencl>& quotient) const {
-  return write(*this, operation, destination, [&](formula_builder& to) {
+  return write_formula_of(*this, operation, destination, [&](formula_builder& to) {
     const dtype type = carrier_of(destination.type);
-    const auto by = ocl::load(to, quotient.divisors);
+    const auto by = load(to, quotient.divisors);
     const auto part = [&](function_id which) {
       return to.cast(to.call(which, real_type_of(by.type), {&by, 1}), type, false);
     };
-    const auto x = to.cast(ocl::load(to, quotient.dividend), type, false);
+    const auto x = to.cast(load(to, quotient.dividend), type, false);
     const auto scaled =
         to.call(function_id::multiply, type, std::array{x, part(function_id::real)});
     return to.call(function_id::divide, type, std::array{scaled, part(function_id::imag)});

@@ -35,8 +35,8 @@ result<storage<opencl>> backend<opencl>::allocate(std::string_view operation, st
                                                   lifetime /*use*/) const {
   return call::on(operation, space, [&](const call& current) -> result<storage<opencl>> {
     const opencl home{current.queue()()};
-    if (bytes == 0) return storage<opencl>({}, home, release);
-    return current.allocate(bytes).map([&](khronos::Buffer&& made) {
+    // No buffer is empty, and an empty array needs one to hold its queue.
+    return current.allocate(std::max<std::size_t>(bytes, 1)).map([&](khronos::Buffer&& made) {
       clRetainCommandQueue(home.queue);
       return storage<opencl>({std::exchange(made(), nullptr), 0}, home, release);
     });
@@ -53,8 +53,9 @@ result<void> backend<opencl>::upload(std::string_view operation,
     const khronos::Buffer to(destination.buffer, true);
     const auto offset = static_cast<std::size_t>(destination.offset);
     // The caller may change the source once this returns, and a blocking write waits for the queue.
-    const auto staged =
-        bytes <= ocl::largest_staged_upload ? current.allocate(bytes, source) : khronos::Buffer();
+    const auto staged = bytes <= ocl::largest_staged_upload
+                            ? current.allocate(bytes, source, CL_MEM_ALLOC_HOST_PTR)
+                            : khronos::Buffer();
     return current.submit("copying to the device", [&] {
       return staged && (*staged)() != nullptr
                  ? current.queue().enqueueCopyBuffer(*staged, to, 0, offset, bytes)

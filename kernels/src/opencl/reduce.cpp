@@ -1,7 +1,7 @@
 // A reduction is one launch or two. Only one whose results go to the host waits for them.
 #include <cstring>
 
-#include "opencl/formulas.hpp"
+#include "formulas.hpp"
 #include "opencl/launch.hpp"
 #include "opencl/program.hpp"
 #include "opencl/workspace.hpp"
@@ -14,8 +14,9 @@ using ocl::call;
 /// The elements of one array, or the terms of the dot product of two.
 formula_builder::value terms_of(formula_builder& to, const reduce_problem<opencl>& problem) {
   const auto load = [&](const reduce_operand<opencl>& x) {
-    return ocl::load(to, {handle_cast<std::byte>(x.data),
-                          layout(problem.extents, {x.strides, problem.extents.size()}), x.type});
+    return detail::load<opencl>(
+        to, {handle_cast<std::byte>(x.data),
+             layout(problem.extents, {x.strides, problem.extents.size()}), x.type});
   };
   auto x = load(problem.inputs[0]);
   if (problem.inputs.size() == 1) return x;
@@ -41,7 +42,7 @@ auto with_plan(const opencl& space, reduce_problem<opencl> problem, choice_list 
     });
   };
   if (problem.inputs.recipe != nullptr) return of_formula(problem.inputs);
-  return ocl::with_formula_of(
+  return with_formula_of<opencl>(
       problem.operation, problem.extents,
       [&](formula_builder& to) { return terms_of(to, problem); }, of_formula);
 }

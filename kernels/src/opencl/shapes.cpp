@@ -27,6 +27,14 @@ index room_for(index count, index most) {
   return static_cast<index>(std::bit_ceil(static_cast<u64>(std::min(count, most))));
 }
 
+const mapping_values& tuning_for(const kernel_spec& spec) {
+  return spec.in_groups ? tuning.for_groups : tuning.for_chunks;
+}
+
+index enough_groups_for(const kernel_spec& spec, const launch_limits& limits) {
+  return tuning_for(spec).groups_per_unit * limits.compute_units;
+}
+
 long shift_of(index power_of_two) { return std::countr_zero(static_cast<u64>(power_of_two)); }
 
 /// The innermost walked loop that is not short, or else the longest.
@@ -116,8 +124,7 @@ job_track track_of(const reduce_plan& plan, std::size_t i, index first, index si
 
 job job_of_reduction(const kernel_spec& spec, const reduce_plan& plan,
                      const launch_limits& limits) {
-  const mapping_values& tuned = spec.in_groups ? tuning.for_groups : tuning.for_chunks;
-  const index enough_groups = tuned.groups_per_unit * limits.compute_units;
+  const index enough_groups = enough_groups_for(spec, limits);
   job work = walk_of(spec, plan, 0, !plan.reduces_fastest());
   job_share& share = work.share;
   share = {.results = plan.results(), .repeats = plan.repeats, .lanes = 1};
@@ -131,19 +138,31 @@ job job_of_reduction(const kernel_spec& spec, const reduce_plan& plan,
   const index tiles = divide_up(share.results, share.width);
   index bytes = 0;
   for (const auto& input : spec.inputs.moving()) bytes += static_cast<index>(size_of(input.type));
-  const bool is_small =
-      plan.length() <= tuned.one_step_bytes / bytes / std::min(share.width, share.results);
+  const bool is_small = plan.length() <= tuning_for(spec).one_step_bytes / bytes /
+                                             std::min(share.width, share.results);
   const index useful = std::min(divide_up(work.walk.items, share.lanes), enough_groups / tiles);
   share.splits = tuning.steps == step_choice::two                    ? std::max<index>(useful, 2)
                  : tuning.steps == step_choice::by_size && !is_small ? std::max<index>(useful, 1)
                                                                      : 1;
+  share.keeps_states = static_cast<long>(share.splits > 1);
   work.groups = tiles * share.splits;
+  return work;
+}
+
+job job_of_entry(const kernel_spec& spec, const reduce_plan& plan, index elements,
+                 const launch_limits& limits) {
+  job work = job_of_reduction(spec, plan, limits);
+  // Every group has about as much, and there are a few times enough of them.
+  const index piece = elements / (4 * enough_groups_for(spec, limits)) + 1;
+  const index splits = std::clamp<index>(divide_up(plan.length(), piece), 1, work.share.splits);
+  work.groups = work.share.splits = splits;
   return work;
 }
 
 job merging_job(const kernel_spec& spec, job first, const launch_limits& limits) {
   job_share& share = first.share;
   share.merges = std::exchange(share.splits, 1);
+  share.keeps_states = 0;
   first.by_columns = false;
   if (spec.in_groups)
     make_teams(first, room_for(share.merges, limits.group_size), limits.group_size);

@@ -27,6 +27,10 @@ struct launch_limits {
 [[nodiscard]] job job_of_reduction(const kernel_spec& spec, const reduce_plan& plan,
                                    const launch_limits& limits);
 
+/// The same for an entry of a list, in a launch that has this many elements in all.
+[[nodiscard]] job job_of_entry(const kernel_spec& spec, const reduce_plan& plan, index elements,
+                               const launch_limits& limits);
+
 /// The second step of a job that has splits.
 [[nodiscard]] job merging_job(const kernel_spec& spec, job first, const launch_limits& limits);
 

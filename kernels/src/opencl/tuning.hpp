@@ -57,6 +57,9 @@ inline constexpr index largest_group = 256;
 inline constexpr index widest_tile = 64;
 inline constexpr index column_batch = 32;
 
+/// The buffers of a list that one launch reads. A device takes 1024 bytes of arguments at least.
+inline constexpr std::size_t most_list_buffers = 112;
+
 /// An upload up to this size is staged, so that it waits for nothing.
 inline constexpr std::size_t largest_staged_upload = std::size_t{64} << 20U;
 

@@ -9,6 +9,16 @@ namespace sluice::detail {
 /// Whether two positions of x are one element.
 [[nodiscard]] bool overlaps_itself(const layout& x) noexcept;
 
+/// From a view's lowest byte to just past its highest, counted from its first element.
+struct byte_span {
+  index first;
+  index end;
+};
+
+/// Of a valid view. Both are 0 if it has no elements.
+[[nodiscard]] byte_span bytes_spanned(index_span extents, index_span strides,
+                                      std::size_t element_size) noexcept;
+
 struct placed_layout {
   const layout& shape;
   address first;

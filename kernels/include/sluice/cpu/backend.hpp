@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sluice/array_list.hpp>
 #include <sluice/cpu/user_reducer.hpp>
 #include <sluice/reduce_primitive.hpp>
 
@@ -37,6 +38,11 @@ struct backend<cpu> {
                                                   choice_list choices) const;
   [[nodiscard]] result<std::vector<fact>> explain(const reduce_problem<cpu>& problem,
                                                   const cpu_reducer& reducer) const;
+
+  [[nodiscard]] result<void> reduce_list(const array_list<cpu>& list, const reducer_choice& choice,
+                                         const raw_view<cpu>& output) const;
+  [[nodiscard]] result<void> clip_list(const array_list<cpu>& list,
+                                       const clip_rule<cpu>& rule) const;
 
   /// A user's reduction in the form that `reduce` takes.
   template <class Spec>

@@ -134,7 +134,7 @@ class cpu_kernel : public cpu_reducer_of<Reducer> {
     for (index r = 0; r != values.rows; ++r)
       add_row(values, r, static_cast<typename Reducer::state*>(states)[r]);
   }
-  void finish_rows(const block& values, const result_sink& to) const final {
+  void finish_rows(const block& values, const result_sink& to) const override {
     for (index r = 0; r != values.rows; ++r) {
       auto one = this->reducer.identity();
       add_row(values, r, one);

@@ -2,6 +2,7 @@
 // reports errc::unavailable.
 #pragma once
 
+#include <sluice/array_list.hpp>
 #include <sluice/reduce_primitive.hpp>
 
 namespace sluice::detail {
@@ -57,6 +58,11 @@ struct backend<cuda> {
                                                          choice_list choices);
   [[nodiscard]] static result<std::vector<fact>> explain(const reduce_problem<cuda>& problem,
                                                          const cuda_reducer& reducer);
+
+  [[nodiscard]] result<void> reduce_list(const array_list<cuda>& list, const reducer_choice& choice,
+                                         const raw_view<cuda>& output) const;
+  [[nodiscard]] result<void> clip_list(const array_list<cuda>& list,
+                                       const clip_rule<cuda>& rule) const;
 
   template <class Spec>
   static cuda_reducer adapt(const Spec& spec) {

@@ -2,6 +2,7 @@
 // needed. In a build without OpenCL every member reports errc::unavailable.
 #pragma once
 
+#include <sluice/array_list.hpp>
 #include <sluice/reduce_primitive.hpp>
 
 namespace sluice::detail {
@@ -39,6 +40,15 @@ struct backend<opencl> {
                                     choice_list choices) const;
   [[nodiscard]] result<std::vector<fact>> explain(const reduce_problem<opencl>& problem,
                                                   choice_list choices) const;
+
+  [[nodiscard]] result<void> reduce_list(const array_list<opencl>& list,
+                                         const reducer_choice& choice,
+                                         const raw_view<opencl>& output) const;
+  /// What clip_list needs of entries, of any type, that reading them does not.
+  [[nodiscard]] result<void> check_writable(std::string_view operation,
+                                            std::span<const raw_view<opencl>> entries) const;
+  [[nodiscard]] result<void> clip_list(const array_list<opencl>& list,
+                                       const clip_rule<opencl>& rule) const;
 
   template <class Spec>
   static choice_list adapt(const Spec& /*spec*/) {

@@ -28,6 +28,11 @@ auto products_of(X&& x, Y&& y) {
       {{{detail::node_of(std::forward<X>(x)), detail::node_of(std::forward<Y>(y))}}}};
 }
 
+/// Whether backends take the two as they are, with no expression.
+template <class X, class Y>
+concept dots_directly = !lazy<X> && !lazy<Y> && std::is_same_v<space_t<X>, space_t<Y>> &&
+                        dtype_of<element_t<X>> == dtype_of<element_t<Y>>;
+
 /// A reduction whose inputs are x and then y.
 template <class Reduction, class Y>
 struct with_second_operand {
@@ -78,8 +83,7 @@ struct dot_fn : generic<dot_fn> {
         "dot", []<class X, class Y, class Options>(auto call, const X& x, const Y& y,
                                                    const Options& given) {
           using namespace detail;
-          if constexpr (lazy<X> || lazy<Y> || !std::is_same_v<space_t<X>, space_t<Y>> ||
-                        dtype_of<element_t<X>> != dtype_of<element_t<Y>>) {
+          if constexpr (!dots_directly<X, Y>) {
             const auto products = products_of(x, y);
             return reduce_with<element_t<decltype(products)>>(
                 call, "dot", reducer_choice{statistic::sum}, products, given);

@@ -33,18 +33,31 @@ struct function_of_order : generic<Function> {
   static auto prepare(Dispatch dispatch, X&& x, const P& p, const Options&... given) {
     using order = std::conditional_t<is_constant<value_of<P>>, value_of<P>, double>;
     using outcome = as_result<decltype(dispatch(unwrap(x), order{}, detail::bundle(given...)))>;
+    check_no_error_is_hidden<X>();
     const error* failure = first_error(x, p);
     if (failure == nullptr) failure = detail::error_in_options(given...);
-    if (failure != nullptr) return outcome(tl::unexpect, *failure);
+    if (failure != nullptr) return refuse<outcome, order>(*failure, dispatch, x, given...);
     const auto exponent = static_cast<order>(unwrap(p));
     if (__builtin_isnan(static_cast<double>(exponent)))
-      return outcome(order_is_nan(Function::name));
+      return refuse<outcome, order>(order_is_nan(Function::name).value(), dispatch, x, given...);
     return outcome(dispatch(unwrap(x), order{exponent}, detail::bundle(given...)));
   }
 
   template <class Dispatch, class X, option... Options>
   static auto prepare(Dispatch dispatch, X&& x, const Options&... given) {
     return prepare(dispatch, x, 2.0, given...);
+  }
+
+ private:
+  template <class Outcome, class Order, class Dispatch, class X, class... Options>
+  static Outcome refuse(const error& failure, [[maybe_unused]] Dispatch dispatch,
+                        [[maybe_unused]] const X& x, [[maybe_unused]] const Options&... given) {
+    if constexpr (error_carrier<X>) {
+      X failed = x.with_error(failure);
+      return dispatch(failed, Order{}, detail::bundle(given...));
+    } else {
+      return Outcome(tl::unexpect, failure);
+    }
   }
 };
 

@@ -3,7 +3,23 @@
 
 #include <sluice/ops/outputs.hpp>
 
-namespace sluice::detail {
+namespace sluice {
+
+/// A type whose methods must run even if p is an error or NaN, as those that other processes wait
+/// for must. They then receive `x.with_error(failure)`.
+template <class X>
+concept error_carrier = requires(const X& x, const error& failure) {
+  { x.with_error(failure) } -> std::same_as<X>;
+};
+
+namespace detail {
+
+template <class X>
+constexpr void check_no_error_is_hidden() noexcept {
+  static_assert(!is_result<std::remove_cvref_t<X>> || !error_carrier<value_of<X>>,
+                "an error in this result would skip a call that others wait for; put the result "
+                "inside the object instead, as the local part of a shard");
+}
 
 template <class Options>
 concept reduces_whole_to_host = !has_axes<Options> && !has_keepdims<Options> && !has_into<Options>;
@@ -190,6 +206,7 @@ auto reduce_with(Call call, std::string_view operation, const What& what, const 
 template <class Dispatch, class Options, class... Args>
 auto dispatch_with_options(Dispatch dispatch, const Options& given, Args&... args) {
   using outcome = as_result<decltype(dispatch(unwrap(args)..., given))>;
+  (check_no_error_is_hidden<Args>(), ...);
   const error* failure = first_error(args...);
   if (failure == nullptr) failure = detail::error_in_options(given);
   if (failure != nullptr) return outcome(tl::unexpected<error>(*failure));
@@ -224,4 +241,5 @@ struct reducing_function : generic<Function> {
   }
 };
 
-}  // namespace sluice::detail
+}  // namespace detail
+}  // namespace sluice

@@ -41,7 +41,7 @@ struct reducer_recipe : reducer_choice {
 
 /// Norms with a p other than 0.
 template <class Value, class Use>
-auto with_power_reducer(double p, ending form, Use use) {
+auto with_power_reducer(double p, ending form, Use& use) {
   if (p == 2) return use(sum_of_powers<Value, 2>{form});
   if (p == 1) return use(sum_of_powers<Value, 1>{form});
   if (p == 3) return use(sum_of_powers<Value, 3>{form});

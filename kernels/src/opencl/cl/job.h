@@ -44,8 +44,12 @@ struct job_share {
   long repeats;
   long width;  // of a tile
   long splits;
-  long merges;  // in the second step: how many states each result has from the first
+  long merges;        // in the second step: how many states each result has from the first
+  long keeps_states;  // instead of finishing them
+  // Of an entry of a list: where its groups and its states start, and which buffer it is in.
   long first_group;
+  long first_state;
+  long buffer;
   // In a group of several work-items, `lanes` of them share a result.
   long lanes;
   long lane_shift;

@@ -1,10 +1,9 @@
 // Writes every element of a view. Its track follows the inputs' and an unused one.
 
-INLINE void run(JOB const struct job* job, const buffers* in, __local void* unused) {
+INLINE void run(JOB const struct job* job, const buffers* in, long group, __local void* unused) {
   JOB const struct job_walk* walk = &job->walk;
   // Alone, a work-item takes `width` items in a row, and in a group, one.
-  const long first =
-      (job->share.first_group + get_group_id(0)) * job->share.width + get_local_id(0);
+  const long first = group * job->share.width + get_local_id(0);
   const long last = min(first + (IN_GROUPS ? 1 : job->share.width), walk->items);
   for (long number = first; number < last; ++number) {
     item at = locate(walk, job->track, INPUTS + 2, 0, walk->rank, number);

@@ -26,14 +26,16 @@ INLINE void take(state* s, JOB const struct job* job, const buffers* in, const i
   accumulate(job, s, &batch, count, where);
 }
 
-INLINE __global state* partials_of(const buffers* in, long result, long count) {
-  return (__global state*)(in->workspace + HOST_RESULT_BYTES) + result * count;
+INLINE __global state* partials_of(JOB const struct job* job, const buffers* in, long result,
+                                   long count) {
+  return (__global state*)(in->workspace + HOST_RESULT_BYTES) + job->share.first_state +
+         result * count;
 }
 
 static void conclude(JOB const struct job* job, const buffers* in, state s, long result,
                      long split) {
-  if (job->share.splits > 1) {
-    partials_of(in, result, job->share.splits)[split] = s;
+  if (job->share.keeps_states) {
+    partials_of(job, in, result, job->share.splits)[split] = s;
     return;
   }
   outcome results[OUTPUTS + 1];
@@ -49,9 +51,8 @@ static void conclude(JOB const struct job* job, const buffers* in, state s, long
 
 /// Neighbouring work-items read neighbouring memory: they are the lanes of one result's team, or
 /// for columns, the same lane of neighbouring teams.
-INLINE void run(JOB const struct job* job, const buffers* in, __local void* room) {
+INLINE void run(JOB const struct job* job, const buffers* in, long group, __local void* room) {
   const struct job_share share = job->share;
-  const long group = share.first_group + get_group_id(0);
   const long split = group % share.splits;
   const int own = (int)get_local_id(0);
   const int lane = (own >> share.lane_shift) & (int)(share.lanes - 1);
@@ -60,7 +61,7 @@ INLINE void run(JOB const struct job* job, const buffers* in, __local void* room
   state s = identity(job);
   if (result < share.results && share.merges != 0) {
     for (long i = lane; i < share.merges; i += share.lanes)
-      s = merge(job, s, partials_of(in, result, share.merges)[i]);
+      s = merge(job, s, partials_of(job, in, result, share.merges)[i]);
   } else if (result < share.results) {
     const item start = start_of(job, result);
     for (long n = split * share.lanes + lane; n < job->walk.items; n += share.splits * share.lanes)
@@ -80,9 +81,8 @@ INLINE void run(JOB const struct job* job, const buffers* in, __local void* room
 #else
 
 /// One work-item takes a contiguous chunk of the items, each for all of its tile's results.
-INLINE void run(JOB const struct job* job, const buffers* in, __local void* unused) {
+INLINE void run(JOB const struct job* job, const buffers* in, long group, __local void* unused) {
   const struct job_share share = job->share;
-  const long group = share.first_group + get_group_id(0);
   const long split = group % share.splits;
   const long first = group / share.splits * share.width;
   const int width = (int)min(share.width, share.results - first);
@@ -92,7 +92,7 @@ INLINE void run(JOB const struct job* job, const buffers* in, __local void* unus
     states[r] = identity(job);
     starts[r] = start_of(job, first + r);
     for (long i = 0; i < share.merges; ++i)
-      states[r] = merge(job, states[r], partials_of(in, first + r, share.merges)[i]);
+      states[r] = merge(job, states[r], partials_of(job, in, first + r, share.merges)[i]);
   }
   const long chunk = share.merges != 0 ? 0 : (job->walk.items + share.splits - 1) / share.splits;
   for (long n = split * chunk; n < min((split + 1) * chunk, job->walk.items); ++n) {

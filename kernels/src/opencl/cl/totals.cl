@@ -6,11 +6,6 @@ typedef struct {
   REAL low;
 } PART(total);
 
-INLINE PART(total) PART(no_total)(void) {
-  const PART(total) none = {0, 0};
-  return none;
-}
-
 INLINE PART(total) PART(add)(PART(total) t, REAL term) {
   const REAL sum = t.high + term;
   const REAL taken = sum - t.high;

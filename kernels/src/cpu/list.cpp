@@ -1,0 +1,148 @@
+// A list of arrays. Each is cut into chunks, and a thread has an equal share of the elements.
+#include "cpu/scratch.hpp"
+#include "cpu/threads.hpp"
+#include "cpu/tile_reducer.hpp"
+#include "formulas.hpp"
+
+namespace sluice::detail {
+namespace {
+
+using cpu_tuning::smallest_chunk;
+
+/// Starting on an array costs about as much as reading this many elements.
+constexpr index entry_cost = 256;
+
+/// A stretch of one entry's elements, in the order in which they are walked.
+struct piece {
+  std::size_t entry;
+  index chunk;
+  index cost_before;
+};
+
+struct list_schedule {
+  /// Entries are cut at multiples of `longest` elements.
+  list_schedule(const cpu& space, const array_list<cpu>& list, index longest) {
+    for (std::size_t i = 0; i != list.entries.size(); ++i) {
+      if (list.entries[i].type != list.type) continue;
+      const index size = list.entries[i].shape.size();
+      for (index chunk = 0; chunk == 0 || chunk < divide_up(size, longest); ++chunk) {
+        pieces.push_back({i, chunk, cost});
+        cost += entry_cost + std::min(longest, size - chunk * longest);
+      }
+    }
+    threads = threads_for(space, std::ssize(pieces), cost, static_cast<index>(size_of(list.type)));
+  }
+
+  /// Calls `use(number)` for each piece.
+  template <class Use>
+  void for_each_piece(Use use) const {
+    const auto start_of = [&](index share) {
+      const auto found = std::ranges::lower_bound(pieces, divide_up(cost, threads) * share, {},
+                                                  &piece::cost_before);
+      return static_cast<std::size_t>(found - pieces.begin());
+    };
+    for_each_chunk(threads, threads, [&](index share, int /*worker*/) {
+      for (std::size_t n = start_of(share), end = start_of(share + 1); n != end; ++n) use(n);
+    });
+  }
+
+  std::vector<piece> pieces;
+  index cost = 0;
+  int threads = 1;
+};
+
+void accumulate(const raw_view<cpu>& x, index chunk, index chunk_length,
+                const reducer_set& reducers, std::byte* state) {
+  const cpu_reducer& reducer = reducers[0];
+  const index count = std::min(chunk_length, x.shape.size() - chunk * chunk_length);
+  if (count == 0 || (x.shape.is_dense() && same_bits(x.type, reducer.reads))) {
+    reducer.reset(state, 1);
+    const index before = chunk * chunk_length * static_cast<index>(x.element_size());
+    if (count != 0) reducer.add_all({{x.data + before}, {}, x.type, 1, count, 0, 0, 1}, state);
+    return;
+  }
+  const reduce_operand<cpu> input{x.data, x.type, x.shape.stride.data()};
+  const reduce_problem<cpu> problem{{}, x.shape.extents(), {{&input, 1}}, ~0U, {}, {}};
+  reducer_facts facts = reducer.facts;
+  facts.folds_repeats = false;  // a state cannot say how often it is repeated
+  reduce_plan plan = plan_reduction(problem, facts);
+  schedule work = schedule_for({.threads = 1}, problem, plan, reducers);
+  work.chunk_length = chunk_length;
+  const cpu_reduction job{problem, plan,
+                          work,    reducers,
+                          nullptr, {work.in_place ? nullptr : packer_for(x.type, reducer.reads)}};
+  alignas(scratch::line) std::array<std::byte, cpu_tuning::tile_bytes> buffer;
+  tile_reducer(job, 0, buffer.data()).accumulate(chunk, state);
+}
+
+index elements_of(const array_list<cpu>& list) {
+  index count = 0;
+  for (const raw_view<cpu>& entry : list.entries)
+    count += entry.type == list.type ? entry.shape.size() : 0;
+  return count;
+}
+
+}  // namespace
+
+result<void> backend<cpu>::reduce_list(const array_list<cpu>& list, const reducer_choice& choice,
+                                       const raw_view<cpu>& output) const {
+  if (auto valid = check_threads(list.operation, space); !valid) return valid;
+  const index elements = elements_of(list);
+  const index chunk_length =
+      divide_up(elements / smallest_chunk + 1, cpu_tuning::most_chunks) * smallest_chunk;
+  const list_schedule work(space, list, chunk_length);
+  reducer_room room;
+  const cpu_reducer& reducer = make_reducer(room, recipe_for(choice, list.type, 0), list.type);
+  const reducer_set reducers(reducer);
+
+  scratch memory;
+  const std::size_t size = reducer.facts.state_size;
+  const std::size_t count = work.pieces.size();
+  std::byte* states = memory.reserve(static_cast<index>(count * size));
+  if (states == nullptr) return no_host_memory(list.operation, count * size);
+  work.for_each_piece([&](std::size_t n) {
+    const piece& own = work.pieces[n];
+    accumulate(list.entries[own.entry], own.chunk, chunk_length, reducers, states + n * size);
+  });
+
+  const bool of_each = output.shape.rank == 1;
+  for (std::size_t first = 0, n = 1; first != count; first = n++) {
+    for (; n != count && (!of_each || work.pieces[n].chunk != 0); ++n)
+      reducer.merge(states + first * size, states + n * size, 1);
+    const std::size_t entry = work.pieces[first].entry;
+    const index place = of_each ? static_cast<index>(entry) * output.shape.stride[0] : 0;
+    result_sink to{.lines = {},
+                   .repeats = (of_each ? list.entries[entry].shape.size() : elements) != 0 ? 1 : 0};
+    to.lines[0] = {output.data + place * static_cast<index>(output.element_size()), 0,
+                   output.element_size()};
+    reducer.finish(states + first * size, 1, to);
+  }
+  return {};
+}
+
+result<void> backend<cpu>::clip_list(const array_list<cpu>& list,
+                                     const clip_rule<cpu>& rule) const {
+  const auto clip = [&](const cpu& where, const raw_view<cpu>& x) {
+    return write_formula_of(backend{where}, list.operation, x, [&](formula_builder& to) {
+      return clipped(to, load(to, x), rule.limit, rule.total);
+    });
+  };
+  // A large array is shared between the threads, and of the others each thread has some.
+  const index largest = 8 * cpu_tuning::bytes_per_thread / static_cast<index>(size_of(list.type));
+  std::vector<raw_view<cpu>> small;
+  for (const raw_view<cpu>& entry : list.entries) {
+    if (entry.type != list.type) continue;
+    if (entry.shape.size() <= largest) {
+      small.push_back(entry);
+    } else if (auto done = clip(space, entry); !done) {
+      return done;
+    }
+  }
+  std::vector<result<void>> outcomes(small.size());
+  list_schedule(space, {list.operation, small, list.type, false}, largest)
+      .for_each_piece([&](std::size_t n) { outcomes[n] = clip({.threads = 1}, small[n]); });
+  const auto failed = std::ranges::find(outcomes, false, &result<void>::has_value);
+  return failed != outcomes.end() ? *failed : result<void>{};
+}
+
+}  // namespace sluice::detail

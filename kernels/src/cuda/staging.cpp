@@ -1,0 +1,69 @@
+#include "cuda/staging.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <mutex>
+
+#include "cuda/tuning.hpp"
+
+namespace sluice::detail::gpu {
+namespace {
+
+/// It is never freed, because that would wait for the whole device.
+struct stage {
+  void* memory = nullptr;
+  std::size_t size = 0;
+  cudaEvent_t last_use = nullptr;
+};
+
+/// Null if the device has all that it may keep, and none of them will do.
+result<stage*> idle_stage(const call& current, std::vector<stage>& kept, std::size_t bytes) {
+  const auto found = std::ranges::find_if(kept, [&](const stage& each) {
+    return each.size >= bytes && cudaEventQuery(each.last_use) == cudaSuccess;
+  });
+  if (found != kept.end()) return &*found;
+  if (kept.size() == most_workspaces) return nullptr;
+  stage made{.size = std::bit_ceil(std::max(bytes, smallest_stage))};
+  cudaError_t status = cudaEventCreateWithFlags(&made.last_use, cudaEventDisableTiming);
+  if (status == cudaSuccess) {
+    status = cudaHostAlloc(&made.memory, made.size, 0);
+    if (status != cudaSuccess) cudaEventDestroy(made.last_use);
+  }
+  return current.check(status, "allocating pinned memory").map([&] {
+    return &kept.emplace_back(made);
+  });
+}
+
+}  // namespace
+
+result<void> upload_staged(const call& current, void* destination,
+                           std::span<const std::byte> bytes) {
+  struct registry {
+    std::mutex mutex;
+    std::map<int, std::vector<stage>> of_device;
+  };
+  static auto& all = *new registry;  // never destroyed: no CUDA call is safe at exit
+  const auto copy = [&](const void* source) {
+    return current.check(
+        cudaMemcpyAsync(destination, source, bytes.size(), cudaMemcpyDefault, current.stream()),
+        "copying to the device");
+  };
+  std::unique_lock lock(all.mutex);
+  const auto found = idle_stage(current, all.of_device[current.device()], bytes.size());
+  if (!found) return pass_on(found);
+  if (*found == nullptr) {
+    lock.unlock();
+    return copy(bytes.data());
+  }
+  stage& own = **found;
+  std::ranges::copy(bytes, static_cast<std::byte*>(own.memory));
+  return copy(own.memory).and_then([&] {
+    // Without the event, only waiting shows that the memory is free again.
+    const auto recorded =
+        current.check(cudaEventRecord(own.last_use, current.stream()), "recording an event");
+    return recorded ? recorded : current.wait();
+  });
+}
+
+}  // namespace sluice::detail::gpu

@@ -1,0 +1,121 @@
+#include "list_checks.hpp"
+
+#include <algorithm>
+
+namespace sluice::detail {
+namespace {
+
+std::string_view space_name(const any_space& space) {
+  return std::visit([](const auto& held) { return held.name; }, space);
+}
+
+address start_of(const any_view& x) {
+  return std::holds_alternative<opencl>(x.space()) ? address_of(x.data<opencl>())
+                                                   : address_of(x.data());
+}
+
+bool overlap(const any_view& a, const any_view& b) {
+  return share_bytes({layout(a.extents(), a.strides()), start_of(a), size_of(a.type())},
+                     {layout(b.extents(), b.strides()), start_of(b), size_of(b.type())});
+}
+
+/// The bytes from the lowest of an entry to just past its highest.
+struct reach {
+  std::pair<std::uintptr_t, __int128_t> first;
+  std::pair<std::uintptr_t, __int128_t> end;
+  std::size_t entry;
+};
+
+reach reach_of(const any_view& x, std::size_t entry) {
+  const address start = start_of(x);
+  const auto region = reinterpret_cast<std::uintptr_t>(start.region);
+  const byte_span span = bytes_spanned(x.extents(), x.strides(), size_of(x.type()));
+  return {{region, __int128_t{start.byte} + span.first},
+          {region, __int128_t{start.byte} + span.end},
+          entry};
+}
+
+/// Sorting leaves only the entries whose reaches meet to be compared exactly.
+result<void> check_disjoint(const list_call& call) {
+  std::vector<reach> all;
+  for (std::size_t i = 0; i != call.entries.size(); ++i) {
+    if (call.entries[i].size() != 0) all.push_back(reach_of(call.entries[i], i));
+  }
+  std::ranges::stable_sort(all, {}, &reach::first);
+  for (auto a = all.begin(); a != all.end(); ++a) {
+    for (auto b = a + 1; b != all.end() && b->first < a->end; ++b) {
+      if (!overlap(call.entries[a->entry], call.entries[b->entry])) continue;
+      return fail(errc::overlap, call.operation,
+                  {"entries ", std::min(a->entry, b->entry), " and ", std::max(a->entry, b->entry),
+                   " share memory, which would be scaled twice; list tied weights once"});
+    }
+  }
+  return {};
+}
+
+result<void> check_output(const list_call& call, const any_view& output, bool of_each) {
+  const auto count = static_cast<index>(call.entries.size());
+  auto valid = check_output_extents(call.operation, output.extents(), {&count, of_each ? 1U : 0U});
+  if (valid) valid = check_destination(call.operation, layout(output.extents(), output.strides()));
+  const reach own = reach_of(output, 0);
+  for (std::size_t i = 0; valid && i != call.entries.size(); ++i) {
+    const reach other = reach_of(call.entries[i], i);
+    if (other.first < own.end && own.first < other.end && overlap(output, call.entries[i])) {
+      return fail(errc::overlap, call.operation,
+                  {"the output overlaps entry ", i, "; write to other memory"});
+    }
+  }
+  return valid;
+}
+
+}  // namespace
+
+any_space space_of_list(const list_call& call) {
+  return call.space.value_or(call.entries.empty() ? cpu{} : call.entries[0].space());
+}
+
+result<void> check_list(const list_call& call, bool of_each) {
+  const any_space space = space_of_list(call);
+  const auto elsewhere = [&](const std::string& what, const any_view& x) {
+    return fail(errc::invalid_argument, call.operation,
+                {what, " is in ", space_name(x.space()), " memory, and the call runs on ",
+                 space_name(space), "; move it with sluice::to, or merge partial results"});
+  };
+  index elements = 0;
+  for (std::size_t i = 0; i != call.entries.size(); ++i) {
+    const any_view& x = call.entries[i];
+    if (x.space().index() != space.index()) return elsewhere(concat({"entry ", i}), x);
+    auto valid = check_view(call.operation, x.extents(), x.strides(),
+                            {size_of(x.type()), alignment_of(x.type())}, start_of(x));
+    if (!valid) return valid;
+    // Every element is visited, so this leaves room to count their bytes.
+    if (__builtin_add_overflow(elements, x.size(), &elements) || elements > index{1} << 58) {
+      return fail(
+          errc::too_large, call.operation,
+          {"entries 0 to ", i, " have more than 2^58 elements; list fewer, or smaller ones"});
+    }
+  }
+  if (!call.output) return {};
+  if (call.output->space().index() != space.index()) return elsewhere("the output", *call.output);
+  return check_output(call, *call.output, of_each);
+}
+
+result<void> check_clipping(const list_call& call, double limit) {
+  if (!(limit >= 0)) {
+    return fail(errc::invalid_argument, call.operation,
+                {"the limit is ", limit, "; pass 0 or more, or sluice::inf for none"});
+  }
+  for (std::size_t i = 0; i != call.entries.size(); ++i) {
+    const any_view& x = call.entries[i];
+    if (!x.is_writable() || is_integer(x.type())) {
+      return fail(errc::invalid_argument, call.operation,
+                  {"entry ", i, x.is_writable() ? " holds " : " is a read-only view of ",
+                   to_string(x.type()), "; only writable floating-point entries can be scaled"});
+    }
+    if (auto valid = check_destination(call.operation, layout(x.extents(), x.strides())); !valid)
+      return valid;
+  }
+  return check_disjoint(call);
+}
+
+}  // namespace sluice::detail

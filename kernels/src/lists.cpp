@@ -1,0 +1,226 @@
+// What norms, total_norm and clip_norm do between their public functions and a backend. A backend
+// takes one element type at a time, so a list of several costs a call for each.
+#include <algorithm>
+#include <sluice/reducers/clip.hpp>
+#include <sluice/sluice.hpp>
+
+#include "list_checks.hpp"
+
+namespace sluice::detail {
+namespace {
+
+dtype norm_type_of(dtype type) {
+  return is_integer(type) ? dtype::float64 : real_type_of(carrier_of(type));
+}
+
+/// The norm that a norm_divisor stands for. Where none was written, both its parts are 0.
+template <class Divisors>
+auto norm_in(const Divisors& z) {
+  const auto factor = sluice::cast<double>(sluice::real(z));
+  return sluice::select(sluice::greater(factor, 0), sluice::cast<double>(sluice::imag(z)) / factor,
+                        0);
+}
+
+template <class Space>
+class list_runner {
+ public:
+  list_runner(const list_call& call, const Space& space) : call_(call), runner_{space} {
+    entries_.reserve(call.entries.size());
+    for (const any_view& entry : call.entries) {
+      entries_.push_back(raw_of(entry));
+      if (entry.size() != 0 && std::ranges::find(types_, entry.type()) == types_.end())
+        types_.push_back(entry.type());
+    }
+    if (call.output) {
+      output_ = raw_of(*call.output);
+      output_.space = space;
+    }
+  }
+
+  /// A rank-1 output gets each entry's norm, and one of rank 0 the total.
+  result<void> write() const {
+    const bool is_uniform = std::ranges::all_of(
+        entries_, [&](const raw_view<Space>& entry) { return entry.type == entries_[0].type; });
+    if (types_.empty()) return map_into(call_.operation, output_, raw_value{});
+    if (is_uniform && norm_type_of(types_[0]) == output_.type)
+      return runner_.reduce_list(list_of(types_[0]), {statistic::norm, call_.p}, output_);
+    const bool of_each = output_.shape.rank == 1;
+    return with_divisors(of_each, [&](const auto& singles, const auto& doubles) {
+      const auto norms = norm_in(singles) + norm_in(doubles);
+      const auto here = sluice::on(runner_.space);
+      if (of_each) return sluice::assign(call_.output->as<double, 1, Space>(), norms, here);
+      const auto total = call_.output->as<double, 0, Space>();
+      return call_.p == 0 ? sluice::sum(norms, sluice::into(total), here)
+                          : sluice::norm(norms, call_.p, sluice::into(total), here);
+    });
+  }
+
+  /// The state of each entry, or of the entries of each element type.
+  result<std::vector<partial_state>> states(bool of_each) const {
+    if (const auto allowed = runner_.check_may_wait(call_.operation); !allowed)
+      return pass_on(allowed);
+    std::vector<partial_state> all(of_each ? entries_.size() : types_.size(), no_elements());
+    const auto read = [&]<class Divisors>(const Divisors& divisors) -> result<void> {
+      if (divisors.size() == 0) return {};
+      return sluice::to_vector(divisors).map([&](const auto& found) {
+        for (std::size_t i = 0; i != found.size(); ++i) {
+          if (found[i].real() == 0) continue;
+          read_divisor(all[i], found[i]);
+          all[i].count = 1;
+        }
+      });
+    };
+    return with_divisors(
+               of_each,
+               [&](const auto& singles, const auto& doubles) {
+                 return read(singles).and_then([&] { return read(doubles); });
+               },
+               false)
+        .map([&] { return std::move(all); });
+  }
+
+  result<double> total() const {
+    return states(false).map([&](const std::vector<partial_state>& parts) {
+      partial_state all = no_elements();
+      for (const partial_state& part : parts) static_cast<void>(merge_into(all, part));  // one p
+      return value_of(all);
+    });
+  }
+
+  result<double> clip(double limit) const {
+    if constexpr (requires { &backend<Space>::check_writable; }) {
+      if (const auto valid = runner_.check_writable(call_.operation, entries_); !valid)
+        return pass_on(valid);
+    }
+    const auto found = call_.output ? write().map([] { return 0.0; }) : total();
+    if (!found) return found;
+    clip_rule<Space> rule{limit, *found};
+    if (call_.output) {
+      if constexpr (device_space<Space>) {
+        rule.pending_total = &output_;
+      } else {
+        rule.total = output_.type == dtype::float32 ? *handle_cast<float>(output_.data)
+                                                    : *handle_cast<double>(output_.data);
+      }
+    } else if (!(rule.total < inf)) {
+      return fail(errc::domain, call_.operation,
+                  {"the total norm is ", rule.total,
+                   ", so nothing was scaled; find the entry with sluice::norms"});
+    }
+    if (rule.pending_total == nullptr && !needs_clipping(limit, rule.total)) return found;
+    for (const dtype type : types_) {
+      if (const auto scaled = runner_.clip_list(list_of(type), rule); !scaled)
+        return pass_on(scaled);
+    }
+    return found;
+  }
+
+  [[nodiscard]] double value_of(const partial_state& state) const {
+    float single = 0;
+    double wide = 0;
+    const bool is_single = state.type == dtype::float32;
+    // Finishing a norm cannot fail.
+    static_cast<void>(
+        finish_into(call_.operation, state, is_single ? static_cast<void*>(&single) : &wide));
+    return is_single ? single : wide;
+  }
+
+ private:
+  static raw_view<Space> raw_of(const any_view& x) {
+    return {handle_cast<std::byte>(x.data<Space>()), layout(x.extents(), x.strides()), x.type(),
+            *std::get_if<Space>(&x.space())};
+  }
+
+  [[nodiscard]] array_list<Space> list_of(dtype type) const {
+    return {call_.operation, entries_, type, call_.are_owned};
+  }
+
+  [[nodiscard]] partial_state no_elements() const {
+    return {.choice = {statistic::norm, call_.p}, .type = call_.norm_type};
+  }
+
+  /// Calls `use(singles, doubles)` with the norm_divisor of each entry, or of each element type, in
+  /// the vector for its precision. Unless `wants_both`, a vector that has none is empty.
+  template <class Use>
+  result<void> with_divisors(bool of_each, Use use, bool wants_both = true) const {
+    const auto count = static_cast<index>(of_each ? entries_.size() : types_.size());
+    return with_divisors_in<float>(of_each, count, wants_both, [&](const auto& singles) {
+      return with_divisors_in<double>(of_each, count, wants_both,
+                                      [&](const auto& doubles) { return use(singles, doubles); });
+    });
+  }
+
+  template <class F, class Use>
+  result<void> with_divisors_in(bool of_each, index count, bool is_wanted, Use use) const {
+    using divisor = std::complex<F>;
+    using vector = subarray<divisor, 1, Space>;
+    const auto is_here = [](dtype type) { return norm_type_of(type) == dtype_of<F>; };
+    const auto types_here = std::ranges::count_if(types_, is_here);
+    if (!is_wanted && types_here == 0) return use(vector());
+    const raw_view<Space> model{{}, layout::dense({&count, 1}), dtype_of<divisor>, runner_.space};
+    return with_temporary(call_.operation, model, [&](const raw_view<Space>& all) {
+      const bool has_gaps = of_each || types_here != count;
+      result<void> done = has_gaps ? map_into(call_.operation, all, raw_value{}) : result<void>{};
+      for (index k = 0; const dtype type : types_) {
+        const raw_view<Space> own{all.data + k++ * index{sizeof(divisor)}, {}, all.type, all.space};
+        if (done && is_here(type))
+          done = runner_.reduce_list(list_of(type), {statistic::divisor, call_.p},
+                                     of_each ? all : own);
+      }
+      return done.and_then([&] {
+        return use(vector(trusted{}, handle_cast<divisor>(all.data), {count}, {1}, all.space));
+      });
+    });
+  }
+
+  const list_call& call_;
+  backend<Space> runner_;
+  std::vector<raw_view<Space>> entries_;
+  std::vector<dtype> types_;  // of the entries that have elements
+  raw_view<Space> output_;
+};
+
+/// Returns `use(runner)` for a call that has passed its checks.
+template <class Use>
+auto with_runner(const list_call& call, const result<void>& checked, Use use) {
+  using outcome = std::invoke_result_t<Use, const list_runner<cpu>&>;
+  if (!checked) return outcome(pass_on(checked));
+  return std::visit([&](const auto& space) { return use(list_runner(call, space)); },
+                    space_of_list(call));
+}
+
+}  // namespace
+
+result<void> write_norms(const list_call& call) {
+  return with_runner(call, check_list(call, true),
+                     [](const auto& runner) { return runner.write(); });
+}
+
+result<void> write_total_norm(const list_call& call) {
+  return with_runner(call, check_list(call, false),
+                     [](const auto& runner) { return runner.write(); });
+}
+
+result<std::vector<double>> norms_on_host(const list_call& call) {
+  return with_runner(call, check_list(call, true), [](const auto& runner) {
+    return runner.states(true).map([&](const std::vector<partial_state>& states) {
+      std::vector<double> values(states.size());
+      std::ranges::transform(states, values.begin(),
+                             [&](const partial_state& each) { return runner.value_of(each); });
+      return values;
+    });
+  });
+}
+
+result<double> total_norm_on_host(const list_call& call) {
+  return with_runner(call, check_list(call, false),
+                     [](const auto& runner) { return runner.total(); });
+}
+
+result<double> clip_entries(const list_call& call, double limit) {
+  return with_runner(call,
+                     check_list(call, false).and_then([&] { return check_clipping(call, limit); }),
+                     [&](const auto& runner) { return runner.clip(limit); });
+}
+
+}  // namespace sluice::detail

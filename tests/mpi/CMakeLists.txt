@@ -1,0 +1,11 @@
+if(NOT SLUICE_HAS_MPI)
+  sluice_skip_test(mpi "sluice::mpi was not built")
+  return()
+endif()
+
+add_executable(test_shards shard_test.cpp)
+target_link_libraries(test_shards PRIVATE sluice::mpi test_support)
+sluice_test_code(test_shards)
+foreach(ranks 1 2 3)
+  sluice_add_mpi_test(mpi_${ranks}_ranks ${ranks} test_shards --gtest_brief=1)
+endforeach()
