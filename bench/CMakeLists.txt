@@ -21,7 +21,6 @@ target_link_libraries(cpu_peers PRIVATE Eigen3::Eigen PkgConfig::openblas)
 target_compile_features(cpu_peers PRIVATE cxx_std_20)
 target_compile_options(cpu_peers PRIVATE -march=native)
 sluice_own_code(cpu_peers)
-sluice_add_bench(cpu_norm SOURCES cpu_norm.cpp LINK cpu_peers)
 sluice_add_bench(cpu_expressions SOURCES cpu_expressions.cpp LINK cpu_peers)
 sluice_add_bench(cpu_reductions SOURCES cpu_reductions.cpp LINK cpu_peers)
 
@@ -39,3 +38,10 @@ sluice_add_bench(lists SOURCES lists.cpp)
 sluice_add_bench(dispatch SOURCES dispatch.cpp)
 # Both contenders are a loop of a dozen instructions, whose place in a cache line would otherwise decide.
 target_compile_options(bench_dispatch PRIVATE -falign-functions=64 -falign-loops=64)
+
+# The compiled contenders of bench/matrix/run.py.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+add_library(matrix MODULE matrix/ours.cpp matrix/peers.cpp)
+set_source_files_properties(matrix/peers.cpp PROPERTIES COMPILE_OPTIONS -march=native)
+target_link_libraries(matrix PRIVATE sluice::sluice Eigen3::Eigen PkgConfig::openblas OpenMP::OpenMP_CXX)
+sluice_own_code(matrix)

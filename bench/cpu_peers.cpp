@@ -15,33 +15,9 @@ auto block_of(const float* data, const window& w) {
   return block(data + w.offset, w.columns, w.rows, Eigen::OuterStride<>(w.row_stride));
 }
 
-template <class Expression>
-double norm_of(const Expression& x, double p) {
-  if (p == 2) return x.norm();
-  if (p == 1) return x.template lpNorm<1>();
-  if (p == 3) return std::cbrt(x.array().abs().cube().sum());
-  if (std::isinf(p)) return x.template lpNorm<Eigen::Infinity>();
-  return std::pow(x.array().abs().pow(static_cast<float>(p)).sum(), 1 / p);
-}
-
 }  // namespace
 
 void use_one_blas_thread() { openblas_set_num_threads(1); }
-
-/// Each window gets the most specific type that Eigen has for it.
-double eigen_norm(const float* data, const window& w, double p) {
-  using Eigen::Map;
-  const float* first = data + w.offset;
-  if (!w.is_vector()) return norm_of(block_of(data, w), p);
-  if (w.column_stride == 1) return norm_of(Map<const Eigen::VectorXf>(first, w.size()), p);
-  using spaced = Map<const Eigen::VectorXf, Eigen::Unaligned, Eigen::InnerStride<>>;
-  return norm_of(spaced(first, w.size(), Eigen::InnerStride<>(w.column_stride)), p);
-}
-
-double openblas_norm(const float* data, const window& w) {
-  return cblas_snrm2(static_cast<int>(w.size()), data + w.offset,
-                     static_cast<int>(w.column_stride));
-}
 
 double openblas_iamax(const float* data, const window& w) {
   return static_cast<double>(cblas_isamax(static_cast<int>(w.size()), data, 1));

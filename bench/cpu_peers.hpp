@@ -6,9 +6,6 @@
 namespace bench {
 
 void use_one_blas_thread();
-double eigen_norm(const float* data, const window& w, double p);
-/// For a window that is a vector, and p = 2.
-double openblas_norm(const float* data, const window& w);
 double openblas_iamax(const float* data, const window& w);
 double eigen_iamax(const float* data, const window& w);
 double eigen_sum(const float* data, const window& w);
@@ -21,7 +18,7 @@ double eigen_axpy(float* out, const float* data, const float* other, const windo
 double eigen_sum_of_exp(const float* data, const window& w);
 /// The 2-norms along an axis of a dense window. It returns the last.
 double eigen_norms(const float* data, const window& w, int axis, float* out);
-/// Only loads every line that the window spans: the limit for any reduction.
+/// Only loads every line that the window spans, in order.
 double plain_read(const float* data, const window& w);
 
 }  // namespace bench

@@ -1,0 +1,95 @@
+"""Prints the tables of docs/performance.md from run.py's results, and draws its chart.
+
+Usage: report.py RESULTS.json CHART.svg
+"""
+
+import json
+import sys
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from cells import KIB, LAYOUTS, MIB, OPERATIONS
+
+NOT_PEERS = ("Sluice", "plain read")
+
+
+def find(records, size, layout="dense", operation="p=2", **others):
+    wanted = dict(size=size, layout=layout, operation=operation, type="float", data="random", threads=1) | others
+    return next((each for each in records if wanted.items() <= each.items()), None)
+
+
+def speed(record, name="Sluice"):
+    return record["contenders"][name]["speed"]
+
+
+def best_peer(record):
+    return max(each["speed"] for name, each in record["contenders"].items() if each["right"] and name not in NOT_PEERS)
+
+
+def is_met(record):
+    return all(each["ratio"] >= each["target"] for each in record["targets"])
+
+
+def entry(record, against):
+    """Sluice's speed and its ratio to another, in bold if the cell misses a target."""
+    text = f"{speed(record):.2g} ({speed(record) / against(record):.2f}x)"
+    return text if is_met(record) else f"**{text}**"
+
+
+def table(title, columns, rows):
+    print(f"\n{title}\n")
+    for row in [["", *columns], ["---"] * (len(columns) + 1), *rows]:
+        print("| " + " | ".join(row) + " |")
+
+
+def print_tables(records):
+    def against_peers(size, rows):
+        return [[label, *(entry(find(records, size, operation=each, **row), best_peer) for each in OPERATIONS)] for label, row in rows]
+
+    layouts = [(layout, {"layout": layout}) for layout in LAYOUTS]
+    types = [(f"{kind}, {layout}", {"layout": layout, "type": kind}) for kind in ("double", "bfloat16", "complex") for layout in ("dense", "block", "stride 2")]
+    table("256 KiB, against the fastest peer", OPERATIONS, against_peers(256 * KIB, layouts + types))
+    table("4 KiB, against the fastest peer", OPERATIONS, against_peers(4 * KIB, layouts))
+
+    at_limit = ["p=1", "p=2", "p=inf", "sum", "iamax"]
+    groups = sorted({(each["threads"], each["type"], each["layout"]) for each in records if each["size"] == 256 * MIB and each["operation"] == "sum"})
+    plain_read = lambda record: speed(record, "plain read")
+    rows = [
+        [f"{kind}, {layout}, {threads} thread{'s' * (threads > 1)}"]
+        + [entry(find(records, 256 * MIB, layout, each, type=kind, threads=threads), plain_read) for each in at_limit]
+        for threads, kind, layout in groups
+    ]
+    table("256 MiB, against a plain read", at_limit, rows)
+
+    rows = [
+        [each["name"], f"{goal['target']:.3g}x {goal['against']}", f"{goal['ratio']:.2f}x"]
+        for each in records
+        for goal in each["targets"]
+        if goal["target"] not in (0.9, 0.95)
+    ]
+    table("Targets of their own", ["Target", "Measured"], rows)
+    judged = [each for each in records if each["targets"]]
+    print(f"\n{sum(map(is_met, judged))} of {len(judged)} cells meet their targets")
+
+
+def draw(records, path):
+    cells = [find(records, 256 * KIB, layout) for layout in LAYOUTS]
+    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "sluice", "font.size": 9})
+    figure = Figure(figsize=(7, 5.5), layout="constrained")
+    axes = figure.subplots()
+    for shift, name, value, colour in (-0.2, "Sluice", speed, "#1f6fb2"), (0.2, "fastest peer", best_peer, "#b0b0b0"):
+        axes.barh([k + shift for k in range(len(cells))], [value(each) for each in cells], 0.4, label=name, color=colour)
+    axes.set_yticks(range(len(cells)), list(LAYOUTS))
+    axes.invert_yaxis()
+    axes.set(xlabel="GB/s of the view's own elements", title="2-norm of 256 KiB of float, one thread")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="center right", frameon=False)
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+if __name__ == "__main__":
+    with open(sys.argv[1]) as file:
+        results = json.load(file)
+    print_tables(results)
+    draw(results, sys.argv[2])
