@@ -18,7 +18,7 @@ sluice_embed(gpu ${device_headers} include/sluice/expressions/element_math.hpp
 sluice_add_library(
   kernels ${vector_sources} src/checks.cpp src/formula.cpp src/list_checks.cpp
   src/partial_state.cpp src/plan.cpp src/reduce_plan.cpp src/reduction.cpp
-  src/cpu/evaluator.cpp src/cpu/list.cpp src/cpu/map.cpp src/cpu/map_formula.cpp src/cpu/memory.cpp
+  src/cpu/direct.cpp src/cpu/evaluator.cpp src/cpu/list.cpp src/cpu/map.cpp src/cpu/map_formula.cpp src/cpu/memory.cpp
   src/cpu/reduce.cpp src/cpu/schedule.cpp src/cpu/tile_reducer.cpp src/generator/disk_cache.cpp
   src/generator/generator.cpp
   # Explaining a CUDA call and compiling its source need neither a device nor the toolkit's headers.

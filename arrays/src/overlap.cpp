@@ -100,8 +100,11 @@ byte_span bytes_spanned(index_span extents, index_span strides, std::size_t elem
 
 bool share_bytes(const placed_layout& a, const placed_layout& b) noexcept {
   if (a.first.region != b.first.region || a.shape.size() == 0 || b.shape.size() == 0) return false;
-  // Counting in the largest unit that divides both sizes and the distance keeps the gaps visible.
   const wide distance = wide{b.first.byte} - a.first.byte;
+  const byte_span of_a = bytes_spanned(a.shape.extents(), a.shape.strides(), a.element_size);
+  const byte_span of_b = bytes_spanned(b.shape.extents(), b.shape.strides(), b.element_size);
+  if (of_a.end <= distance + of_b.first || distance + of_b.end <= of_a.first) return false;
+  // Counting in the largest unit that divides both sizes and the distance keeps the gaps visible.
   const auto a_size = static_cast<index>(a.element_size);
   const auto b_size = static_cast<index>(b.element_size);
   const index unit = std::gcd(std::gcd(a_size, b_size), static_cast<index>(distance % a_size));

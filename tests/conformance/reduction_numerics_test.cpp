@@ -47,6 +47,27 @@ TEST(Iamax, TiesAndNanGoByLogicalIndex) {
   }
 }
 
+TEST(Iamax, OfASmallViewToTheHostIsTheFirstOfItsTies) {
+  generator random(28);
+  for (int round = 0; round != 300; ++round) {
+    const auto extents = random_extents(random, static_cast<std::size_t>(random.between(1, 4)),
+                                        random.between(1, random.pick({50, 3000, 30000})));
+    const layout view = random_layout(random, extents, false);
+    std::vector<float> cells(static_cast<std::size_t>(buffer_length(view)), NAN);
+    index first = -1;
+    float total = 0;
+    for (index i = 0; const index offset : offsets_of(view)) {
+      const bool is_peak = random.one_in(view.size() / 3 + 1);
+      total += cells[static_cast<std::size_t>(offset)] = is_peak ? -2 : 1;
+      if (is_peak && first < 0) first = i;
+      ++i;
+    }
+    const auto buffer = upload(cells);
+    ASSERT_VALUE(sl::iamax(view_with(buffer, view)), std::max<index>(first, 0)) << to_string(view);
+    ASSERT_VALUE(sl::sum(view_with(buffer, view)), total) << to_string(view);
+  }
+}
+
 TEST(Iamax, ComparesExactlyWhereMagnitudesWouldNotFit) {
   EXPECT_VALUE(sl::iamax(upload<std::int64_t>({INT64_MAX, INT64_MIN, -INT64_MAX})), 1);
   EXPECT_VALUE(sl::iamin(upload<std::uint64_t>({UINT64_MAX, UINT64_MAX - 1})), 1);

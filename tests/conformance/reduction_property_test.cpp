@@ -254,6 +254,21 @@ TEST(Reductions, MatchTheReferenceOnViewsLargeEnoughForTwoSteps) {
   }
 }
 
+/// The CPU reads long rows four at a time, and a long run as four quarters.
+TEST(Reductions, MatchTheReferenceOnLongRowsAndRuns) {
+  generator random(27);
+  for (const sl::dtype type : {float32, float64, bfloat16, int16}) {
+    for (const statistic what : {norm, sum, extrema, argmin, iamax}) {
+      for (const auto& [rows, columns] : {std::pair<index, index>{1, 17003}, {6, 4100}}) {
+        layout view = make_layout({rows, columns}, {columns + 3, 1});
+        if (random.one_in(2)) view = detail::flipped(view, random.between(0, 1)).value();
+        if (random.one_in(3)) view = make_layout({columns, rows}, {1, columns});
+        ASSERT_NO_FATAL_FAILURE(check(random, what, type, view, 3));
+      }
+    }
+  }
+}
+
 TEST(Reductions, MatchTheReferenceOnTheKernelWith64BitOffsets) {
   generator random(24);
   for (const step_choice steps : {step_choice::one, step_choice::two}) {

@@ -1,4 +1,5 @@
-// The norms' accumulate, on vectors. States, merging and finishing are the reducers' own.
+// The accumulate of the norms and of real sums, on vectors. States, merging and finishing are the
+// reducers' own.
 #if defined(SLUICE_CPU_ACCUMULATE_INL) == \
     defined(HWY_TARGET_TOGGLE)  // once for each instruction set
 #ifdef SLUICE_CPU_ACCUMULATE_INL
@@ -15,6 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
 /// Feeds batches into a state. `ways` is the number of accumulators that it folds a batch into.
+/// Most also give the `part_of` a batch that is a whole result, for put_parts.
 template <class Reducer>
 class accumulator;
 
@@ -61,6 +63,11 @@ class accumulator<sum_of_powers<Value, Degree>> {
   explicit accumulator(const reducer& /*chosen*/) {}
 
   template <class Stored>
+  static HWY_INLINE F part_of(const batch<Value, Stored>& values) {
+    return sum_of<false>(values, 1);
+  }
+
+  template <class Stored>
   HWY_INLINE void add(typename reducer::state& state, const batch<Value, Stored>& values) {
     if (HWY_LIKELY(!after_zeros_)) {
       const F sum = state.exponent == 0 ? sum_of<false>(values, 1) : scaled_sum_of(values, state);
@@ -83,7 +90,8 @@ class accumulator<sum_of_powers<Value, Degree>> {
     if constexpr (!is_complex) {
       return fold_sum<ways>(values, F{0}, add_real);
     } else if constexpr (Degree == 2) {
-      const batch<F> parts{values.data, values.rows, 2 * values.columns, 2 * values.row_stride};
+      const batch<F> parts{values.data, values.rows, 2 * values.columns, 2 * values.row_stride,
+                           nullptr,     0,           values.in_step};
       return fold_sum<2 * ways>(parts, F{0}, add_real);
     } else {
       return fold_sum<ways>(values, F{0}, [=](vec<F> sum, complex_vec<F> z) HWY_ATTR {
@@ -114,15 +122,49 @@ class accumulator<extreme_modulus<Value>> {
   explicit accumulator(const reducer& chosen) : reducer_(chosen) {}
 
   template <class Stored>
-  HWY_INLINE void add(typename reducer::state& state, const batch<Value, Stored>& values) const {
+  [[nodiscard]] HWY_INLINE auto part_of(const batch<Value, Stored>& values) const {
     const auto measure = [](auto x) HWY_ATTR { return moduli<real_of<Value>>(x); };
-    reducer_.settle(
-        state, reducer_.key_of(reducer_.seeks_smallest() ? extreme_of<true>(values, measure)
-                                                         : extreme_of<false>(values, measure)));
+    if (reducer_.seeks_smallest()) return reducer_.key_of(extreme_of<true>(values, measure));
+    if constexpr (std::is_same_v<Value, float>) {
+      // As integers, magnitudes need no separate watch for NaN.
+      const hn::RebindToSigned<tag<float>> d;
+      const auto join = [](auto a, auto b) HWY_ATTR { return hn::Max(a, b); };
+      const auto step = [&](auto way, vec<float> x)
+                            HWY_ATTR { return join(way, hn::BitCast(d, hn::Abs(x))); };
+      return static_cast<u32>(
+          hn::GetLane(hn::MaxOfLanes(d, fold<4>(values, 0, hn::Zero(d), step, join))));
+    } else {
+      return reducer_.key_of(extreme_of<false>(values, measure));
+    }
+  }
+
+  template <class Stored>
+  HWY_INLINE void add(typename reducer::state& state, const batch<Value, Stored>& values) const {
+    reducer_.settle(state, part_of(values));
   }
 
  private:
   reducer reducer_;
+};
+
+template <std::floating_point F>
+class accumulator<float_sum<F, summand::value>> {
+  using reducer = float_sum<F, summand::value>;
+
+ public:
+  static constexpr std::size_t ways = 8;
+
+  explicit accumulator(const reducer& /*chosen*/) {}
+
+  template <class Stored>
+  static HWY_INLINE F part_of(const batch<F, Stored>& values) {
+    return fold_sum<ways>(values, F{0}, [](vec<F> sum, vec<F> x) HWY_ATTR { return sum + x; });
+  }
+
+  template <class Stored>
+  static HWY_INLINE void add(typename reducer::state& state, const batch<F, Stored>& values) {
+    reducer::settle(state, part_of(values));
+  }
 };
 
 template <class Value>

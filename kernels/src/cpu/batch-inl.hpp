@@ -62,6 +62,8 @@ struct batch {
   index row_stride;
   const Stored* subtrahend = nullptr;
   index subtrahend_stride = 0;
+  /// Whether the rows are streams, to be read side by side. They then hold whole sweeps.
+  bool in_step = false;
 
   [[nodiscard]] HWY_INLINE auto row(index r) const {
     const Stored* first = data + r * row_stride * value_traits<Value>::parts;
@@ -160,7 +162,15 @@ HWY_INLINE Accumulator fold(const batch<Value, Stored>& values, real_of<Value> p
   HWY_UNROLL(8)
   for (Accumulator& way : ways) way = start;
   const index columns = values.columns;
-  for (index r = 0; r != values.rows; ++r) {
+  for (index column = 0; Ways > 1 && values.in_step && column != columns; column += stride) {
+    for (index r = 0; r != values.rows; ++r) {
+      const auto row = values.row(r);
+      HWY_UNROLL(8)
+      for (std::size_t i = 0; i != Ways; ++i)
+        ways[i] = step(ways[i], load<Value>(row, column + static_cast<index>(i) * width));
+    }
+  }
+  for (index r = 0; (Ways == 1 || !values.in_step) && r != values.rows; ++r) {
     const auto row = values.row(r);
     index column = 0;
     while (column + stride <= columns) {

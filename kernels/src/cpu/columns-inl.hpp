@@ -111,31 +111,41 @@ class column_loops {
     for (index c = 0; c < count; ++c) parts[c] = Reducer::neutral();
   }
 
-  static void add_columns(const Reducer& reducer, const block& values, state* states) {
-    HWY_ALIGN part parts[cpu_tuning::block_columns];
+  /// The best key of each column, and the first row in logical order that has it.
+  static HWY_NOINLINE void find_best(const Reducer& chosen, part* HWY_RESTRICT keys,
+                                     part* HWY_RESTRICT rows, const block& values) {
+    const Reducer reducer = chosen;
     const grid<value> typed(values);
-    clear(parts, values.columns);
-    join_rows(reducer, parts, typed, values.rows, values.columns);
-    for (index c = 0; c < values.columns; ++c) {
-      if constexpr (needs_index<Reducer>) {
-        search(reducer, states[c], parts[c], typed, c, values.rows, values.first_index,
-               values.row_weight);
-      } else {
-        reducer.settle(states[c], parts[c]);
+    const index columns = values.columns;
+    for (index i = 0; i != values.rows; ++i) {
+      const index r = values.row_weight >= 0 ? i : values.rows - 1 - i;
+      const auto row = static_cast<part>(r);
+      if (i == 0) {
+        for (index c = 0; c < columns; ++c) keys[c] = reducer.term(typed.at(r, c));
+        for (index c = 0; c < columns; ++c) rows[c] = row;
+        continue;
+      }
+      for (index c = 0; c < columns; ++c) {
+        const part key = reducer.term(typed.at(r, c));
+        rows[c] = key > keys[c] ? row : rows[c];
+        keys[c] = math::max(keys[c], key);
       }
     }
   }
 
- private:
-  /// Looks down a column for its best key, in logical order, for as long as a find would win.
-  static HWY_INLINE void search(const Reducer& reducer, state& into, part key,
-                                const grid<value>& values, index column, index rows,
-                                index first_index, index weight) {
-    for (index i = 0; i != rows; ++i) {
-      const index r = weight >= 0 ? i : rows - 1 - i;
-      const state candidate{key, first_index + r * weight};
-      if (!Reducer::beats(candidate, into)) return;
-      if (reducer.term(values.at(r, column)) == key) into = candidate;
+  static void add_columns(const Reducer& reducer, const block& values, state* states) {
+    HWY_ALIGN part parts[cpu_tuning::block_columns];
+    if constexpr (needs_index<Reducer>) {
+      HWY_ALIGN part rows[cpu_tuning::block_columns];
+      find_best(reducer, parts, rows, values);
+      for (index c = 0; c < values.columns; ++c) {
+        const index position = values.first_index + static_cast<index>(rows[c]) * values.row_weight;
+        states[c] = Reducer::merge(states[c], {parts[c], position});
+      }
+    } else {
+      clear(parts, values.columns);
+      join_rows(reducer, parts, grid<value>(values), values.rows, values.columns);
+      for (index c = 0; c < values.columns; ++c) reducer.settle(states[c], parts[c]);
     }
   }
 };

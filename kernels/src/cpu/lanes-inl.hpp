@@ -1,5 +1,4 @@
-// The kernel of the reducers that work lane by lane, and its loops over runs. Those read memory in
-// order, which the processor's prefetcher needs.
+// The kernel of the reducers that work lane by lane, and its loops over runs.
 #if defined(SLUICE_CPU_LANES_INL) == defined(HWY_TARGET_TOGGLE)  // once for each instruction set
 #ifdef SLUICE_CPU_LANES_INL
 #undef SLUICE_CPU_LANES_INL
@@ -7,7 +6,8 @@
 #define SLUICE_CPU_LANES_INL
 #endif
 
-#include "cpu/columns-inl.hpp"
+#include "cpu/short_results-inl.hpp"
+#include "cpu/streams.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -30,6 +30,61 @@ class run_loops {
 
  public:
   static void add_all(const Reducer& chosen, const block& values, state& into) {
+    if constexpr (seeks_extremes && !is_complex_value<value>) {
+      constexpr index width = cpu_tuning::tile_bytes / sizeof(value) / cpu_tuning::streams;
+      for_each_stream_set(values, width, [&](const block& some, bool in_step) HWY_ATTR {
+        if (in_step) {
+          add_streams<width>(chosen, some, into);
+        } else if (needs_index<Reducer> && some.row_stride[0] == some.columns && some.rows > 1) {
+          add_plane(chosen, some, into);
+        } else {
+          add_runs(chosen, some, into);
+        }
+      });
+    } else {
+      add_runs(chosen, values, into);
+    }
+  }
+
+ private:
+  /// The streams are searched for an index only where they have a key that can win.
+  template <index Width>
+  static HWY_NOINLINE void add_streams(const Reducer& chosen, const block& values, state& into) {
+    const Reducer reducer = chosen;
+    block piece = values;
+    piece.columns = Width;
+    for (index done = 0; done != values.columns; done += Width) {
+      const part all = fold_extremes<cpu_tuning::streams>(reducer, grid<value>(piece), Width);
+      if constexpr (needs_index<Reducer>) {
+        const auto earliest = [](index weight, index count) {
+          return std::min<index>(0, weight * (count - 1));
+        };
+        const index first = piece.first_index + earliest(piece.row_weight, piece.rows) +
+                            earliest(piece.column_weight, Width);
+        if (Reducer::beats({all, first}, into)) add_runs(reducer, piece, into);
+      } else {
+        reducer.settle(into, all);
+      }
+      piece.data[0] += Width * sizeof(value);
+      piece.first_index += Width * piece.column_weight;
+    }
+  }
+
+  /// Rows that follow one another, which only their logical indices keep from being one run.
+  static HWY_NOINLINE void add_plane(const Reducer& reducer, const block& values, state& into) {
+    constexpr index enough = 1024 / sizeof(value);
+    const index most = divide_up(enough, values.columns);
+    for (index r = 0; r < values.rows; r += most) {
+      block some = values.row(r);
+      some.rows = std::min(most, values.rows - r);
+      if constexpr (needs_index<Reducer>) {
+        if (fold(reducer, grid<value>(some), some.rows * some.columns) < into.key) continue;
+      }
+      add_runs(reducer, some, into);
+    }
+  }
+
+  static HWY_NOINLINE void add_runs(const Reducer& chosen, const block& values, state& into) {
     const Reducer reducer = chosen;
     grid<value> rows(values);
     for (index r = 0; r != values.rows; ++r, rows.move(1, 0)) {
@@ -49,14 +104,19 @@ class run_loops {
     }
   }
 
- private:
+  template <index Rows>
+  static HWY_INLINE part fold_extremes(const Reducer& reducer, const grid<value>& run,
+                                       index count) {
+    if constexpr (needs_index<Reducer>) {
+      if (!is_word<value> && reducer.seeks_largest_magnitude())
+        return fold_candidates<false, Rows>(reducer, run, count);
+    }
+    return fold_candidates<true, Rows>(reducer, run, count);
+  }
+
   static HWY_INLINE part fold(const Reducer& reducer, const grid<value>& run, index count) {
     if constexpr (seeks_extremes && !is_complex_value<value>) {
-      if constexpr (needs_index<Reducer>) {
-        if (!is_word<value> && reducer.seeks_largest_magnitude())
-          return fold_candidates<false>(reducer, run.first, count);
-      }
-      return fold_candidates<true>(reducer, run.first, count);
+      return fold_extremes<1>(reducer, run, count);
     } else if constexpr (std::is_integral_v<part>) {
       part all = Reducer::neutral();
       HWY_UNROLL(2)
@@ -70,22 +130,30 @@ class run_loops {
 
   /// Whatever is sought, by value or by magnitude, and any NaN, is among the values whose bits are
   /// the highest or the lowest as signed or as unsigned integers. Finding those needs no keys.
-  template <bool LowestToo>
-  static HWY_INLINE part fold_candidates(const Reducer& reducer, const value* first, index count) {
+  template <bool LowestToo, index Rows>
+  static HWY_INLINE part fold_candidates(const Reducer& reducer, const grid<value>& run,
+                                         index count) {
     using word = key_for<value>;
     using signed_word = std::make_signed_t<word>;
-    const auto* bits = reinterpret_cast<const word*>(first);
+    const auto* bits = reinterpret_cast<const word*>(run.first);
     word highest = bits[0];
     word lowest = bits[0];
     auto highest_signed = static_cast<signed_word>(bits[0]);
     auto lowest_signed = static_cast<signed_word>(bits[0]);
-    HWY_UNROLL(4)
-    for (index i = 0; i < count; ++i) {
-      highest = math::max(highest, bits[i]);
-      highest_signed = math::max(highest_signed, static_cast<signed_word>(bits[i]));
+    const auto take = [&](word x) HWY_ATTR {
+      highest = math::max(highest, x);
+      highest_signed = math::max(highest_signed, static_cast<signed_word>(x));
       if constexpr (LowestToo) {
-        lowest = math::min(lowest, bits[i]);
-        lowest_signed = math::min(lowest_signed, static_cast<signed_word>(bits[i]));
+        lowest = math::min(lowest, x);
+        lowest_signed = math::min(lowest_signed, static_cast<signed_word>(x));
+      }
+    };
+    if constexpr (Rows == 1) {
+      HWY_UNROLL(4)
+      for (index i = 0; i < count; ++i) take(bits[i]);
+    } else {
+      for (index i = 0; i < count; ++i) {
+        for (index r = 0; r != Rows; ++r) take(bits[r * run.stride + i]);
       }
     }
     const auto term = [&](auto candidate)
@@ -181,20 +249,7 @@ class lane_kernel final : public cpu_kernel<lane_kernel<Reducer>, Reducer> {
   }
 
   void finish_columns(const block& values, void* states, const result_sink& to) const override {
-    using part = typename Reducer::part;
-    // A short sum of reals is its own result.
-    if constexpr (requires { this->reducer.divisor; } && std::is_floating_point_v<part>) {
-      if (to.repeats == 1) {
-        HWY_ALIGN part parts[cpu_tuning::block_columns];
-        loops::clear(parts, values.columns);
-        loops::join_rows(this->reducer, parts, grid<typename loops::value>(values), values.rows,
-                         values.columns);
-        const auto divisor = static_cast<part>(this->reducer.divisor);
-        put_all<part>(to.lines[0], values.columns,
-                      [&](index c) HWY_ATTR { return parts[c] / divisor; });
-        return;
-      }
-    }
+    if (finish_short_columns(this->reducer, values, to)) return;
     cpu_reducer::finish_columns(values, states, to);
   }
 };

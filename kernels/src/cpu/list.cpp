@@ -54,14 +54,14 @@ struct list_schedule {
 void accumulate(const raw_view<cpu>& x, index chunk, index chunk_length,
                 const reducer_set& reducers, std::byte* state) {
   const cpu_reducer& reducer = reducers[0];
+  const reduce_operand<cpu> input{x.data, x.type, x.shape.stride.data()};
   const index count = std::min(chunk_length, x.shape.size() - chunk * chunk_length);
-  if (count == 0 || (x.shape.is_dense() && same_bits(x.type, reducer.reads))) {
+  if (count == 0 || (x.shape.is_dense() && can_read_rows({{&input, 1}}, reducer))) {
     reducer.reset(state, 1);
     const index before = chunk * chunk_length * static_cast<index>(x.element_size());
     if (count != 0) reducer.add_all({{x.data + before}, {}, x.type, 1, count, 0, 0, 1}, state);
     return;
   }
-  const reduce_operand<cpu> input{x.data, x.type, x.shape.stride.data()};
   const reduce_problem<cpu> problem{{}, x.shape.extents(), {{&input, 1}}, ~0U, {}, {}};
   reducer_facts facts = reducer.facts;
   facts.folds_repeats = false;  // a state cannot say how often it is repeated

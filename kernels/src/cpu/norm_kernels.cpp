@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "cpu/kernels.hpp"
-#include "cpu/tuning.hpp"
+#include "cpu/streams.hpp"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -47,16 +47,18 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
   using cpu_kernel<norm_kernel, Reducer>::cpu_kernel;
 
   void add_all(const block& values, void* into) const override {
-    state& all = *static_cast<state*>(into);
-    if (values.subtracts) {
-      add_as<std::conditional_t<subtracts<Reducer>, difference_of<real>, real>>(values, all);
-    } else if (values.type == dtype::float16) {
-      add_as<std::conditional_t<reads_halves<Reducer>, float16, real>>(values, all);
-    } else if (values.type == dtype::bfloat16) {
-      add_as<std::conditional_t<reads_halves<Reducer>, bfloat16, real>>(values, all);
-    } else {
-      add_as<real>(values, all);
+    with_stored(values, [&]<class Stored>()
+                            HWY_ATTR { add_as<Stored>(values, *static_cast<state*>(into)); });
+  }
+
+  void finish_rows(const block& values, const result_sink& to) const override {
+    if constexpr (!heavy<Reducer>) {
+      if (values.columns <= batch_length && to.repeats == 1 &&
+          with_stored(values, [&]<class Stored>()
+                                  HWY_ATTR { return finish_short_rows<Stored>(values, to); }))
+        return;
     }
+    cpu_kernel<norm_kernel, Reducer>::finish_rows(values, to);
   }
 
   void add_columns(const block& values, void* states) const override {
@@ -83,41 +85,80 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
   }
 
   void finish_columns(const block& values, void* states, const result_sink& to) const override {
-    if constexpr (!lanewise<Reducer> && !heavy<Reducer>) {
-      if (columns_of<Reducer>::finish(values, this->reducer.form, to)) return;
+    if constexpr (lanewise<Reducer>) {
+      if (finish_short_columns(this->reducer, values, to)) return;
+    } else if constexpr (!heavy<Reducer>) {
+      if (columns_of<Reducer>::finish(this->reducer, values, to)) return;
     }
     cpu_reducer::finish_columns(values, states, to);
   }
 
  private:
+  /// Calls `use` for the type that the block's values are stored as.
+  template <class Use>
+  static HWY_INLINE auto with_stored(const block& values, Use use) {
+    if constexpr (subtracts<Reducer>) {
+      if (values.subtracts) return use.template operator()<difference_of<real>>();
+    }
+    if constexpr (reads_halves<Reducer>) {
+      if (values.type == dtype::float16) return use.template operator()<float16>();
+      if (values.type == dtype::bfloat16) return use.template operator()<bfloat16>();
+    }
+    return use.template operator()<real>();
+  }
+
+  /// From this row and column on.
   template <class Stored>
-  static const Stored* address_in(const block& values, std::size_t array, index r, index c) {
-    return reinterpret_cast<const Stored*>(values.data[array]) +
-           (r * values.row_stride[array] + c) * parts;
+  static HWY_INLINE batch<value, Stored> batch_at(const block& values, index r, index c, index rows,
+                                                  index columns, bool in_step = false) {
+    const auto first = [&](std::size_t array) HWY_ATTR {
+      return reinterpret_cast<const Stored*>(values.data[array]) +
+             (r * values.row_stride[array] + c) * parts;
+    };
+    return {first(0),
+            rows,
+            columns,
+            values.row_stride[0],
+            is_difference<Stored> ? first(1) : nullptr,
+            values.row_stride[1],
+            in_step};
+  }
+
+  /// Returns false, with results still to be replaced, if some row needs a state.
+  template <class Stored>
+  HWY_NOINLINE bool finish_short_rows(const block& values, result_sink to) const {
+    constexpr index most = 256;
+    const accumulator<Reducer> sink(this->reducer);
+    HWY_ALIGN decltype(sink.part_of(batch<value, Stored>{})) found[most];
+    for (index done = 0; done < values.rows; done += most) {
+      const index count = std::min(most, values.rows - done);
+      for (index r = 0; r != count; ++r)
+        found[r] = sink.part_of(batch_at<Stored>(values, done + r, 0, 1, values.columns));
+      if (!put_parts(this->reducer, +found, count, to)) return false;
+      to.lines[0].first += count * to.lines[0].stride;
+    }
+    return true;
   }
 
   template <class Stored>
   HWY_NOINLINE void add_as(const block& values, state& into) const {
-    const index columns = values.columns;
-
-    const index most_rows =
-        values.rows == 1
-            ? 1
-            : std::max<index>(1, cpu_tuning::chain_length / divide_up(columns, per_sweep));
     accumulator<Reducer> sink(this->reducer);
     state all = into;
-    for (index r = 0; r < values.rows; r += most_rows) {
-      for (index done = 0; done < columns; done += batch_length) {
-        batch<value, Stored> part{address_in<Stored>(values, 0, r, done),
-                                  std::min(most_rows, values.rows - r),
-                                  std::min(batch_length, columns - done), values.row_stride[0]};
-        if constexpr (is_difference<Stored>) {
-          part.subtrahend = address_in<Stored>(values, 1, r, done);
-          part.subtrahend_stride = values.row_stride[1];
+    const auto add = [&](const block& part, bool in_step) HWY_ATTR {
+      const index width = in_step ? batch_length / cpu_tuning::streams : batch_length;
+      const index most_rows =
+          in_step || part.rows == 1
+              ? part.rows
+              : std::max<index>(1, cpu_tuning::chain_length / divide_up(part.columns, per_sweep));
+      for (index r = 0; r < part.rows; r += most_rows) {
+        for (index c = 0; c < part.columns; c += width) {
+          sink.add(all, batch_at<Stored>(part, r, c, std::min(most_rows, part.rows - r),
+                                         std::min(width, part.columns - c), in_step));
         }
-        sink.add(all, part);
       }
-    }
+    };
+    // What arithmetic limits gains nothing from streams.
+    for_each_stream_set(values, heavy<Reducer> ? 0 : per_sweep, add);
     into = all;
   }
 };
@@ -126,7 +167,7 @@ const cpu_reducer* make_widening_here(reducer_room& room, const reducer_recipe& 
                                       dtype type) {
   return with_wide_value(type, [&]<class Value>(Value) {
     return with_widening_reducer<Value>(recipe, [&]<class Reducer>(const Reducer& reducer) {
-      if constexpr (requires { reducer.divisor; }) {
+      if constexpr (requires { reducer.divisor; } && is_complex_value<Value>) {
         return room.hold<lane_kernel<Reducer>>(reducer);
       } else {
         cpu_reducer* made = room.hold<norm_kernel<Reducer>>(reducer);

@@ -7,7 +7,7 @@
 #define SLUICE_CPU_POWER_COLUMNS_INL
 #endif
 
-#include "cpu/columns-inl.hpp"
+#include "cpu/short_results-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -59,14 +59,14 @@ class power_columns {
 
   /// Takes the roots a vector at a time. Returns false, with results still to be replaced, if some
   /// column needs a scale.
-  static bool finish(const block& values, ending form, const result_sink& to) {
-    if (Degree == 3 || form == ending::divisor || to.repeats != 1) return false;
+  static bool finish(const reducer& chosen, const block& values, const result_sink& to) {
+    if (chosen.form == ending::divisor || to.repeats != 1) return false;
     const index columns = values.columns;
     const grid<Value> typed(values);
-    const bool roots = Degree == 2 && form == ending::norm;
     if constexpr (Degree == 2 && !is_complex_value<Value>) {
       // Points in two to four dimensions are common, and take one pass.
-      if (roots && to.lines[0].stride == index{sizeof(F)} && values.rows >= 2 && values.rows <= 4) {
+      if (chosen.form == ending::norm && to.lines[0].stride == index{sizeof(F)} &&
+          values.rows >= 2 && values.rows <= 4) {
         const auto lengths = values.rows == 2   ? put_lengths<2>
                              : values.rows == 3 ? put_lengths<3>
                                                 : put_lengths<4>;
@@ -78,24 +78,14 @@ class power_columns {
     sweep(
         sums, typed, values.rows, columns,
         [](Value x, index /*column*/) HWY_ATTR { return reducer::term(x, 1); }, add_parts);
-    const auto doubts = [&](index c)
-                            HWY_ATTR { return static_cast<bits>(!reducer::is_safe(sums[c])); };
+    if (put_parts(chosen, +sums, columns, to)) return true;
+    HWY_ALIGN F largest[most];
+    find_largest(largest, typed, values.rows, columns);
     bits doubtful = 0;
-    for (index c = 0; c < columns; ++c) doubtful |= doubts(c);
-    if (doubtful != 0) {
-      HWY_ALIGN F largest[most];
-      find_largest(largest, typed, values.rows, columns);
-      doubtful = 0;
-      for (index c = 0; c < columns; ++c)
-        doubtful |= doubts(c) & static_cast<bits>(largest[c] != 0);
-      if (doubtful != 0) return false;
-    }
-    if (roots) {
-      put_all<F>(to.lines[0], columns, [&](index c) HWY_ATTR { return math::sqrt(sums[c]); });
-    } else {
-      put_all<F>(to.lines[0], columns, [&](index c) HWY_ATTR { return sums[c]; });
-    }
-    return true;
+    for (index c = 0; c < columns; ++c)
+      doubtful |=
+          static_cast<bits>(!reducer::is_safe(sums[c])) & static_cast<bits>(largest[c] != 0);
+    return doubtful == 0 && put_parts(chosen, +sums, columns, to, true);
   }
 
  private:

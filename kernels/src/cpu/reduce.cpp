@@ -1,4 +1,7 @@
 // Shares out a reduction's tasks, and merges the chunks of each tile in order.
+#include <boost/container/static_vector.hpp>
+
+#include "cpu/direct.hpp"
 #include "cpu/scratch.hpp"
 #include "cpu/threads.hpp"
 #include "cpu/tile_reducer.hpp"
@@ -6,57 +9,20 @@
 namespace sluice::detail {
 namespace {
 
-/// Whether a matrix is rows that the planner would leave as they are, and read in place.
-bool is_plain_block(index_span extents, const index* strides) {
-  return extents.size() == 2 && strides[1] == 1 && strides[0] > extents[1] && extents[0] > 1 &&
-         extents[1] >= cpu_tuning::shortest_row &&
-         extents[0] * extents[1] >= cpu_tuning::smallest_plane;
-}
-
-/// Reduces a small run or block to the host without a plan, if that is what the problem is.
-bool reduce_directly(const reduce_problem<cpu>& problem, const cpu_reducer& reducer, index count) {
-  if (problem.to_host.empty() || problem.inputs.recipe != nullptr || count == 0 ||
-      count > cpu_tuning::smallest_chunk || cpu_tuning::steps == step_choice::two) {
-    return false;
-  }
-  const reduce_operand<cpu>& x = problem.inputs.front();
-  const reduce_operand<cpu>& y = problem.inputs.back();
-  if (!same_bits(x.type, reducer.reads) && !(reducer.reads_half_rows && is_half(x.type)))
-    return false;
-  result_sink to{.lines = {}, .repeats = 1};
-  for (std::size_t k = 0; k != problem.to_host.size(); ++k) {
-    to.lines[k] = {static_cast<std::byte*>(problem.to_host[k].object), 0, problem.to_host[k].size};
-  }
-  if (x.is_one_run && y.is_one_run) {
-    reducer.finish_rows({{x.data, y.data}, {}, x.type, 1, count, 0, 0, 1}, to);
-    return true;
-  }
-  alignas(scratch::line) std::array<std::byte, scratch::line> state;
-  if (&x != &y || x.source != nullptr || reducer.facts.state_size > state.size() ||
-      !is_plain_block(problem.extents, x.strides)) {
-    return false;
-  }
-  const index columns = problem.extents[1];
-  reducer.reset(state.data(), 1);
-  reducer.add_all({{x.data}, {x.strides[0]}, x.type, problem.extents[0], columns, 0, columns, 1},
-                  state.data());
-  reducer.finish(state.data(), 1, to);
-  return true;
-}
-
 [[gnu::noinline]] result<void> reduce_in_tasks(const cpu& space, const reduce_problem<cpu>& problem,
                                                const reducer_set& reducers) {
   reduce_plan plan = plan_reduction(problem, reducers.facts());
   if (plan.results() == 0) return {};
   const schedule work = schedule_for(space, problem, plan, reducers);
   cpu_reduction job{problem, plan, work, reducers, nullptr, {}};
-  std::optional<evaluation> program;
+  // An empty std::optional would have its 8 KB cleared, which takes as long as planning does.
+  boost::container::static_vector<evaluation, 1> program;
   if (!work.in_place && problem.inputs.recipe != nullptr) {
     std::array<dtype, most_parts> wanted{};
     for (std::size_t k = 0; k != reducers.size(); ++k) wanted[k] = reducers[k].reads;
-    job.program = &program.emplace(problem.inputs, plan, wanted.data());
+    job.program = &program.emplace_back(problem.inputs, plan, wanted.data());
   }
-  for (std::size_t i = 0; !work.in_place && !program && i != plan.inputs; ++i) {
+  for (std::size_t i = 0; !work.in_place && program.empty() && i != plan.inputs; ++i) {
     job.packers[i] = packer_for(problem.inputs[i].type, reducers[0].reads);
   }
 
@@ -69,8 +35,8 @@ bool reduce_directly(const reduce_problem<cpu>& problem, const cpu_reducer& redu
   std::byte* buffers = memory.reserve(bytes);
   if (buffers == nullptr) return no_host_memory(problem.operation, static_cast<std::size_t>(bytes));
   std::byte* states = buffers + work.threads * buffer_bytes;
-  for (int worker = 0; program && worker != work.threads; ++worker)
-    program->prepare(buffers + worker * buffer_bytes + job.packed_bytes());
+  for (int worker = 0; !program.empty() && worker != work.threads; ++worker)
+    program[0].prepare(buffers + worker * buffer_bytes + job.packed_bytes());
 
   if (work.chunks == 1) {
     for_each_chunk(work.tiles, work.threads, [&](index tile, int worker) {
@@ -97,7 +63,7 @@ bool reduce_directly(const reduce_problem<cpu>& problem, const cpu_reducer& redu
 result<void> run(const cpu& space, const reduce_problem<cpu>& problem,
                  const reducer_set& reducers) {
   if (auto valid = check_threads(problem.operation, space); !valid) return valid;
-  if (reduce_directly(problem, reducers[0], problem.count())) return {};
+  if (reducers.size() == 1 && reduce_directly(problem, reducers[0])) return {};
   return reduce_in_tasks(space, problem, reducers);
 }
 

@@ -1,7 +1,5 @@
 #include "cpu/schedule.hpp"
 
-#include <sluice/expressions/functions.hpp>
-
 #include "cpu/regions.hpp"
 #include "cpu/threads.hpp"
 
@@ -27,29 +25,13 @@ void choose_way(schedule& work, const reduce_plan& plan) {
   }
 }
 
-/// Whether a formula is just the difference of two arrays of this type.
-bool is_difference(const formula& recipe, dtype type) {
-  const auto loads = [&](std::size_t i) {
-    return recipe.steps[i].kind == step_kind::load && recipe.steps[i].from[0] == i;
-  };
-  return recipe.steps.size() == 3 && recipe.results.size() == 1 && loads(0) && loads(1) &&
-         recipe.steps[2].kind == step_kind::call &&
-         recipe.steps[2].function == function_id::subtract && recipe.steps[2].type == type;
-}
-
 bool reads_in_place(const schedule& work, const reduce_problem<cpu>& problem,
                     const reduce_plan& plan, const cpu_reducer& reducer) {
-  if (const formula* recipe = problem.inputs.recipe) {
-    if (work.way != reduce_way::rows || !reducer.reads_differences ||
-        !is_difference(*recipe, reducer.reads))
-      return false;
-  }
-  for (const auto& input : problem.inputs) {
-    const bool as_halves = reducer.reads_half_rows && problem.inputs.recipe == nullptr &&
-                           is_half(input.type) && work.way == reduce_way::rows;
-    if (input.source != nullptr || !(as_halves || same_bits(input.type, reducer.reads)))
-      return false;
-  }
+  // Only rows can be subtracted, or widened from halves, as they are read.
+  const bool is_plain =
+      problem.inputs.recipe == nullptr && same_bits(problem.inputs[0].type, reducer.reads);
+  if (!can_read_rows(problem.inputs, reducer) || !(is_plain || work.way == reduce_way::rows))
+    return false;
   const bool one_loop = plan.reduced_rank() == 1;
   if (work.way == reduce_way::columns) {
     return plan.all_step_by(1, work.along) && (one_loop || plan.run_length() >= fewest_columns);

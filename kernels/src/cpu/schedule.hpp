@@ -27,6 +27,29 @@ struct schedule {
   index capacity;  ///< values of each input that are packed at a time, unless in place
 };
 
+/// Whether a formula is just the difference of two arrays of this type.
+inline bool is_difference(const formula& recipe, dtype type) noexcept {
+  const auto loads = [&](std::size_t i) {
+    return recipe.steps[i].kind == step_kind::load && recipe.steps[i].from[0] == i;
+  };
+  return recipe.steps.size() == 3 && recipe.results.size() == 1 && loads(0) && loads(1) &&
+         recipe.steps[2].kind == step_kind::call &&
+         recipe.steps[2].function == function_id::subtract && recipe.steps[2].type == type;
+}
+
+/// Whether the reducer can take contiguous rows of these inputs where they lie.
+inline bool can_read_rows(const operand_list<cpu>& inputs, const cpu_reducer& reducer) noexcept {
+  const bool is_formula = inputs.recipe != nullptr;
+  if (is_formula && !(reducer.reads_differences && is_difference(*inputs.recipe, reducer.reads)))
+    return false;
+  for (const reduce_operand<cpu>& input : inputs) {
+    const bool as_halves = reducer.reads_half_rows && !is_formula && is_half(input.type);
+    if (input.source != nullptr || !(as_halves || same_bits(input.type, reducer.reads)))
+      return false;
+  }
+  return true;
+}
+
 /// The plan must have a result. Its reduced loops may be reordered.
 [[nodiscard]] schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem,
                                     reduce_plan& plan, const reducer_set& reducers);

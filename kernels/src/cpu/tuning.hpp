@@ -12,6 +12,11 @@ inline constinit step_choice steps = step_choice::by_size;
 /// Additions in a row into one accumulator. With the tree above them, this bounds the error.
 inline constexpr index chain_length = 32;
 
+/// A core fetches from memory a fifth to a half faster if it reads four places at once, a few lines
+/// of each in turn, than if it reads one. They must be some pages apart: this many bytes at least.
+inline constexpr index streams = 4;
+inline constexpr index shortest_stream = 8192;
+
 /// The buffer that other layouts and element types are packed into. It stays in L1.
 inline constexpr index tile_bytes = 8192;
 

@@ -1,0 +1,88 @@
+// Results that are each one short row or column. Their parts are finished a vector at a time, with
+// no state in between.
+#if defined(SLUICE_CPU_SHORT_RESULTS_INL) == \
+    defined(HWY_TARGET_TOGGLE)  // once for each instruction set
+#ifdef SLUICE_CPU_SHORT_RESULTS_INL
+#undef SLUICE_CPU_SHORT_RESULTS_INL
+#else
+#define SLUICE_CPU_SHORT_RESULTS_INL
+#endif
+
+#include "cpu/columns-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::HWY_NAMESPACE {
+
+// Each put_parts stores `count` results, or returns false if some need a state after all.
+
+template <class Value, summand Term, std::floating_point F>
+HWY_INLINE bool put_parts(const float_sum<Value, Term>& reducer, const F* sums, index count,
+                          const result_sink& to) {
+  const auto divisor = static_cast<F>(reducer.divisor);
+  put_all<F>(to.lines[0], count, [&](index i) HWY_ATTR { return sums[i] / divisor; });
+  return true;
+}
+
+template <class Value>
+HWY_INLINE bool put_parts(const extreme_modulus<Value>& reducer,
+                          const typename extreme_modulus<Value>::part* keys, index count,
+                          const result_sink& to) {
+  using F = real_of<Value>;
+  if (reducer.form() != ending::norm) return false;
+  // A key is the modulus's bits, or infinity's less those.
+  const auto origin = reducer.key_of(0);
+  const auto negates = mask_if<decltype(+origin)>(reducer.seeks_smallest());
+  put_all<F>(to.lines[0], count, [&](index i) HWY_ATTR {
+    return from_bits<F>(negate_where(negates, keys[i] - origin));
+  });
+  return true;
+}
+
+/// With `are_checked`, any sum that is not safe is known to be of zeros.
+template <class Value, int Degree, class F>
+HWY_INLINE bool put_parts(const sum_of_powers<Value, Degree>& reducer, const F* sums, index count,
+                          const result_sink& to, bool are_checked = false) {
+  typename format<F>::bits doubtful = 0;
+  for (index i = 0; i < count; ++i) doubtful |= reducer.is_safe(sums[i]) ? 0U : 1U;
+  if ((doubtful != 0 && !are_checked) || reducer.form == ending::divisor) return false;
+  if (Degree == 1 || reducer.form == ending::sum) {
+    put_all<F>(to.lines[0], count, [&](index i) HWY_ATTR { return sums[i]; });
+  } else if (Degree == 2) {
+    put_all<F>(to.lines[0], count, [&](index i) HWY_ATTR { return math::sqrt(sums[i]); });
+  } else {
+    put_all<F>(to.lines[0], count,
+               [&](index i) HWY_ATTR { return static_cast<F>(math::cbrt(sums[i])); });
+  }
+  return true;
+}
+
+/// The columns of a lane-wise reducer.
+template <class Reducer>
+HWY_INLINE bool finish_short_columns(const Reducer& reducer, const block& values,
+                                     const result_sink& to) {
+  using loops = column_loops<Reducer>;
+  using part = typename Reducer::part;
+  if (to.repeats != 1) return false;
+  HWY_ALIGN part parts[cpu_tuning::block_columns];
+  if constexpr (needs_index<Reducer>) {
+    if (to.lines[0].size != sizeof(index)) return false;
+    HWY_ALIGN part rows[cpu_tuning::block_columns];
+    loops::find_best(reducer, parts, rows, values);
+    put_all<u64>(to.lines[0], values.columns, [&, reducer, values](index c) HWY_ATTR {
+      const index position = values.first_index + static_cast<index>(rows[c]) * values.row_weight;
+      return reducer.finish({parts[c], position}, 1).item[0].low;
+    });
+    return true;
+  } else if constexpr (requires { put_parts(reducer, +parts, 0, to); }) {
+    loops::clear(parts, values.columns);
+    loops::join_rows(reducer, parts, grid<typename loops::value>(values), values.rows,
+                     values.columns);
+    return put_parts(reducer, +parts, values.columns, to);
+  }
+  return false;
+}
+
+}  // namespace sluice::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
