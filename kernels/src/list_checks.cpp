@@ -41,7 +41,7 @@ result<void> check_disjoint(const list_call& call) {
   for (std::size_t i = 0; i != call.entries.size(); ++i) {
     if (call.entries[i].size() != 0) all.push_back(reach_of(call.entries[i], i));
   }
-  std::ranges::stable_sort(all, {}, &reach::first);
+  std::ranges::sort(all, {}, [](const reach& r) { return std::pair(r.first, r.entry); });
   for (auto a = all.begin(); a != all.end(); ++a) {
     for (auto b = a + 1; b != all.end() && b->first < a->end; ++b) {
       if (!overlap(call.entries[a->entry], call.entries[b->entry])) continue;

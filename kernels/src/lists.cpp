@@ -92,7 +92,7 @@ class list_runner {
       if (const auto valid = runner_.check_writable(call_.operation, entries_); !valid)
         return pass_on(valid);
     }
-    const auto found = call_.output ? write().map([] { return 0.0; }) : total();
+    auto found = call_.output ? write().map([] { return 0.0; }) : total();
     if (!found) return found;
     clip_rule<Space> rule{limit, *found};
     if (call_.output) {

@@ -30,8 +30,8 @@ bool reads_in_place(const schedule& work, const reduce_problem<cpu>& problem,
   // Only rows can be subtracted, or widened from halves, as they are read.
   const bool is_plain =
       problem.inputs.recipe == nullptr && same_bits(problem.inputs[0].type, reducer.reads);
-  if (!can_read_rows(problem.inputs, reducer) || !(is_plain || work.way == reduce_way::rows))
-    return false;
+  if (!is_plain && work.way != reduce_way::rows) return false;
+  if (!can_read_rows(problem.inputs, reducer)) return false;
   const bool one_loop = plan.reduced_rank() == 1;
   if (work.way == reduce_way::columns) {
     return plan.all_step_by(1, work.along) && (one_loop || plan.run_length() >= fewest_columns);

@@ -1,6 +1,8 @@
 // How a reduction is cut into tasks. All but the thread count depends on the shape alone.
 #pragma once
 
+#include <algorithm>
+
 #include "cpu/reducer_set.hpp"
 #include "reduce_plan.hpp"
 
@@ -42,12 +44,10 @@ inline bool can_read_rows(const operand_list<cpu>& inputs, const cpu_reducer& re
   const bool is_formula = inputs.recipe != nullptr;
   if (is_formula && !(reducer.reads_differences && is_difference(*inputs.recipe, reducer.reads)))
     return false;
-  for (const reduce_operand<cpu>& input : inputs) {
+  return std::all_of(inputs.begin(), inputs.end(), [&](const reduce_operand<cpu>& input) {
     const bool as_halves = reducer.reads_half_rows && !is_formula && is_half(input.type);
-    if (input.source != nullptr || !(as_halves || same_bits(input.type, reducer.reads)))
-      return false;
-  }
-  return true;
+    return input.source == nullptr && (as_halves || same_bits(input.type, reducer.reads));
+  });
 }
 
 /// The plan must have a result. Its reduced loops may be reordered.

@@ -185,7 +185,7 @@ __global__ void __launch_bounds__(block_threads)
   // Each place holds a Unit of one or more words.
   const auto scale = [&]<class Unit, int Count>(const round_places<Count>& places, Unit) {
     struct words {
-      Word of[sizeof(Unit) / sizeof(Word)];
+      Word of[sizeof(Unit) / sizeof(Word)];  // NOLINT(bugprone-sizeof-expression): may be one
     };
     Unit unit[Count]{};
     SLUICE_UNROLL

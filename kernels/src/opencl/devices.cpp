@@ -41,9 +41,8 @@ result<opencl> own_space(std::string_view operation, const opencl_device& device
   if (const auto found = all.queues.find(device.id); found != all.queues.end())
     return opencl{found->second()};
   cl_platform_id platform = nullptr;
-  // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
-  cl_int status =
-      clGetDeviceInfo(device.id, CL_DEVICE_PLATFORM, sizeof platform, &platform, nullptr);
+  cl_int status = clGetDeviceInfo(device.id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+                                  static_cast<void*>(&platform), nullptr);
   khronos::CommandQueue queue;
   if (status == CL_SUCCESS) {
     const khronos::Device handle(device.id, true);

@@ -36,7 +36,7 @@ class launcher {
     std::span<const cl_mem> outputs;
     cl_mem workspace;
     long jobs = 1;
-    std::span<const cl_mem> list{};
+    std::span<const cl_mem> list{};  // NOLINT(readability-redundant-member-init): it is optional
   };
 
   [[nodiscard]] result<void> enqueue(const arguments& given) const;

@@ -29,9 +29,11 @@ struct list_call {
   double p;
   dtype norm_type;
   bool are_owned = false;
+  // NOLINTBEGIN(readability-redundant-member-init): so that a braced list may leave them out
   std::optional<any_space> space{};
   std::optional<any_view> output{};
   std::vector<any_view> entries{};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 /// These write to the call's output, which has an element for each entry, or one for all.

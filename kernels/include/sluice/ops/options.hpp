@@ -154,7 +154,7 @@ template <class Options, class... Spaces>
 inline constexpr bool runs_on = false;
 template <class... Options, class... Spaces>
 inline constexpr bool runs_on<options<Options...>, Spaces...> =
-    (mp::mp_contains<mp::mp_list<temporary_source, on_t<Spaces>...>, Options>::value && ...);
+    mp::mp_all<mp::mp_contains<mp::mp_list<temporary_source, on_t<Spaces>...>, Options>...>::value;
 
 }  // namespace detail
 }  // namespace sluice
