@@ -10,6 +10,10 @@ foreach(program ${programs})
   cmake_path(GET program FILENAME name)
   execute_process(COMMAND strip -o ${BUNDLE}/bin/${name} ${program} COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
+# Each program holds its own copy of the kernels, so they travel compressed. `run` unpacks them.
+execute_process(COMMAND ${CMAKE_COMMAND} -E tar czf programs.tar.gz bin WORKING_DIRECTORY ${BUNDLE}
+                COMMAND_ERROR_IS_FATAL ANY)
+file(REMOVE_RECURSE ${BUNDLE}/bin)
 
 # The target machine supplies the C and C++ runtimes, the driver and the toolkit's libraries.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} RESOLVED_DEPENDENCIES_VAR libraries
