@@ -8,18 +8,10 @@
 
 namespace bench {
 
-enum class element : std::int64_t {
-  float32,
-  float64,
-  bfloat16,
-  complex64
-};  // NOLINT(performance-enum-size)
-enum class operation : std::int64_t {
-  norm,
-  sum,
-  iamax,
-  distance
-};  // NOLINT(performance-enum-size)
+// NOLINTBEGIN(performance-enum-size): the script passes every field as 64 bits
+enum class element : std::int64_t { float32, float64, bfloat16, complex64 };
+enum class operation : std::int64_t { norm, sum, iamax, distance };
+// NOLINTEND(performance-enum-size)
 
 struct job {
   element type;

@@ -44,7 +44,7 @@ inline bool can_read_rows(const operand_list<cpu>& inputs, const cpu_reducer& re
   const bool is_formula = inputs.recipe != nullptr;
   if (is_formula && !(reducer.reads_differences && is_difference(*inputs.recipe, reducer.reads)))
     return false;
-  return std::all_of(inputs.begin(), inputs.end(), [&](const reduce_operand<cpu>& input) {
+  return std::ranges::all_of(inputs, [&](const reduce_operand<cpu>& input) {
     const bool as_halves = reducer.reads_half_rows && !is_formula && is_half(input.type);
     return input.source == nullptr && (as_halves || same_bits(input.type, reducer.reads));
   });
