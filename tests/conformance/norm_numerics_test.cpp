@@ -183,6 +183,7 @@ TEST(NormNumerics, RepeatsBitForBit) {
 TEST(NormNumerics, ComplexElementsNeedOnlyTheirPartsAlignment) {
   auto parts = upload(std::vector<float>(2002, 1.0F));
   // An OpenCL handle counts whole elements, so there this is the buffer's start.
+  // NOLINTNEXTLINE(readability-qualified-auto): there it is no pointer either
   const auto first = sl::detail::handle_cast<std::complex<float>>(parts->data() + 1);
   const auto x = sl::view(first, {1000}, space{});
   EXPECT_TRUE(is_norm(sl::norm(x, 1), 1000 * std::sqrt(2.0L), 1));
