@@ -15,3 +15,8 @@ function(sluice_add_library name)
   target_compile_options(sluice_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
   sluice_own_code(sluice_${name})
 endfunction()
+
+# Makes the current folder's `include` public, in the build tree and once installed.
+function(sluice_add_headers name)
+  target_include_directories(sluice_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+endfunction()

@@ -8,7 +8,7 @@ foreach(space ${spaces})
                                     reduction_numerics_test.cpp reduction_property_test.cpp write_test.cpp
                                     expression_api_test.cpp expression_function_test.cpp
                                     expression_property_test.cpp two_pass_property_test.cpp
-                                    list_test.cpp partial_test.cpp)
+                                    list_test.cpp partial_test.cpp print_test.cpp)
   target_compile_definitions(suite_${space} PUBLIC SLUICE_TEST_SPACE=sluice::${space})
   target_link_libraries(suite_${space} PUBLIC test_support)
   sluice_test_code(suite_${space})

@@ -178,6 +178,8 @@ TEST(Blas, FollowsOneApi) {
   EXPECT_VALUE(sl::blas::iamax(3, data, 2, space{}), 1);
   EXPECT_VALUE(sl::blas::iamin(6, data, 1, space{}, sl::one_based), 4);
   EXPECT_VALUE(sl::blas::nrm2(2, data, 2, space{}), 5);
+  EXPECT_VALUE(sl::blas::nrm2(sl::result<int>(2), data, sl::result<sl::index>(2), space{}), 5);
+  EXPECT_ERROR(sl::blas::asum(sl::iamax(std::vector<float>{}), data, 1, space{}), empty, "iamax");
   EXPECT_VALUE(sl::blas::nrm2(2, data, -2, space{}), 5);
   EXPECT_VALUE(sl::blas::asum(3U, data, 2L, space{}), 11);
   for (const auto& [n, step] : {std::pair{0, 1}, {-1, 1}, {6, 0}, {6, -1}}) {

@@ -23,6 +23,7 @@
 #include <sluice/ops/one_pass.hpp>
 #include <sluice/ops/opnorm.hpp>
 #include <sluice/ops/partial.hpp>
+#include <sluice/ops/print.hpp>
 #include <sluice/ops/reduce.hpp>
 #include <sluice/ops/space.hpp>
 #include <sluice/ops/sums.hpp>

@@ -9,20 +9,35 @@ namespace sluice {
 
 namespace detail {
 
+/// A count or an increment: any integer, or a result of one.
+struct blas_integer {
+  template <integer I>
+  constexpr blas_integer(I number) noexcept : value(static_cast<index>(number)) {}
+  template <integer I>
+  blas_integer(const result<I>& number) noexcept
+      : value(static_cast<index>(number.value_or(0))), failure(error_of(number)) {}
+
+  index value;
+  const error* failure = nullptr;
+};
+
 template <class Value, statistic What, class Handle, class Space, class Options>
-auto blas_reduce(std::string_view operation, index n, Handle data, index step, const Space& space,
-                 const Options& given) ->
+auto blas_reduce(std::string_view operation, blas_integer n, Handle data, blas_integer incx,
+                 const Space& space, const Options& given) ->
     typename results_for<alone<Value>, 1, Space, Options>::result_type {
   static_assert(!has_axes<Options> && !has_keepdims<Options>,
                 "a BLAS call has no axes; reduce a sluice::view");
   static_assert(What >= statistic::iamin || !has_one_based<Options>,
                 "sluice::one_based is for positions");
-  if (const error* failure = error_in_options(given)) return tl::unexpected<error>(*failure);
+  for (const error* failure : {n.failure, incx.failure, error_in_options(given)}) {
+    if (failure != nullptr) return tl::unexpected<error>(*failure);
+  }
+  const index step = incx.value;
   // Only nrm2 takes an increment below 1. Its elements then start at `data` too, in another order.
-  const bool is_empty = n <= 0 || (step <= 0 && What != statistic::norm);
+  const bool is_empty = n.value <= 0 || (step <= 0 && What != statistic::norm);
   const auto x =
       checked(operation, strided<pointee_t<Handle>, 1, Space>(
-                             trusted{}, data, {is_empty ? 0 : n},
+                             trusted{}, data, {is_empty ? 0 : n.value},
                              {static_cast<index>(step < 0 ? 0 - static_cast<std::uint64_t>(step)
                                                           : static_cast<std::uint64_t>(step))},
                              space));
@@ -37,16 +52,15 @@ template <class Function, statistic What>
 struct blas_function {
   template <class Handle, memory_space Space, option... Options>
     requires handle_in<Handle, Space>
-  [[nodiscard]] auto operator()(any_index n, Handle data, any_index incx, const Space& space,
+  [[nodiscard]] auto operator()(blas_integer n, Handle data, blas_integer incx, const Space& space,
                                 const Options&... given) const {
     using value = typename Function::template value<std::remove_const_t<pointee_t<Handle>>>;
     const std::string_view operation = What == statistic::norm ? "nrm2" : Function::name;
-    return blas_reduce<value, What>(operation, n.value, data, incx.value, space,
-                                    detail::bundle(given...));
+    return blas_reduce<value, What>(operation, n, data, incx, space, detail::bundle(given...));
   }
 
   template <element T, option... Options>
-  [[nodiscard]] auto operator()(any_index n, T* data, any_index incx,
+  [[nodiscard]] auto operator()(blas_integer n, T* data, blas_integer incx,
                                 const Options&... given) const {
     return (*this)(n, data, incx, cpu{}, given...);
   }

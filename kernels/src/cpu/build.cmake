@@ -1,0 +1,19 @@
+# The CPU backend, which is part of sluice::kernels.
+find_package(hwy 1.0 CONFIG REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+set(cpu_sources direct.cpp evaluator.cpp list.cpp map.cpp map_formula.cpp memory.cpp reduce.cpp schedule.cpp
+                tile_reducer.cpp)
+set(vector_sources float_kernels.cpp integer_kernels.cpp norm_kernels.cpp pack.cpp quotient.cpp
+                   step_kernels.cpp)
+list(TRANSFORM cpu_sources PREPEND src/cpu/)
+list(TRANSFORM vector_sources PREPEND src/cpu/)
+# These count on the compiler's vectoriser, and read elements as the words and pairs that they are.
+set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS
+                            "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-strict-aliasing;-fno-trapping-math")
+target_sources(sluice_kernels PRIVATE ${vector_sources} ${cpu_sources})
+target_link_libraries(sluice_kernels PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+# Left out: two sets that add nothing here, and those whose vectors have no size known when compiling.
+target_compile_definitions(
+  sluice_kernels
+  PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

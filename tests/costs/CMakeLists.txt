@@ -1,0 +1,3 @@
+sluice_add_test(costs SOURCES costs_test.cpp list_costs_test.cpp
+                LINK sluice_simulated test_support GTest::gmock_main)
+simt_use_in_test(costs)
