@@ -45,18 +45,4 @@ copy_plan plan_fill(const layout& destination, address destination_first,
   return plan_copy(destination, destination_first, repeated, {}, element_size);
 }
 
-quotient_plan plan_quotient(const layout& destination, const layout& dividend,
-                            const layout& divisors) noexcept {
-  quotient_plan plan{.loops = {.rank = destination.rank}, .walks = {}};
-  for (std::size_t axis = 0; axis != destination.rank; ++axis) {
-    plan.loops.extent[axis] = destination.extent[axis];
-    plan.walks[0].stride[axis] = destination.stride[axis];
-    plan.walks[1].stride[axis] = dividend.stride[axis];
-    plan.walks[2].stride[axis] = divisors.stride[axis];
-  }
-  simplify(plan.loops, plan.walks);
-  if (plan.loops.rank == 0) plan.loops = {.rank = 1, .extent = {1}};
-  return plan;
-}
-
 }  // namespace sluice::detail

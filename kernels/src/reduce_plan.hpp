@@ -83,6 +83,19 @@ reduce_plan plan_write(const raw_view<Space>& destination, const operand_list<Sp
   return plan_write(destination.shape, {inputs.data(), inputs.size()});
 }
 
+/// The inputs are the dividend and the divisors.
+template <class Space>
+reduce_plan plan_write(const raw_view<Space>& destination, const raw_quotient<Space>& source) {
+  return plan_write(destination.shape, std::array{source.dividend.shape.stride.data(),
+                                                  source.divisors.shape.stride.data()});
+}
+
+/// The plan for one entry of a list. Its state is merged with others, so no repeat is folded.
+inline reduce_plan plan_entry(const layout& entry, reducer_facts reducer) {
+  reducer.folds_repeats = false;
+  return plan_reduction(entry.extents(), ~0U, std::array{entry.stride.data()}, {}, reducer);
+}
+
 /// Of several reducers that run as one.
 [[nodiscard]] reducer_facts facts_of_both(const reducer_facts& a, const reducer_facts& b) noexcept;
 

@@ -14,10 +14,9 @@ foreach(space ${spaces})
   sluice_test_code(suite_${space})
 endforeach()
 
-find_package(hwy CONFIG REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 sluice_add_test(conformance_cpu SOURCES cpu_main.cpp cpu_test.cpp functor_test.cpp
-                LINK suite_cpu sluice::sluice hwy::hwy OpenMP::OpenMP_CXX)
+                LINK suite_cpu sluice::sluice OpenMP::OpenMP_CXX)
+sluice_use_highway(test_conformance_cpu)
 
 sluice_add_test(conformance_simulated_cuda SOURCES cuda_main.cpp cuda_streams_test.cpp
                 functor_simulated_test.cpp

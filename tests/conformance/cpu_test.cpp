@@ -101,10 +101,25 @@ TEST(Cpu, NothingIsReadBeforeTheFirstElementOrAfterTheLast) {
   munmap(pages, 3 * page);
 }
 
-TEST(Cpu, WorksInsideTheCallersParallelRegion) {
-  const auto x = sl::full({1000, 1000}, 2.0F);
-#pragma omp parallel num_threads(2)
-  EXPECT_VALUE(sl::norm(x), 2000);
+/// They are found without a plan, unless they go into memory.
+TEST(Cpu, SmallRunsInAnyOrderGiveTheBitsOfThePlannedWay) {
+  generator random(14);
+  const auto compare = [&]<class F>(F scale) {
+    const auto rank = static_cast<std::size_t>(random.between(1, 4));
+    const layout shape = random_layout(
+        random, random_extents(random, rank, random.between(1, random.pick({40, 5000}))), true);
+    SCOPED_TRACE(to_string(shape));
+    std::vector<F> cells(static_cast<std::size_t>(buffer_length(shape)));
+    for (F& x : cells) x = static_cast<F>(random.signed_unit()) * scale;
+    const auto x = view_with<4>(cells, shape);
+    for (const double p : {1.0, 2.0, 3.0, sl::inf})
+      EXPECT_VALUE(sl::norm(x, p), elements_of(sl::norm(x, p, sl::keepdims)).at(0)) << p;
+    EXPECT_VALUE(sl::sum(x), elements_of(sl::sum(x, sl::keepdims)).at(0));
+  };
+  for (int round = 0; round != 300; ++round) {
+    compare(random.pick({1.0F, 1.0F, 1e30F, 1e-30F, 0.0F}));
+    compare(random.pick({1.0, 1.0, 1e300, 1e-300}));
+  }
 }
 
 TEST(Cpu, LargeInputsUseTheThreadsAllowed) {

@@ -125,7 +125,9 @@ TEST(Write, ImpossibleArraysAreRefused) {
   EXPECT_ERROR(sl::full({index{1} << 58}, 1.0F, space{}), out_of_memory, "full",
                "1152921504606846976");
   auto one = sl::full({}, 1.0F, space{});
+#ifndef SLUICE_SANITIZED  // a sanitizer's `new` ends the program instead of throwing
   EXPECT_ERROR(sl::to_vector(sl::broadcast_to(one, {index{1} << 58})), out_of_memory, "to_vector");
+#endif
   EXPECT_ERROR(sl::to(space{}, sl::broadcast_to(one, {index{1} << 62})), too_large, "to");
   EXPECT_VALUE(sl::norm(one), 1);
 }

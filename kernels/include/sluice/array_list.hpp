@@ -13,6 +13,21 @@ struct array_list {
   std::span<const raw_view<Space>> entries;
   dtype type;
   bool are_owned;  ///< by Sluice's own arrays, so that each is in the memory that its space names
+
+  /// Calls `use(entry, position)` for those entries.
+  template <class Use>
+  void for_each(Use use) const {
+    for (std::size_t i = 0; i != entries.size(); ++i) {
+      if (entries[i].type == type) use(entries[i], i);
+    }
+  }
+
+  /// Of those entries together.
+  [[nodiscard]] index size() const noexcept {
+    index count = 0;
+    for_each([&](const raw_view<Space>& entry, std::size_t) { count += entry.shape.size(); });
+    return count;
+  }
 };
 
 /// Scales by limit / total if the total is finite and above the limit.

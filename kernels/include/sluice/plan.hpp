@@ -37,14 +37,4 @@ struct copy_plan {
 [[nodiscard]] copy_plan plan_fill(const layout& destination, address destination_first,
                                   std::size_t element_size) noexcept;
 
-/// At least one loop, with the walks of the destination, the dividend and the divisors, in
-/// elements.
-struct quotient_plan {
-  loop_nest loops;
-  std::array<operand_walk, 3> walks;
-};
-
-[[nodiscard]] quotient_plan plan_quotient(const layout& destination, const layout& dividend,
-                                          const layout& divisors) noexcept;
-
 }  // namespace sluice::detail

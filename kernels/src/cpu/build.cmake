@@ -1,10 +1,7 @@
 # The CPU backend, which is part of sluice::kernels.
-find_package(hwy 1.0 CONFIG REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-
 set(cpu_sources direct.cpp evaluator.cpp list.cpp map.cpp map_formula.cpp memory.cpp reduce.cpp schedule.cpp
                 tile_reducer.cpp)
-set(vector_sources float_kernels.cpp integer_kernels.cpp norm_kernels.cpp pack.cpp quotient.cpp
+set(vector_sources float_kernels.cpp integer_kernels.cpp norm_kernels.cpp pack.cpp quotient.cpp small.cpp
                    step_kernels.cpp)
 list(TRANSFORM cpu_sources PREPEND src/cpu/)
 list(TRANSFORM vector_sources PREPEND src/cpu/)
@@ -12,7 +9,8 @@ list(TRANSFORM vector_sources PREPEND src/cpu/)
 set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS
                             "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-strict-aliasing;-fno-trapping-math")
 target_sources(sluice_kernels PRIVATE ${vector_sources} ${cpu_sources})
-target_link_libraries(sluice_kernels PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+sluice_use_highway(sluice_kernels)
+target_link_libraries(sluice_kernels PRIVATE OpenMP::OpenMP_CXX)
 # Left out: two sets that add nothing here, and those whose vectors have no size known when compiling.
 target_compile_definitions(
   sluice_kernels

@@ -22,14 +22,13 @@ struct piece {
 struct list_schedule {
   /// Entries are cut at multiples of `longest` elements.
   list_schedule(const cpu& space, const array_list<cpu>& list, index longest) {
-    for (std::size_t i = 0; i != list.entries.size(); ++i) {
-      if (list.entries[i].type != list.type) continue;
-      const index size = list.entries[i].shape.size();
+    list.for_each([&](const raw_view<cpu>& entry, std::size_t i) {
+      const index size = entry.shape.size();
       for (index chunk = 0; chunk == 0 || chunk < divide_up(size, longest); ++chunk) {
         pieces.push_back({i, chunk, cost});
         cost += entry_cost + std::min(longest, size - chunk * longest);
       }
-    }
+    });
     threads = threads_for(space, std::ssize(pieces), cost, static_cast<index>(size_of(list.type)));
   }
 
@@ -63,9 +62,7 @@ void accumulate(const raw_view<cpu>& x, index chunk, index chunk_length,
     return;
   }
   const reduce_problem<cpu> problem{{}, x.shape.extents(), {{&input, 1}}, ~0U, {}, {}};
-  reducer_facts facts = reducer.facts;
-  facts.folds_repeats = false;  // a state cannot say how often it is repeated
-  reduce_plan plan = plan_reduction(problem, facts);
+  reduce_plan plan = plan_entry(x.shape, reducer.facts);
   schedule work = schedule_for({.threads = 1}, problem, plan, reducers);
   work.chunk_length = chunk_length;
   const cpu_reduction job{problem, plan,
@@ -75,19 +72,12 @@ void accumulate(const raw_view<cpu>& x, index chunk, index chunk_length,
   tile_reducer(job, 0, buffer.data()).accumulate(chunk, state);
 }
 
-index elements_of(const array_list<cpu>& list) {
-  index count = 0;
-  for (const raw_view<cpu>& entry : list.entries)
-    count += entry.type == list.type ? entry.shape.size() : 0;
-  return count;
-}
-
 }  // namespace
 
 result<void> backend<cpu>::reduce_list(const array_list<cpu>& list, const reducer_choice& choice,
                                        const raw_view<cpu>& output) const {
   if (auto valid = check_threads(list.operation, space); !valid) return valid;
-  const index elements = elements_of(list);
+  const index elements = list.size();
   const index chunk_length =
       divide_up(elements / smallest_chunk + 1, cpu_tuning::most_chunks) * smallest_chunk;
   const list_schedule work(space, list, chunk_length);
@@ -130,14 +120,15 @@ result<void> backend<cpu>::clip_list(const array_list<cpu>& list,
   // A large array is shared between the threads, and of the others each thread has some.
   const index largest = 8 * cpu_tuning::bytes_per_thread / static_cast<index>(size_of(list.type));
   std::vector<raw_view<cpu>> small;
-  for (const raw_view<cpu>& entry : list.entries) {
-    if (entry.type != list.type) continue;
+  result<void> done;
+  list.for_each([&](const raw_view<cpu>& entry, std::size_t) {
     if (entry.shape.size() <= largest) {
       small.push_back(entry);
-    } else if (auto done = clip(space, entry); !done) {
-      return done;
+    } else if (done) {
+      done = clip(space, entry);
     }
-  }
+  });
+  if (!done) return done;
   std::vector<result<void>> outcomes(small.size());
   list_schedule(space, {list.operation, small, list.type, false}, largest)
       .for_each_piece([&](std::size_t n) { outcomes[n] = clip({.threads = 1}, small[n]); });

@@ -4,6 +4,7 @@
 #include "cpu/cursor.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/threads.hpp"
+#include "reduce_plan.hpp"
 
 namespace sluice::detail {
 namespace {
@@ -21,8 +22,13 @@ void divide_run(const Value* in, const norm_divisor<real_of<Value>>* by, index b
   }
 }
 
+// The plan's walks.
+constexpr std::size_t dividend = 0;
+constexpr std::size_t divisor = 1;
+constexpr std::size_t written = 3;
+
 template <class Value, class Stored = Value>
-void divide_chunk(const quotient_plan& plan, std::byte* destination,
+void divide_chunk(const reduce_plan& plan, std::byte* destination,
                   const raw_quotient<cpu>& quotient, index first, index count) {
   constexpr index capacity = cpu_tuning::tile_bytes / sizeof(Value);
   std::array<Value, capacity> tile;
@@ -30,17 +36,19 @@ void divide_chunk(const quotient_plan& plan, std::byte* destination,
   const packer pack = packer_for(x.type, dtype_of_value<Value>);
   const auto* divisors =
       reinterpret_cast<const norm_divisor<real_of<Value>>*>(quotient.divisors.data);
-  for (cursor walk(plan.loops, plan.walks, first, count); !walk.done();) {
+  for (cursor walk(plan.loops, {plan.walks.data(), plan.walks.size()}, first, count);
+       !walk.done();) {
     const auto [rows, columns] = walk.next(capacity, capacity);
     const index* offset = walk.offsets();
-    pack({x.data + offset[1] * static_cast<index>(x.element_size()), rows, columns,
-          walk.row_stride(1), walk.column_stride(1)},
+    pack({x.data + offset[dividend] * static_cast<index>(x.element_size()), rows, columns,
+          walk.row_stride(dividend), walk.column_stride(dividend)},
          reinterpret_cast<std::byte*>(tile.data()));
     for (index r = 0; r != rows; ++r) {
-      divide_run(tile.data() + r * columns, divisors + offset[2] + r * walk.row_stride(2),
-                 walk.column_stride(2),
-                 reinterpret_cast<Stored*>(destination) + offset[0] + r * walk.row_stride(0),
-                 walk.column_stride(0), columns);
+      divide_run(
+          tile.data() + r * columns, divisors + offset[divisor] + r * walk.row_stride(divisor),
+          walk.column_stride(divisor),
+          reinterpret_cast<Stored*>(destination) + offset[written] + r * walk.row_stride(written),
+          walk.column_stride(written), columns);
     }
   }
 }
@@ -50,8 +58,7 @@ void divide_chunk(const quotient_plan& plan, std::byte* destination,
 result<void> backend<cpu>::map(std::string_view operation, const raw_view<cpu>& destination,
                                const raw_quotient<cpu>& quotient) const {
   if (auto valid = check_threads(operation, space); !valid) return valid;
-  const quotient_plan plan =
-      plan_quotient(destination.shape, quotient.dividend.shape, quotient.divisors.shape);
+  const reduce_plan plan = plan_write(destination, quotient);
   const auto kernel = destination.type == dtype::float16 ? divide_chunk<float, float16>
                       : destination.type == dtype::bfloat16
                           ? divide_chunk<float, bfloat16>

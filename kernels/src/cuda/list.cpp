@@ -19,9 +19,7 @@ class list_table {
   list_table(const array_list<cuda>& list, dtype read_as, bool has_packs)
       : size_(static_cast<index>(size_of(read_as))), has_packs_(has_packs) {
     entries_.reserve(list.entries.size() + 1);
-    for (std::size_t i = 0; i != list.entries.size(); ++i) {
-      if (list.entries[i].type == list.type) add(list.entries[i], static_cast<u32>(i));
-    }
+    list.for_each([&](const raw_view<cuda>& x, std::size_t i) { add(x, static_cast<u32>(i)); });
     entries_.emplace_back().first_round = rounds_;
   }
 
@@ -82,13 +80,13 @@ class list_table {
 };
 
 result<void> check_entries(const call& current, const array_list<cuda>& list) {
-  for (const raw_view<cuda>& entry : list.entries) {
+  result<void> valid;
+  list.for_each([&](const raw_view<cuda>& entry, std::size_t) {
     // Asking the runtime about each of thousands would take longer than the kernel does.
     const bool is_known = list.are_owned && entry.space.device == current.device();
-    if (is_known || entry.type != list.type || entry.shape.size() == 0) continue;
-    if (auto reachable = current.check_reachable(entry.data); !reachable) return reachable;
-  }
-  return {};
+    if (valid && !is_known && entry.shape.size() != 0) valid = current.check_reachable(entry.data);
+  });
+  return valid;
 }
 
 /// A graph would keep a host address, so under capture the table goes in the parameters of kernels.

@@ -100,12 +100,11 @@ result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>
     if (destination.shape.size() == 0) return {};
     if (auto reachable = current.check_reachable(destination.data); !reachable) return reachable;
     const std::array operands{&quotient.dividend, &quotient.divisors, &destination};
-    const quotient_plan plan =
-        plan_quotient(destination.shape, quotient.dividend.shape, quotient.divisors.shape);
+    const reduce_plan plan = plan_write(destination, quotient);
     std::array<gpu::track, 3> tracks{};
     for (std::size_t i = 0; i != 3; ++i) {
-      tracks[i] = gpu::track_of(plan.loops, plan.walks[(i + 1) % 3], operands[i]->data,
-                                static_cast<index>(operands[i]->element_size()));
+      tracks[i] = gpu::track_of(plan.loops, i < 2 ? plan.walks[i] : plan.walks.back(),
+                                operands[i]->data, static_cast<index>(operands[i]->element_size()));
     }
     const dtype type = quotient.dividend.type;
     const auto size = static_cast<u32>(size_of(type));

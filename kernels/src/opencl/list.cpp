@@ -54,9 +54,7 @@ class batch_list {
 
 std::vector<ocl::buffer_range> ranges_of(const array_list<opencl>& list) {
   std::vector<ocl::buffer_range> ranges;
-  for (const raw_view<opencl>& entry : list.entries) {
-    if (entry.type == list.type) ranges.push_back(ocl::range_of(entry));
-  }
+  list.for_each([&](const auto& entry, std::size_t) { ranges.push_back(ocl::range_of(entry)); });
   return ranges;
 }
 
@@ -85,14 +83,9 @@ result<void> with_kernel(const opencl& space, const array_list<opencl>& list, ch
 
 /// On average.
 index elements_of_a_launch(const ocl::kernel_spec& spec, const array_list<opencl>& list) {
-  index elements = 0;
   std::unordered_set<cl_mem> buffers;
-  for (const raw_view<opencl>& x : list.entries) {
-    if (x.type != list.type) continue;
-    elements += x.shape.size();
-    buffers.insert(x.data.buffer);
-  }
-  return elements / static_cast<index>(divide_up(buffers.size(), spec.list_buffers));
+  list.for_each([&](const auto& entry, std::size_t) { buffers.insert(entry.data.buffer); });
+  return list.size() / static_cast<index>(divide_up(buffers.size(), spec.list_buffers));
 }
 
 result<void> reduce_entries(const call& current, const ocl::kernel_spec& spec,
@@ -101,17 +94,13 @@ result<void> reduce_entries(const call& current, const ocl::kernel_spec& spec,
   const bool of_each = output.shape.rank == 1;
   const auto size = static_cast<index>(output.element_size());
   const index elements = elements_of_a_launch(spec, list);
-  reducer_facts facts = spec.reducers[0].facts;
-  facts.folds_repeats = false;  // a state cannot say how often it is repeated
 
   batch_list reading(spec);
   std::vector<ocl::job> merging;
   index states = 0;
-  for (index i = -1; const raw_view<opencl>& x : list.entries) {
-    ++i;
-    if (x.type != list.type) continue;
-    const index* strides = x.shape.stride.data();
-    const reduce_plan plan = plan_reduction(x.shape.extents(), ~0U, {&strides, 1}, {}, facts);
+  list.for_each([&](const raw_view<opencl>& x, std::size_t position) {
+    const auto i = static_cast<index>(position);
+    const reduce_plan plan = plan_entry(x.shape, spec.reducers[0].facts);
     ocl::job work = ocl::job_of_entry(spec, plan, elements, kernel.limits());
     work.tracks.push_back(
         {output.data.offset + (of_each ? i * output.shape.stride[0] * size : 0), size, {}});
@@ -120,7 +109,7 @@ result<void> reduce_entries(const call& current, const ocl::kernel_spec& spec,
     if (of_each && work.share.splits > 1)
       merging.push_back(ocl::merging_job(spec, work, kernel.limits()));
     reading.add(std::move(work), x, false);
-  }
+  });
   if (!of_each) {
     ocl::job all = reading.all[0].jobs[0];
     all.share.splits = states;
@@ -190,13 +179,13 @@ result<void> backend<opencl>::clip_list(const array_list<opencl>& list,
       },
       [&](const call& /*current*/, const ocl::kernel_spec& spec, const ocl::launcher& kernel) {
         batch_list writing(spec);
-        for (const raw_view<opencl>& x : list.entries) {
-          if (x.type != list.type || x.shape.size() == 0) continue;
+        list.for_each([&](const raw_view<opencl>& x, std::size_t) {
+          if (x.shape.size() == 0) return;
           const index* strides = x.shape.stride.data();
           writing.add(
               ocl::job_of_write(spec, plan_write(x.shape, {&strides, 1}), 0, kernel.limits()), x,
               true);
-        }
+        });
         return writing.launch(kernel, nullptr, nullptr);
       });
 }

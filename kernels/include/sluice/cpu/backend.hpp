@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sluice/array_list.hpp>
+#include <sluice/cpu/small.hpp>
 #include <sluice/cpu/user_reducer.hpp>
 #include <sluice/reduce_primitive.hpp>
 
@@ -30,6 +31,21 @@ struct backend<cpu> {
   [[nodiscard]] result<std::vector<fact>> explain(std::string_view operation,
                                                   const raw_view<cpu>& destination,
                                                   const operand_list<cpu>& source) const;
+
+  /// The result of a whole reduction, if that is quicker to find than to plan.
+  template <class F>
+    requires std::is_same_v<F, float> || std::is_same_v<F, double>
+  [[nodiscard]] small_result<F> shortcut(const reducer_choice& choice, index_span extents,
+                                         const operand_list<cpu>& inputs) const noexcept {
+    if (inputs.size() != 1 || inputs.recipe != nullptr || space.threads < 0) return {};
+    const reduce_operand<cpu>& x = inputs.front();
+    if (x.source != nullptr || x.type != dtype_of<F>) return {};
+    const F* first = handle_cast<const F>(x.data);
+    if (!x.is_one_run) return reduce_small(choice, first, extents, x.strides);
+    index count = 1;
+    for (const index extent : extents) count *= extent;
+    return reduce_small(choice, first, count);
+  }
 
   [[nodiscard]] result<void> reduce(const reduce_problem<cpu>& problem, choice_list choices) const;
   [[nodiscard]] result<void> reduce(const reduce_problem<cpu>& problem,

@@ -97,36 +97,42 @@ result<void> set_element(const call_site& site, Argument& argument, const Value&
   }
 }
 
-}  // namespace detail
-
-// The guard's default follows the caller's NDEBUG. Each setting has its own namespace, so files
+// The guard's default follows the caller's NDEBUG. Each setting has its own namespaces, so files
 // that differ in it define different functions and can be linked together.
 #ifdef NDEBUG
+inline namespace with_ndebug {
+inline constexpr scalar_indexing default_mode = scalar_indexing::allow;
+#else
+inline namespace without_ndebug {
+inline constexpr scalar_indexing default_mode = scalar_indexing::error;
+#endif
+}  // inline namespace
+}  // namespace detail
+
+#ifdef NDEBUG
 inline namespace release_caller {
-inline constexpr scalar_indexing default_scalar_indexing = scalar_indexing::allow;
 #else
 inline namespace debug_caller {
-inline constexpr scalar_indexing default_scalar_indexing = scalar_indexing::error;
 #endif
 
 template <array_argument X, detail::index_argument... Is>
   requires(rank_v<X> == 1 + sizeof...(Is))
 [[nodiscard]] auto get(const X& x, detail::located_index first, const Is&... others) {
-  return detail::get_element({first.where, default_scalar_indexing}, x,
+  return detail::get_element({first.where, detail::default_mode}, x,
                              detail::position_of(first, others...));
 }
 
 template <array_argument X>
   requires(rank_v<X> == 0)
 [[nodiscard]] auto get(const X& x, std::source_location where = std::source_location::current()) {
-  return detail::get_element({where, default_scalar_indexing}, x, std::array<index, 0>{});
+  return detail::get_element({where, detail::default_mode}, x, std::array<index, 0>{});
 }
 
 template <detail::destination_argument X, class Value, detail::index_argument... Is>
   requires(rank_v<X> == 1 + sizeof...(Is) && detail::scalar<detail::value_of<Value>>)
 [[nodiscard]] result<void> set(X&& x, const Value& value, detail::located_index first,
                                const Is&... others) {
-  return detail::set_element({first.where, default_scalar_indexing}, x, value,
+  return detail::set_element({first.where, detail::default_mode}, x, value,
                              detail::position_of(first, others...));
 }
 
@@ -134,7 +140,7 @@ template <detail::destination_argument X, class Value>
   requires(rank_v<X> == 0 && detail::scalar<detail::value_of<Value>>)
 [[nodiscard]] result<void> set(X&& x, const Value& value,
                                std::source_location where = std::source_location::current()) {
-  return detail::set_element({where, default_scalar_indexing}, x, value, std::array<index, 0>{});
+  return detail::set_element({where, detail::default_mode}, x, value, std::array<index, 0>{});
 }
 
 }  // inline namespace

@@ -6,10 +6,6 @@
 
 namespace sluice {
 
-/// What a user's function is given for such an element.
-template <element T>
-using argument_t = std::conditional_t<detail::half_precision<T>, float, T>;
-
 /// A type with a `state`, `identity`, `merge` and `finish`. docs/reductions.md has the rest.
 template <class R>
 concept reducer = requires(const R& own, const typename R::state& state) {
@@ -23,6 +19,10 @@ concept reducer = requires(const R& own, const typename R::state& state) {
 struct no_init {};
 
 namespace detail {
+
+/// What a user's function is given for such an element.
+template <element T>
+using argument_t = std::conditional_t<half_precision<T>, float, T>;
 
 template <class R, class Value>
 concept accumulates_with_index = requires(const R& own, typename R::state& state, Value x) {

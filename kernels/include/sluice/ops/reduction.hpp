@@ -128,6 +128,11 @@ struct reduction {
 
   result_type run(const backend<Space>& runner, index_span extents, operands inputs) const {
     if constexpr (reduces_whole_to_host<Options>) {
+      using value = typename result_type::value_type;
+      if constexpr (requires { runner.template shortcut<value>(what, extents, inputs); }) {
+        const auto quick = runner.template shortcut<value>(what, extents, inputs);
+        if (quick.is_found) return quick.value;
+      }
       if (needs_elements(what)) {
         if (const auto valid = check_has_elements(operation, extents, every_axis(Rank)); !valid)
           return pass_on(valid);
