@@ -2,5 +2,6 @@
 if(SLUICE_SANITIZE)
   set(sanitize -fsanitize=${SLUICE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitize}>")
+  add_compile_definitions(SLUICE_SANITIZED)
   add_link_options(-fsanitize=${SLUICE_SANITIZE})
 endif()

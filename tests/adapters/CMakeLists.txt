@@ -2,7 +2,6 @@
 set(extras ${PROJECT_SOURCE_DIR}/build/extras/include)
 set(everything sluice::sluice test_support GTest::gmock_main)
 
-find_package(Eigen3 3.4 CONFIG REQUIRED)
 sluice_add_test(adapters SOURCES dlpack_test.cpp eigen_test.cpp std_test.cpp LINK ${everything} Eigen3::Eigen)
 
 if(EXISTS ${extras}/dlpack/dlpack.h)

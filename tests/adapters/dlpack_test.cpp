@@ -48,6 +48,12 @@ TEST_F(Dlpack, MalformedTensorsAreNamed) {
   EXPECT_ERROR(sl::from_dlpack(tensor), invalid_argument, "-5");
 }
 
+TEST_F(Dlpack, AnEmptyTensorIsExportedWithNullData) {
+  const auto exported = sl::to_dlpack(sl::view(cells.data(), {0}));
+  ASSERT_OK(exported);
+  EXPECT_EQ((*exported)->dl_tensor.data, nullptr);
+}
+
 TEST_F(Dlpack, EveryElementTypeMakesTheRoundTrip) {
   boost::mp11::mp_for_each<sl::detail::element_types>([]<class T>(T) {
     std::array<T, 4> values{};

@@ -1,6 +1,8 @@
 set(real_backends sluice::sluice test_support GTest::gmock_main)
 sluice_add_test(user_types SOURCES any_view_test.cpp overrides_test.cpp user_types_test.cpp LINK ${real_backends})
 sluice_add_test(heap SOURCES heap_test.cpp LINK ${real_backends})
+sluice_add_test(threads SOURCES threads_test.cpp LINK ${real_backends} OpenMP::OpenMP_CXX)
+set_property(TEST threads APPEND PROPERTY ENVIRONMENT ${SLUICE_TEST_CACHES})
 sluice_add_test(absent SOURCES absent_test.cpp LINK ${real_backends})
 set_tests_properties(absent PROPERTIES ENVIRONMENT
                      "CUDA_VISIBLE_DEVICES=-1;OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_vendors/;OCL_ICD_FILENAMES=")

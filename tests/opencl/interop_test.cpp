@@ -78,6 +78,18 @@ TEST_F(OpenCl, AnApplicationsBufferIsViewedAtAnOffset) {
   EXPECT_THAT(after, ElementsAre(9, 6, 9, -8, 9));
 }
 
+TEST_F(OpenCl, ABufferThatTheHostMayNotTouchIsReachedThroughACopy) {
+  const application own;
+  for (const cl_mem_flags flags : std::array<cl_mem_flags, 3>{
+           CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY}) {
+    const cl::Buffer memory = own.buffer({1, 2, 3}, flags);
+    const auto x = sl::view(handle{memory(), 1}, {2}, own.space());
+    EXPECT_THAT(elements_of(x), ElementsAre(2, 3));
+    EXPECT_OK(sl::copy(x, std::array{4.0F, 5.0F}));
+    EXPECT_THAT(elements_of(x), ElementsAre(4, 5));
+  }
+}
+
 TEST_F(OpenCl, OperandsFromDifferentContextsAreRefused) {
   const application own;
   auto theirs = sl::full({2}, 1.0F, own.space());

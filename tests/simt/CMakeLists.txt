@@ -1,6 +1,6 @@
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
-add_library(simt STATIC blocks.cpp libraries.cpp machine.cpp memory.cpp streams.cpp)
+add_library(simt STATIC blocks.cpp fiber.cpp libraries.cpp machine.cpp memory.cpp streams.cpp)
 target_include_directories(simt PUBLIC include)
 target_compile_features(simt PUBLIC cxx_std_20)
 target_link_libraries(simt PRIVATE Boost::context ${CMAKE_DL_LIBS})
@@ -25,6 +25,8 @@ add_library(simt_nvrtc MODULE nvrtc.cpp)
 target_compile_features(simt_nvrtc PRIVATE cxx_std_20)
 target_compile_definitions(simt_nvrtc PRIVATE SIMT_COMPILER="${CMAKE_CXX_COMPILER}"
                                               SIMT_INCLUDE="${CMAKE_CURRENT_SOURCE_DIR}/include")
+# Like NVRTC it is not instrumented: the backend calls it through pointers of its own types.
+target_compile_options(simt_nvrtc PRIVATE -fno-sanitize=all)
 sluice_own_code(simt_nvrtc)
 add_dependencies(sluice_simulated_cuda simt_nvrtc)
 
@@ -43,6 +45,10 @@ sluice_add_test(simulator SOURCES simulator_test.cpp LINK simt GTest::gmock_main
 sluice_add_test(simulated_backend SOURCES faults_test.cpp generated_kernels_test.cpp
                 LINK sluice_simulated test_support GTest::gmock_main)
 simt_use_in_test(simulated_backend)
+
+sluice_add_test(each_failure SOURCES each_failure_test.cpp LINK sluice_simulated test_support GTest::gmock_main)
+simt_use_in_test(each_failure)
+sluice_add_test(lifetimes SOURCES lifetimes_test.cpp LINK sluice_simulated test_support GTest::gmock_main)
 
 add_executable(simulated_poisson ${PROJECT_SOURCE_DIR}/docs/examples/poisson.cpp)
 target_link_libraries(simulated_poisson PRIVATE sluice_simulated)

@@ -3,25 +3,21 @@
 // Blocks run one at a time in a random order. Within a block, warps take turns in a random order
 // and each runs all the way to the next barrier, the schedule most likely to expose a missing one.
 #include <algorithm>
-#include <boost/context/fiber.hpp>
-#include <boost/context/pooled_fixedsize_stack.hpp>
 #include <numeric>
 #include <span>
 
+#include "fiber.hpp"
 #include "machine.hpp"
 
 namespace simt::detail {
 namespace {
-
-namespace context = boost::context;
 
 constexpr std::size_t warp_size = 32;
 
 enum class status : std::uint8_t { ready, at_shuffle, at_barrier, finished };
 
 struct lane {
-  context::fiber own;
-  context::fiber scheduler;
+  fiber* own = nullptr;
   unsigned number = 0;
   status state = status::ready;
   unsigned offered = 0;
@@ -30,11 +26,23 @@ struct lane {
 };
 
 lane* running = nullptr;
+const task* running_body = nullptr;
 
 void yield(status reason) {
-  lane& self = *running;
-  self.state = reason;
-  self.scheduler = std::move(self.scheduler).resume();
+  running->state = reason;
+  running->own->suspend();
+}
+
+/// The same fiber is this thread of every block.
+fiber& fiber_of(unsigned thread) {
+  static auto& fibers = *new std::deque<fiber>;
+  while (fibers.size() <= thread) {
+    fibers.emplace_back([] {
+      (*running_body)();
+      yield(status::finished);
+    });
+  }
+  return fibers[thread];
 }
 
 std::vector<unsigned> shuffled_numbers(std::size_t count) {
@@ -52,7 +60,7 @@ void run_warp(std::span<lane> warp) {
       if (warp[i].state != status::ready) continue;
       running = &warp[i];
       threadIdx = dim3(running->number, 0, 0);
-      warp[i].own = std::move(warp[i].own).resume();
+      running->own->resume();
     }
     const auto shuffling = std::ranges::count(warp, status::at_shuffle, &lane::state);
     if (shuffling == 0) return;
@@ -66,18 +74,10 @@ void run_warp(std::span<lane> warp) {
   }
 }
 
-void run_block(unsigned threads, const task& thread_body) {
-  static auto& stacks = *new context::pooled_fixedsize_stack(std::size_t{65} << 10U);
+void run_block(unsigned threads) {
   std::vector<lane> lanes(threads);
   for (unsigned number = 0; number != threads; ++number) {
-    lane& self = lanes[number];
-    self.number = number;
-    self.own = context::fiber(std::allocator_arg, stacks, [&](context::fiber&& scheduler) {
-      self.scheduler = std::move(scheduler);
-      thread_body();
-      self.state = status::finished;
-      return std::move(self.scheduler);
-    });
+    lanes[number] = {.own = &fiber_of(number), .number = number};
   }
   for (std::size_t waiting = threads; waiting != 0;) {
     for (const unsigned warp : shuffled_numbers((threads + warp_size - 1) / warp_size)) {
@@ -114,11 +114,12 @@ unsigned shuffle_down(unsigned mask, unsigned word, unsigned distance) {
 void run_grid(dim3 grid, dim3 block, const task& thread_body) {
   gridDim = grid;
   blockDim = block;
+  running_body = &thread_body;
   for (const unsigned number : shuffled_numbers(grid.x)) {
     if (the_machine().fault != cudaSuccess) return;
     blockIdx = dim3(number, 0, 0);
     ++the_machine().counted.blocks;
-    run_block(block.x, thread_body);
+    run_block(block.x);
   }
 }
 

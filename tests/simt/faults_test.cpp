@@ -7,30 +7,6 @@
 
 namespace {
 
-TEST(Faults, EveryRuntimeFailureInANormIsAnErrorAndTheNextCallIsRight) {
-  const auto x = sl::full({40000}, 2.0F, sl::cuda{});
-  ASSERT_VALUE(sl::norm(x), 400);
-  // A failure discards the workspace, so the later rounds fail its creation too.
-  for (const bool warm : {true, false}) {
-    std::int64_t call = 1;
-    for (;; ++call) {
-      if (!warm) {
-        simt::fail_call(6);
-        ASSERT_FALSE(sl::norm(x));
-      }
-      simt::fail_call(call);
-      const auto outcome = sl::norm(x);
-      simt::fail_call(0);
-      EXPECT_EQ(cudaGetLastError(), cudaSuccess);
-      const std::int64_t live = simt::live_allocations();
-      ASSERT_VALUE(sl::norm(x), 400) << "after failing call " << call;
-      EXPECT_LE(live, simt::live_allocations());
-      if (outcome) break;
-    }
-    EXPECT_GT(call, warm ? 7 : 11);
-  }
-}
-
 TEST(Faults, ARuntimeFailureInAReductionToTheDeviceIsAnErrorOrHarmless) {
   const auto x = sl::full({40000}, 2.0F, sl::cuda{});
   auto out = sl::zeros<float>({}, sl::cuda{});
@@ -58,7 +34,25 @@ TEST(Faults, TheCallersEarlierErrorIsNeitherBlamedNorSwallowed) {
   const auto x = sl::full({4}, 2.0F, sl::cuda{});
   ASSERT_EQ(cudaSetDevice(99), cudaErrorInvalidDevice);
   EXPECT_VALUE(sl::norm(x), 4);
+  EXPECT_ERROR(sl::norm(x, sl::axes{2}), out_of_bounds, "axis 2");
   EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidDevice);
+}
+
+TEST(Faults, ADeviceWithNoUsableCodeIsToldWhichFlagToSet) {
+  const auto x = sl::full({4}, 2.0F, sl::cuda{});
+  for (const cudaError_t why : {cudaErrorNoKernelImageForDevice, cudaErrorInvalidDeviceFunction,
+                                cudaErrorUnsupportedPtxVersion, cudaErrorJitCompilerNotFound,
+                                cudaErrorJitCompilationDisabled}) {
+    for (std::int64_t call = 1;; ++call) {
+      simt::fail_call(call, why);
+      const auto outcome = sl::norm(x);
+      simt::fail_call(0);
+      ASSERT_FALSE(outcome) << "no launch was reached";
+      if (simt::failed_call().find("launch") == std::string::npos) continue;
+      EXPECT_ERROR(outcome, unsupported, "norm", "CMAKE_CUDA_ARCHITECTURES");
+      break;
+    }
+  }
 }
 
 TEST(Faults, AHostPointerInTheDeviceSpaceIsRefusedBeforeAKernelRuns) {

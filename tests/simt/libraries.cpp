@@ -22,7 +22,9 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code, void* 
     if (write(file, code, size) != static_cast<ssize_t>(size)) return cudaErrorMemoryAllocation;
     *library = static_cast<cudaLibrary_t>(
         dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW | RTLD_LOCAL));
-    return *library != nullptr ? cudaSuccess : cudaErrorInvalidKernelImage;
+    if (*library == nullptr) return cudaErrorInvalidKernelImage;
+    ++the_machine().handles;
+    return cudaSuccess;
   });
 }
 
@@ -35,7 +37,10 @@ cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t library, co
 }
 
 cudaError_t cudaLibraryUnload(cudaLibrary_t library) {
-  return runtime_call([&] { return dlclose(library) == 0 ? cudaSuccess : cudaErrorInvalidValue; });
+  return runtime_call([&] {
+    --the_machine().handles;
+    return dlclose(library) == 0 ? cudaSuccess : cudaErrorInvalidValue;
+  });
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,

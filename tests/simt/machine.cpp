@@ -19,13 +19,17 @@ detail::machine& detail::the_machine() {
   return *instance;
 }
 
-cudaError_t detail::runtime_call(const std::function<cudaError_t()>& body) {
+cudaError_t detail::runtime_call(const std::function<cudaError_t()>& body,
+                                 std::source_location caller) {
   machine& m = the_machine();
   const std::scoped_lock lock(m.mutex);
   ++m.counted.calls;
   const bool planted = --m.calls_until_failure == 0;
-  const cudaError_t status = planted ? m.planted_error : body();
-  if (status != cudaSuccess) last_error = status;
+  if (planted) m.failed_call = caller.function_name();
+  const cudaError_t status = m.is_unloaded ? cudaErrorCudartUnloading
+                             : planted     ? m.planted_error
+                                           : body();
+  if (status != cudaSuccess && status != cudaErrorNotReady) last_error = status;
   return status;
 }
 
@@ -48,6 +52,11 @@ std::int64_t live_allocations() {
   return static_cast<std::int64_t>(the_machine().allocations.size());
 }
 
+std::int64_t live_resources() {
+  const std::scoped_lock lock(the_machine().mutex);
+  return std::ssize(the_machine().allocations) + the_machine().handles;
+}
+
 void seed(std::uint64_t value) {
   const std::scoped_lock lock(the_machine().mutex);
   the_machine().random.seed(value);
@@ -57,6 +66,17 @@ void fail_call(std::int64_t n, cudaError_t error) {
   const std::scoped_lock lock(the_machine().mutex);
   the_machine().calls_until_failure = n;
   the_machine().planted_error = error;
+  if (n != 0) the_machine().failed_call.clear();
+}
+
+std::string failed_call() {
+  const std::scoped_lock lock(the_machine().mutex);
+  return the_machine().failed_call;
+}
+
+void unload() {
+  const std::scoped_lock lock(the_machine().mutex);
+  the_machine().is_unloaded = true;
 }
 
 std::string take_fault() {

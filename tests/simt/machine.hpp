@@ -10,6 +10,7 @@
 #include <random>
 #include <set>
 #include <simt.hpp>
+#include <source_location>
 #include <unordered_set>
 #include <vector>
 
@@ -56,12 +57,15 @@ struct machine {
 
   std::int64_t calls_until_failure = 0;
   cudaError_t planted_error = cudaSuccess;
+  std::string failed_call;
+  bool is_unloaded = false;
   cudaError_t fault = cudaSuccess;
   std::string fault_text;
 
   std::map<std::uintptr_t, allocation> allocations;
   allocation* last_used = nullptr;
   std::size_t bytes_in_use = 0;
+  std::int64_t handles = 0;  ///< of events, pools and libraries
   std::unordered_set<std::uintptr_t> loaded_sectors;
   std::unordered_set<std::uintptr_t> stored_sectors;
 
@@ -74,7 +78,8 @@ machine& the_machine();
 inline thread_local int current_device = 0;
 
 /// Runs a runtime call under the lock, unless it is due to fail.
-cudaError_t runtime_call(const std::function<cudaError_t()>& body);
+cudaError_t runtime_call(const std::function<cudaError_t()>& body,
+                         std::source_location caller = std::source_location::current());
 
 void raise_fault(cudaError_t error, const std::string& text);
 

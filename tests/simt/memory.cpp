@@ -23,6 +23,7 @@ constexpr std::uintptr_t sector_bytes = 32;
 
 char* arena = nullptr;
 std::size_t arena_used = 0;
+struct sigaction earlier_action;
 
 std::uintptr_t number_of(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
@@ -31,7 +32,10 @@ bool in_arena(const void* address) {
 }
 
 void on_segmentation_fault(int /*signal*/, siginfo_t* info, void* /*context*/) {
-  if (!in_arena(info->si_addr)) return;  // the access repeats, with the default handler
+  if (!in_arena(info->si_addr)) {
+    sigaction(SIGSEGV, &earlier_action, nullptr);  // perhaps a sanitizer's; the access repeats
+    return;
+  }
   constexpr std::string_view text = "simt: device memory was dereferenced directly\n";
   [[maybe_unused]] const auto written = write(STDERR_FILENO, text.data(), text.size());
   std::abort();
@@ -45,8 +49,8 @@ void* reserve_addresses(std::size_t bytes) {
     arena = static_cast<char*>(range);
     struct sigaction action{};
     action.sa_sigaction = on_segmentation_fault;
-    action.sa_flags = static_cast<int>(SA_SIGINFO | SA_RESETHAND);
-    sigaction(SIGSEGV, &action, nullptr);
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    sigaction(SIGSEGV, &action, &earlier_action);
   }
   const std::size_t first = arena_used + granule;
   arena_used = first + (bytes + granule - 1) / granule * granule;
@@ -165,6 +169,7 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
         properties->location.type != cudaMemLocationTypeDevice) {
       return cudaErrorInvalidValue;
     }
+    ++the_machine().handles;
     *pool = new CUmemPoolHandle_st{properties->location.id};
     return cudaSuccess;
   });
@@ -178,6 +183,7 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*attrib
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
   return runtime_call([&] {
+    --the_machine().handles;
     delete pool;
     return cudaSuccess;
   });

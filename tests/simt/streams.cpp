@@ -15,11 +15,14 @@ CUstream_st* find_stream(cudaStream_t stream) {
   return m.streams.contains(stream) ? stream : nullptr;
 }
 
-cudaError_t with_stream(cudaStream_t stream, const std::function<cudaError_t(CUstream_st&)>& body) {
-  return runtime_call([&] {
-    CUstream_st* found = find_stream(stream);
-    return found != nullptr ? body(*found) : cudaErrorInvalidResourceHandle;
-  });
+cudaError_t with_stream(cudaStream_t stream, const std::function<cudaError_t(CUstream_st&)>& body,
+                        std::source_location caller = std::source_location::current()) {
+  return runtime_call(
+      [&] {
+        CUstream_st* found = find_stream(stream);
+        return found != nullptr ? body(*found) : cudaErrorInvalidResourceHandle;
+      },
+      caller);
 }
 
 void finish(CUstream_st& stream) {
@@ -101,6 +104,12 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  {
+    // A real wait fails because the work did, so none is left to run after a planted failure.
+    const std::scoped_lock lock(the_machine().mutex);
+    CUstream_st* found = find_stream(stream);
+    if (the_machine().calls_until_failure == 1 && found != nullptr) finish(*found);
+  }
   return with_stream(stream, [](CUstream_st& found) {
     if (found.capture != cudaStreamCaptureStatusNone) {
       found.capture = cudaStreamCaptureStatusInvalidated;
@@ -122,6 +131,7 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
   return runtime_call([&] {
+    ++the_machine().handles;
     *event = new CUevent_st;
     return cudaSuccess;
   });
@@ -136,13 +146,15 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  const std::scoped_lock lock(the_machine().mutex);
-  if (const cudaError_t refused = refuse_during_capture()) return refused;
-  return event->pending.expired() ? cudaSuccess : cudaErrorNotReady;
+  return runtime_call([&] {
+    if (const cudaError_t refused = refuse_during_capture()) return refused;
+    return event->pending.expired() ? cudaSuccess : cudaErrorNotReady;
+  });
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return runtime_call([&] {
+    --the_machine().handles;
     delete event;
     return cudaSuccess;
   });
@@ -156,8 +168,10 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
 }
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-  std::swap(*mode, capture_mode);
-  return cudaSuccess;
+  return runtime_call([&] {
+    std::swap(*mode, capture_mode);
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {

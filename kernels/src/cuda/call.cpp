@@ -23,7 +23,10 @@ result<void> call::enter() {
                 {"there is no cuda device ", space_.device, "; this machine has ", count,
                  ", counted from 0"});
   }
-  relaxed_ = cudaThreadExchangeStreamCaptureMode(&mode_to_restore_) == cudaSuccess;
+  if (auto relaxed = check(cudaThreadExchangeStreamCaptureMode(&mode_to_restore_), "starting");
+      !relaxed)
+    return relaxed;
+  relaxed_ = true;
   int current = 0;
   if (auto known = check(cudaGetDevice(&current), "finding the device"); !known) return known;
   if (space_.device == cuda::current_device) space_.device = current;
@@ -33,8 +36,9 @@ result<void> call::enter() {
 }
 
 call::~call() {
-  if (relaxed_) cudaThreadExchangeStreamCaptureMode(&mode_to_restore_);
-  if (device_to_restore_ != cuda::current_device) cudaSetDevice(device_to_restore_);
+  if (relaxed_) clean_up([&] { return cudaThreadExchangeStreamCaptureMode(&mode_to_restore_); });
+  if (device_to_restore_ != cuda::current_device)
+    clean_up([&] { return cudaSetDevice(device_to_restore_); });
 }
 
 result<void> call::check(int status, std::string_view step) const {
@@ -42,12 +46,25 @@ result<void> call::check(int status, std::string_view step) const {
   cudaGetLastError();  // it is reported here, so the caller's next check must not find it
   errc code = errc::device;
   std::string_view remedy = "check the stream, and the work queued on it before this call";
-  if (status == cudaErrorMemoryAllocation) {
-    code = errc::out_of_memory;
-    remedy = "free some memory or use a smaller array";
-  } else if (status == cudaErrorNoKernelImageForDevice) {
-    code = errc::unsupported;
-    remedy = "rebuild Sluice with this device's architecture in CMAKE_CUDA_ARCHITECTURES";
+  switch (status) {
+    case cudaErrorMemoryAllocation:
+      code = errc::out_of_memory;
+      remedy = "free some memory or use a smaller array";
+      break;
+    // There is no machine code for the device, and no PTX that its driver can compile.
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorInvalidDeviceFunction:
+    case cudaErrorUnsupportedPtxVersion:
+    case cudaErrorJitCompilerNotFound:
+    case cudaErrorJitCompilationDisabled:
+      code = errc::unsupported;
+      remedy = "rebuild with this device's architecture in CMAKE_CUDA_ARCHITECTURES";
+      break;
+    case cudaErrorNotSupported:
+      code = errc::unsupported;
+      remedy = "use a device and a driver that have memory pools and mapped host memory";
+      break;
+    default: break;
   }
   return fail(code, operation_,
               {step, " failed on cuda device ", space_.device, " (",
@@ -95,6 +112,13 @@ result<bool> call::is_capturing() const {
 result<unsigned long long> call::stream_id() const {
   unsigned long long id = 0;
   return check(cudaStreamGetId(stream(), &id), "examining the stream").map([&] { return id; });
+}
+
+result<bool> call::has_passed(cudaEvent_t event) const {
+  const cudaError_t status = cudaEventQuery(event);
+  // That is an answer, and is not recorded as the thread's last error.
+  if (status == cudaErrorNotReady) return false;
+  return check(status, "examining an event").map([] { return true; });
 }
 
 result<void> call::check_not_capturing(std::string_view why) const {

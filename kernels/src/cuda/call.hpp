@@ -28,6 +28,13 @@ class call {
   [[nodiscard]] int device() const noexcept { return space_.device; }
   [[nodiscard]] cudaStream_t stream() const noexcept { return space_.stream; }
 
+  /// Runs `undo()`, which returns a cudaError_t, where no failure can be reported. It is tried
+  /// twice, and leaves no error for the caller to find.
+  template <class Undo>
+  static void clean_up(Undo undo) noexcept {
+    for (int tries = 0; tries != 2 && undo() != cudaSuccess; ++tries) cudaGetLastError();
+  }
+
   /// The error for a cudaError_t, if it is one. `step` says what was being done.
   [[nodiscard]] result<void> check(int status, std::string_view step) const;
 
@@ -37,6 +44,9 @@ class call {
 
   [[nodiscard]] result<bool> is_capturing() const;
   [[nodiscard]] result<unsigned long long> stream_id() const;
+
+  /// Whether the work before the event has finished.
+  [[nodiscard]] result<bool> has_passed(cudaEvent_t event) const;
 
   /// Refuses, leaving the capture intact, if the stream is being captured into a graph.
   [[nodiscard]] result<void> check_not_capturing(std::string_view why) const;

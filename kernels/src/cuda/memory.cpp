@@ -39,11 +39,19 @@ result<cudaMemPool_t> private_pool(const call& current) {
   });
 }
 
-// A destructor has nowhere to report a failure, and at exit the runtime may be gone already.
+/// A destructor has nowhere to report a failure, so it tries once more. At exit the runtime may be
+/// gone already, and the memory with it.
+template <class Work>
+void free_on(const cuda& space, Work work) noexcept {
+  if (!call::on("free", space, work)) static_cast<void>(call::on("free", space, work));
+}
+
+result<void> free_in_order(const call& current, std::byte* data) {
+  return current.check(cudaFreeAsync(data, current.stream()), "freeing memory");
+}
+
 void release_temporary(std::byte* data, const cuda& space) noexcept {
-  static_cast<void>(call::on("free", space, [&](const call& current) {
-    return current.check(cudaFreeAsync(data, current.stream()), "freeing memory");
-  }));
+  free_on(space, [&](const call& current) { return free_in_order(current, data); });
 }
 
 /// A stream that is being captured can free only what the graph allocated. An array that dies
@@ -81,13 +89,13 @@ class postponed_frees {
 };
 
 void release_array(std::byte* data, const cuda& space) noexcept {
-  const auto capturing =
-      call::on("free", space, [](const call& current) { return current.is_capturing(); });
-  if (capturing.value_or(false)) {
-    postponed_frees::instance().add(data, space);
-  } else {
-    release_temporary(data, space);
-  }
+  free_on(space, [&](const call& current) {
+    return current.is_capturing().and_then([&](bool capturing) -> result<void> {
+      if (!capturing) return free_in_order(current, data);
+      postponed_frees::instance().add(data, space);
+      return {};
+    });
+  });
 }
 
 }  // namespace

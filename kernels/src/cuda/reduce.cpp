@@ -84,10 +84,7 @@ result<void> run(const call& current, const reduce_problem<cuda>& problem,
         memory->results_on_device() + k * gpu::host_result_bytes;
   }
 
-  if (auto launched = launch(shape, *site); !launched) {
-    if (launched.error().code() == errc::unavailable) memory->give_back();  // nothing was queued
-    return launched;
-  }
+  if (auto launched = launch(shape, *site); !launched) return launched;
   if (to_host) {
     if (auto finished = current.wait(); !finished) return finished;
   }

@@ -107,11 +107,13 @@ class shaper {
     return row_teams(lanes);
   }
 
-  /// A warp reads 32 neighbouring results. Short columns leave more teams to a block, and few
-  /// results make tiles narrower, down to a 128-byte line, so that the last block has less to
-  /// merge.
+  /// A warp reads 32 neighbouring results, and a block at least a 128-byte line of them. Short
+  /// columns leave more teams to a block, and few results make tiles narrower, down to that line,
+  /// so that the last block has less to merge.
   [[nodiscard]] teamwork teams_for_columns() const {
-    const u32 lanes = room_for(job_.walk.items / 2, block_threads / warp_threads);
+    const auto per_line = static_cast<u32>(128 / (shape_.outputs_per_thread * size_));
+    const u32 lanes =
+        room_for(job_.walk.items / 2, block_threads / std::max<u32>(warp_threads, per_line));
     u32 teams = room_for(job_.walk.outputs, block_threads / lanes);
     while (teams * shape_.outputs_per_thread * size_ > 128 &&
            job_.walk.items > block_threads / teams && tiles_of(column_teams(teams)) < 16) {

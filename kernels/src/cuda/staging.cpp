@@ -19,10 +19,11 @@ struct stage {
 
 /// Null if the device has all that it may keep, and none of them will do.
 result<stage*> idle_stage(const call& current, std::vector<stage>& kept, std::size_t bytes) {
-  const auto found = std::ranges::find_if(kept, [&](const stage& each) {
-    return each.size >= bytes && cudaEventQuery(each.last_use) == cudaSuccess;
-  });
-  if (found != kept.end()) return &*found;
+  for (stage& each : kept) {
+    const auto fits = each.size >= bytes ? current.has_passed(each.last_use) : false;
+    if (!fits) return pass_on(fits);
+    if (*fits) return &each;
+  }
   if (kept.size() == most_workspaces) return nullptr;
   stage made{.size = std::bit_ceil(std::max(bytes, smallest_stage))};
   cudaError_t status = cudaEventCreateWithFlags(&made.last_use, cudaEventDisableTiming);

@@ -49,9 +49,11 @@ result<std::unique_ptr<workspace>> find_workspace(const call& current, bool to_h
   auto& waiting = shelf.waiting;
   auto found = std::ranges::find(waiting, *stream, &workspace::last_stream);
   if (found == waiting.end()) {
-    // cudaErrorNotReady is an answer, and is not recorded as the thread's last error.
-    found = std::ranges::find_if(
-        waiting, [](const auto& each) { return cudaEventQuery(each->last_use) == cudaSuccess; });
+    for (found = waiting.begin(); found != waiting.end(); ++found) {
+      const auto is_idle = current.has_passed((*found)->last_use);
+      if (!is_idle) return pass_on(is_idle);
+      if (*is_idle) break;
+    }
   }
   std::unique_ptr<workspace> taken;
   if (found != waiting.end()) {
@@ -105,14 +107,11 @@ lease::lease(lease&& other) noexcept = default;
 
 lease::~lease() {
   if (!held_) return;
-  // A failure here has nowhere to go, but must not be left for the caller to find.
-  const auto release = [&](cudaError_t status) {
-    static_cast<void>(current_.check(status, "freeing"));
-  };
-  if (held_->memory != nullptr) release(cudaFreeAsync(held_->memory, current_.stream()));
-  if (held_->pinned != nullptr)
-    release(cudaFreeHost(held_->pinned));  // waits for any kernel using it
-  if (held_->last_use != nullptr) release(cudaEventDestroy(held_->last_use));
+  if (held_->memory != nullptr)
+    call::clean_up([&] { return cudaFreeAsync(held_->memory, current_.stream()); });
+  // This waits for any kernel that uses it.
+  if (held_->pinned != nullptr) call::clean_up([&] { return cudaFreeHost(held_->pinned); });
+  if (held_->last_use != nullptr) call::clean_up([&] { return cudaEventDestroy(held_->last_use); });
   if (held_->home == nullptr) return;
   const std::scoped_lock lock(held_->home->mutex);
   --held_->home->count;

@@ -19,6 +19,11 @@ ocl::buffer_range run_of(opencl_handle<const std::byte> data, std::size_t bytes)
   return ocl::range_of(data, extents, &stride, dtype::uint8);
 }
 
+/// The host can still reach such a buffer through a copy on the device.
+bool forbids_host(const khronos::Buffer& buffer, cl_mem_flags only_the_other_way) {
+  return (buffer.getInfo<CL_MEM_FLAGS>() & (CL_MEM_HOST_NO_ACCESS | only_the_other_way)) != 0;
+}
+
 }  // namespace
 
 bool backend<opencl>::available() noexcept {
@@ -53,9 +58,10 @@ result<void> backend<opencl>::upload(std::string_view operation,
     const khronos::Buffer to(destination.buffer, true);
     const auto offset = static_cast<std::size_t>(destination.offset);
     // The caller may change the source once this returns, and a blocking write waits for the queue.
-    const auto staged = bytes <= ocl::largest_staged_upload
-                            ? current.allocate(bytes, source, CL_MEM_ALLOC_HOST_PTR)
-                            : khronos::Buffer();
+    const auto staged =
+        bytes <= ocl::largest_staged_upload || forbids_host(to, CL_MEM_HOST_READ_ONLY)
+            ? current.allocate(bytes, source, CL_MEM_ALLOC_HOST_PTR)
+            : khronos::Buffer();
     return current.submit("copying to the device", [&] {
       return staged && (*staged)() != nullptr
                  ? current.queue().enqueueCopyBuffer(*staged, to, 0, offset, bytes)
@@ -69,12 +75,22 @@ result<void> backend<opencl>::download(std::string_view operation, std::byte* de
                                        std::size_t bytes) const {
   return call::on(operation, space, [&](const call& current) -> result<void> {
     if (bytes == 0) return {};
-    return current.check_access(std::array{run_of(source, bytes)}, {}).and_then([&] {
-      return current.submit("copying from the device", [&] {
-        return current.queue().enqueueReadBuffer(khronos::Buffer(source.buffer, true), CL_TRUE,
-                                                 static_cast<std::size_t>(source.offset), bytes,
-                                                 destination);
+    if (auto valid = current.check_access(std::array{run_of(source, bytes)}, {}); !valid)
+      return valid;
+    khronos::Buffer from(source.buffer, true);
+    auto offset = static_cast<std::size_t>(source.offset);
+    if (forbids_host(from, CL_MEM_HOST_WRITE_ONLY)) {
+      auto staged = current.allocate(bytes).and_then([&](khronos::Buffer&& stage) {
+        const khronos::Buffer hidden = std::exchange(from, std::move(stage));
+        return current.submit("copying on the device", [&] {
+          return current.queue().enqueueCopyBuffer(hidden, from, std::exchange(offset, 0), 0,
+                                                   bytes);
+        });
       });
+      if (!staged) return staged;
+    }
+    return current.submit("copying from the device", [&] {
+      return current.queue().enqueueReadBuffer(from, CL_TRUE, offset, bytes, destination);
     });
   });
 }

@@ -30,11 +30,20 @@ counters take_counters();
 /// Allocations that have not been freed.
 std::int64_t live_allocations();
 
+/// Those, and the events, pools and libraries that have not been destroyed.
+std::int64_t live_resources();
+
 /// Seeds the order of blocks and warps.
 void seed(std::uint64_t value);
 
 /// Makes the n-th runtime call from now fail, counting from 1. 0 cancels that.
 void fail_call(std::int64_t n, cudaError_t error = cudaErrorUnknown);
+
+/// The declaration of the function that was last made to fail, or nothing if that is still to come.
+std::string failed_call();
+
+/// Makes every later call fail, as the runtime's own destructor does at exit.
+void unload();
 
 /// A kernel's fault fails every later call, as on a real device. This returns its description,
 /// empty if there was none, and recovers.

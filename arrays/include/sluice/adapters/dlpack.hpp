@@ -73,7 +73,7 @@ inline result<any_view> view_of(const DLTensor& tensor, bool writable) {
                 {"the shape is null but the rank is ", rank, "; the producer must fill it in"});
   }
   const auto room = static_cast<std::uint64_t>(std::numeric_limits<index>::max());
-  if (tensor.byte_offset > room - reinterpret_cast<std::uintptr_t>(tensor.data)) {
+  if (tensor.byte_offset > room - (reinterpret_cast<std::uintptr_t>(tensor.data) & room)) {
     return fail(
         errc::too_large, "from_dlpack",
         {"byte_offset ", tensor.byte_offset, " overflows the address; it cannot be negative"});
@@ -138,7 +138,7 @@ result<dlpack_ptr<Managed>> export_as(X&& x) {
   std::ranges::copy(seen->strides(), made->strides.begin());
   const DLDataType type{codes[static_cast<std::size_t>(seen->type())],
                         static_cast<std::uint8_t>(8 * size_of(seen->type())), 1};
-  managed.dl_tensor = {const_cast<std::byte*>(seen->data()),
+  managed.dl_tensor = {seen->size() != 0 ? const_cast<std::byte*>(seen->data()) : nullptr,
                        *device,
                        static_cast<int>(seen->rank()),
                        type,
