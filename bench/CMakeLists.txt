@@ -25,7 +25,7 @@ sluice_add_bench(cpu_expressions SOURCES cpu_expressions.cpp LINK cpu_peers)
 sluice_add_bench(cpu_reductions SOURCES cpu_reductions.cpp LINK cpu_peers)
 
 if(SLUICE_HAS_CUDA)
-  sluice_add_bench(gpu_norm SOURCES gpu_norm.cpp gpu_peers.cu LINK CUDA::cublas)
+  sluice_add_bench(gpu_norm SOURCES gpu_layouts.cpp gpu_norm.cpp gpu_peers.cu LINK CUDA::cublas)
   target_include_directories(bench_gpu_norm PRIVATE ${PROJECT_SOURCE_DIR}/kernels/src)
 endif()
 
@@ -40,7 +40,6 @@ sluice_add_bench(dispatch SOURCES dispatch.cpp)
 target_compile_options(bench_dispatch PRIVATE -falign-functions=64 -falign-loops=64)
 
 # The compiled contenders of bench/matrix/run.py.
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_library(matrix MODULE matrix/ours.cpp matrix/peers.cpp)
 set_source_files_properties(matrix/peers.cpp PROPERTIES COMPILE_OPTIONS -march=native)
 target_link_libraries(matrix PRIVATE sluice::sluice Eigen3::Eigen PkgConfig::openblas OpenMP::OpenMP_CXX)

@@ -3,72 +3,156 @@
 #include <thrust/iterator/transform_iterator.h>
 
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
+#include <stdexcept>
 
 #include "gpu_peers.hpp"
 
 namespace bench {
 namespace {
 
+/// A peer that failed would look fast.
+void insist(int status) {
+  if (status != 0) throw std::runtime_error("a peer failed with status " + std::to_string(status));
+}
+
 struct square {
   __host__ __device__ float operator()(float x) const { return x * x; }
 };
 
+/// Each rank has only the divisions that it needs.
+template <int Rank>
 struct square_in_window {
   const float* first;
+  unsigned rows;
   unsigned columns;
+  std::int64_t plane_stride;
   std::int64_t row_stride;
   std::int64_t column_stride;
 
   __host__ __device__ float operator()(unsigned i) const {
-    return square{}(first[i / columns * row_stride + i % columns * column_stride]);
+    if (Rank == 1) return square{}(first[i * column_stride]);
+    const unsigned row = i / columns;
+    const std::int64_t start =
+        Rank == 2 ? row * row_stride : row / rows * plane_stride + row % rows * row_stride;
+    return square{}(first[start + i % columns * column_stride]);
   }
 };
 
-/// CUB gets what Sluice has: a workspace that is allocated once, and a result in mapped memory.
-template <class Iterator>
-double sum(Iterator first, std::int64_t count) {
-  static void* workspace = nullptr;
-  static float* total = nullptr;
-  std::size_t bytes = std::size_t{1} << 24U;
-  if (workspace == nullptr && (cudaMalloc(&workspace, bytes) != cudaSuccess ||
-                               cudaMallocHost(&total, sizeof(float)) != cudaSuccess)) {
-    return NAN;
-  }
-  const cudaError_t queued =
-      cub::DeviceReduce::Sum(workspace, bytes, first, total, static_cast<int>(count));
-  return queued == cudaSuccess && cudaStreamSynchronize(nullptr) == cudaSuccess ? *total : NAN;
+template <int Rank>
+auto squares_in(const float* data, const window& w) {
+  return thrust::make_transform_iterator(
+      thrust::counting_iterator<unsigned>(0),
+      square_in_window<Rank>{data + w.offset, static_cast<unsigned>(w.rows),
+                             static_cast<unsigned>(w.columns), w.plane_stride, w.row_stride,
+                             w.column_stride});
 }
 
-cublasHandle_t cublas() {
+struct times {
+  int factor;
+  __host__ __device__ int operator()(int i) const { return i * factor; }
+};
+
+/// CUB gets what Sluice has: a workspace that is allocated once, and a result in mapped memory.
+struct room {
+  static constexpr std::size_t bytes = std::size_t{1} << 24U;
+
+  static const room& get() {
+    static const room made = [] {
+      room all{};
+      insist(cudaMalloc(&all.workspace, bytes));
+      insist(cudaMallocHost(&all.mapped, sizeof(float)));
+      return all;
+    }();
+    return made;
+  }
+
+  void* workspace;
+  float* mapped;
+};
+
+template <class Iterator>
+void queue_sums(Iterator first, std::int64_t count, std::int64_t length, float* results) {
+  std::size_t bytes = room::bytes;
+  void* workspace = room::get().workspace;
+  const auto starts = thrust::make_transform_iterator(thrust::counting_iterator<int>(0),
+                                                      times{static_cast<int>(length)});
+  insist(count == 1
+             ? cub::DeviceReduce::Sum(workspace, bytes, first, results, static_cast<int>(length))
+             : cub::DeviceSegmentedReduce::Sum(workspace, bytes, first, results,
+                                               static_cast<int>(count), starts, starts + 1));
+}
+
+cublasHandle_t cublas(cublasPointerMode_t results_go_to) {
   static cublasHandle_t handle = nullptr;
-  if (handle == nullptr) cublasCreate(&handle);  // if that fails, so does every call
+  if (handle == nullptr) insist(cublasCreate(&handle));
+  insist(cublasSetPointerMode(handle, results_go_to));
   return handle;
+}
+
+void call_snrm2(cublasPointerMode_t mode, const float* data, const window& w, float* result) {
+  insist(cublasSnrm2(cublas(mode), static_cast<int>(w.size()), data + w.offset,
+                     static_cast<int>(w.column_stride), result));
 }
 
 }  // namespace
 
-double cub_norm(const float* data, const window& w) {
-  if (w.is_vector() && w.column_stride == 1) {
-    return std::sqrt(sum(thrust::make_transform_iterator(data + w.offset, square{}), w.size()));
+double device_seconds(const std::function<void()>& queue) {
+  static cudaEvent_t before = nullptr;
+  static cudaEvent_t after = nullptr;
+  if (before == nullptr) {
+    insist(cudaEventCreate(&before));
+    insist(cudaEventCreate(&after));
   }
-  const square_in_window term{data + w.offset, static_cast<unsigned>(w.columns), w.row_stride,
-                              w.column_stride};
-  return std::sqrt(
-      sum(thrust::make_transform_iterator(thrust::counting_iterator<unsigned>(0), term), w.size()));
+  insist(cudaEventRecord(before));
+  queue();
+  insist(cudaEventRecord(after));
+  insist(cudaEventSynchronize(after));
+  float milliseconds = 0;
+  insist(cudaEventElapsedTime(&milliseconds, before, after));
+  return milliseconds * 1e-3;
 }
 
-double cub_sum(const float* data, const window& w) { return sum(data, w.size()); }
+void queue_cub_squares(const float* data, const window& w, int axis, float* results) {
+  const std::int64_t count = axis < 0 ? 1 : axis == 0 ? w.columns : w.rows;
+  const auto queue = [&](auto first) { queue_sums(first, count, w.size() / count, results); };
+  if (axis == 0) {
+    queue(squares_in<2>(data, {"", w.columns, w.rows, w.column_stride, w.row_stride, w.offset}));
+  } else if (w.is_vector() && w.column_stride == 1) {
+    queue(thrust::make_transform_iterator(data + w.offset, square{}));
+  } else if (w.is_vector()) {
+    queue(squares_in<1>(data, w));
+  } else if (w.planes == 1) {
+    queue(squares_in<2>(data, w));
+  } else {
+    queue(squares_in<3>(data, w));
+  }
+}
+
+void queue_cub_sum(const float* data, std::int64_t count, float* result) {
+  queue_sums(data, 1, count, result);
+}
+
+void queue_cublas_norm(const float* data, const window& w, float* result) {
+  call_snrm2(CUBLAS_POINTER_MODE_DEVICE, data, w, result);
+}
+
+double cub_sum(const float* data, const window& w) {
+  queue_cub_sum(data, w.size(), room::get().mapped);
+  insist(cudaStreamSynchronize(nullptr));
+  return *room::get().mapped;
+}
 
 double cublas_norm(const float* data, const window& w) {
   float norm = NAN;
-  cublasSnrm2(cublas(), static_cast<int>(w.size()), data + w.offset,
-              static_cast<int>(w.column_stride), &norm);
+  call_snrm2(CUBLAS_POINTER_MODE_HOST, data, w, &norm);
   return norm;
 }
 
 double cublas_iamax(const float* data, const window& w) {
   int found = 0;
-  cublasIsamax(cublas(), static_cast<int>(w.size()), data, 1, &found);
+  insist(
+      cublasIsamax(cublas(CUBLAS_POINTER_MODE_HOST), static_cast<int>(w.size()), data, 1, &found));
   return found - 1;
 }
 

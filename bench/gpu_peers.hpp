@@ -1,18 +1,29 @@
-// The GPU peers. Like sluice::norm, each returns its answer to the host. All use the default
-// stream.
+// The GPU peers, and device events. All use the default stream.
 #pragma once
+
+#include <functional>
 
 #include "layouts.hpp"
 
 namespace bench {
 
-/// CUB's sum of squares, through a transform iterator. It is not safe from overflow.
-double cub_norm(const float* data, const window& w);
-/// CUB's plain sum of as many consecutive elements: the limit for a dense reduction.
-double cub_sum(const float* data, const window& w);
-/// For a window that is a vector.
-double cublas_norm(const float* data, const window& w);
+/// Between events before and after what `queue` puts on the stream.
+double device_seconds(const std::function<void()>& queue);
 
+// These only queue work, whose results go to device memory.
+
+/// CUB's sums of squares, through a transform iterator: of all elements, or along axis 0 or 1 of a
+/// matrix. They are not safe from overflow.
+void queue_cub_squares(const float* data, const window& w, int axis, float* results);
+/// CUB's plain sum of so many consecutive elements: the limit for a dense reduction.
+void queue_cub_sum(const float* data, std::int64_t count, float* result);
+/// For a window that is a vector.
+void queue_cublas_norm(const float* data, const window& w, float* result);
+
+// These return their answer to the host.
+
+double cub_sum(const float* data, const window& w);
+double cublas_norm(const float* data, const window& w);
 double cublas_iamax(const float* data, const window& w);
 
 }  // namespace bench

@@ -10,7 +10,8 @@
 
 namespace bench {
 
-/// A matrix view within a buffer, in elements. The column stride is the smaller.
+/// A matrix view, or a stack of them, within a buffer, in elements. The column stride is the
+/// smaller.
 struct window {
   std::string name;
   std::int64_t rows;
@@ -18,11 +19,24 @@ struct window {
   std::int64_t row_stride;
   std::int64_t column_stride;
   std::int64_t offset;
+  std::int64_t planes = 1;
+  std::int64_t plane_stride = 0;
 
-  [[nodiscard]] std::int64_t size() const { return rows * columns; }
+  [[nodiscard]] std::int64_t size() const { return planes * rows * columns; }
   [[nodiscard]] double bytes() const { return static_cast<double>(size()) * sizeof(float); }
   /// Whether one stride describes it, as BLAS needs.
-  [[nodiscard]] bool is_vector() const { return row_stride == columns * column_stride; }
+  [[nodiscard]] bool is_vector() const {
+    return planes == 1 && row_stride == columns * column_stride;
+  }
+
+  /// Calls `use(offset)` for each element, in the order of memory.
+  template <class Use>
+  void for_each(Use use) const {
+    for (std::int64_t i = 0; i != planes * rows; ++i) {
+      const std::int64_t first = offset + i / rows * plane_stride + i % rows * row_stride;
+      for (std::int64_t j = 0; j != columns; ++j) use(first + j * column_stride);
+    }
+  }
 };
 
 /// Each has n x n elements, within a buffer of buffer_length(n).
@@ -39,12 +53,10 @@ inline void fill_at_random(float* data, std::int64_t length) {
 
 inline double plain_norm(const float* data, const window& w, double p) {
   double total = 0;
-  for (std::int64_t i = 0; i != w.rows; ++i) {
-    for (std::int64_t j = 0; j != w.columns; ++j) {
-      const double x = std::abs(data[w.offset + i * w.row_stride + j * w.column_stride]);
-      total = std::isinf(p) ? std::max(total, x) : total + (p == 2 ? x * x : std::pow(x, p));
-    }
-  }
+  w.for_each([&](std::int64_t at) {
+    const double x = std::abs(data[at]);
+    total = std::isinf(p) ? std::max(total, x) : total + (p == 2 ? x * x : std::pow(x, p));
+  });
   return std::isinf(p) ? total : std::pow(total, 1 / p);
 }
 

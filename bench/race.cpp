@@ -31,9 +31,15 @@ std::string key_of(const race& event, const std::string& name) { return event.na
 
 void enter(const race& event, const contender& runner) {
   const auto body = [&](benchmark::State& state) {
-    for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(runner.run());
+    state.SetLabel(event.label);
+    if (runner.seconds) {
+      for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(runner.seconds());
+    } else {
+      for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(runner.run());
+    }
   };
-  benchmark::RegisterBenchmark(key_of(event, runner.name).c_str(), body)->UseRealTime();
+  auto* entered = benchmark::RegisterBenchmark(key_of(event, runner.name).c_str(), body);
+  runner.seconds ? entered->UseManualTime() : entered->UseRealTime();
 }
 
 /// The time for the race's bytes, at this contender's rate.

@@ -15,6 +15,8 @@ struct contender {
   bool is_peer = true;
   /// How many bytes it moves, if not as many as the race says. Ratios are of bytes a second.
   double bytes = 0;
+  /// If set, one run that times itself, as with device events. `run` then only gives the answer.
+  std::function<double()> seconds{};  // NOLINT(readability-redundant-member-init): may be left out
 };
 
 /// Sluice must be `ratio` times as fast as the fastest of these.
@@ -29,6 +31,8 @@ struct race {
   double expected;
   std::vector<contender> contenders;  ///< Sluice first
   std::vector<target> targets;
+  /// Goes into --benchmark_out, for a script that adds peers.
+  std::string label{};  // NOLINT(readability-redundant-member-init): may be left out
 };
 
 /// Takes Google Benchmark's flags. Returns 1 if Sluice gave a wrong answer, 2 if it missed a
