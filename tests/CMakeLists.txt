@@ -1,4 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
+find_package(Eigen3 3.4 CONFIG REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # Tests spend their time in the library, so optimising them would only slow the build.
@@ -31,7 +32,7 @@ if(SLUICE_CLANG)
 else()
   sluice_skip_test(clang "clang++-19 is not installed")
 endif()
-set(include_flags "-I$<JOIN:$<REMOVE_DUPLICATES:$<FILTER:$<TARGET_PROPERTY:sluice::sluice,INTERFACE_INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>>,;-I>")
+set(include_flags "-I$<JOIN:$<REMOVE_DUPLICATES:$<FILTER:$<TARGET_PROPERTY:sluice::sluice,INTERFACE_INCLUDE_DIRECTORIES>,EXCLUDE,^(/usr/include)?$>>,;-I>")
 
 add_library(test_support STATIC support/cases.cpp support/expect.cpp support/layouts.cpp
                                 support/reference.cpp support/statistics.cpp)
@@ -50,5 +51,8 @@ add_subdirectory(conformance)
 add_subdirectory(opencl)
 add_subdirectory(mpi)
 add_subdirectory(adapters)
+add_subdirectory(docs)
+add_subdirectory(fuzz)
+add_subdirectory(headers)
 add_subdirectory(compiler)
 add_subdirectory(compile_fail)

@@ -1,0 +1,22 @@
+# Sets `result` to machine code for each GPU of this machine that `nvcc` knows, or else for sm_90, and
+# to PTX that anything from sm_75 on can run.
+function(sluice_default_architectures result nvcc)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE report RESULT_VARIABLE status ERROR_QUIET TIMEOUT 30)
+  execute_process(COMMAND ${nvcc} --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)
+  set(chosen "")
+  if(status EQUAL 0)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${report}")
+    foreach(capability ${capabilities})
+      string(REPLACE "." "" number ${capability})
+      if(number GREATER_EQUAL 75 AND known MATCHES "sm_${number}\n")
+        list(APPEND chosen ${number}-real)
+      endif()
+    endforeach()
+    list(REMOVE_DUPLICATES chosen)
+  endif()
+  if(NOT chosen)
+    set(chosen 90-real)
+  endif()
+  set(${result} ${chosen} 75-virtual PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,18 @@
+add_executable(fuzz_views descriptors.cpp fuzz_views.cpp typed_views.cpp)
+target_link_libraries(fuzz_views PRIVATE sluice_simulated test_support)
+sluice_test_code(fuzz_views)
+
+if(SLUICE_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  target_link_options(fuzz_views PRIVATE -fsanitize=fuzzer)
+  foreach(target fuzz_views sluice_arrays)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+  # Tracing the comparisons in their loops would slow every other test of this build.
+  foreach(target sluice_kernels sluice_simulated_cuda)
+    target_compile_options(${target} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+  endforeach()
+  add_test(NAME fuzz_views COMMAND fuzz_views -seed=1 -runs=50000 -len_control=0 -max_len=256)
+else()
+  target_sources(fuzz_views PRIVATE seeded_main.cpp)
+  add_test(NAME fuzz_views COMMAND fuzz_views)
+endif()
