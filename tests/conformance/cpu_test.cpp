@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "conformance/suite.hpp"
+#include "support/statistics.hpp"
 
 namespace test {
 namespace {
@@ -112,13 +113,60 @@ TEST(Cpu, SmallRunsInAnyOrderGiveTheBitsOfThePlannedWay) {
     std::vector<F> cells(static_cast<std::size_t>(buffer_length(shape)));
     for (F& x : cells) x = static_cast<F>(random.signed_unit()) * scale;
     const auto x = view_with<4>(cells, shape);
-    for (const double p : {1.0, 2.0, 3.0, sl::inf})
-      EXPECT_VALUE(sl::norm(x, p), elements_of(sl::norm(x, p, sl::keepdims)).at(0)) << p;
-    EXPECT_VALUE(sl::sum(x), elements_of(sl::sum(x, sl::keepdims)).at(0));
+    std::vector<index> offsets = offsets_of(shape);
+    std::ranges::sort(offsets);
+    const auto apart = [](index a, index b) { return a + 1 != b; };
+    // Any other view may be added in another order.
+    const F slack = std::ranges::adjacent_find(offsets, apart) == offsets.end()
+                        ? 0
+                        : 64 * std::numeric_limits<F>::epsilon();
+    for (const double p : {1.0, 2.0, 3.0, sl::inf}) {
+      const F planned = elements_of(sl::norm(x, p, sl::keepdims)).at(0);
+      EXPECT_NEAR(sl::norm(x, p).value(), planned, slack * planned) << p;
+    }
+    EXPECT_NEAR(sl::sum(x).value(), elements_of(sl::sum(x, sl::keepdims)).at(0),
+                slack * sl::asum(x).value());
   };
   for (int round = 0; round != 300; ++round) {
     compare(random.pick({1.0F, 1.0F, 1e30F, 1e-30F, 0.0F}));
     compare(random.pick({1.0, 1.0, 1e300, 1e-300}));
+  }
+}
+
+/// Short columns are finished a vector at a time, unless one of them is special.
+TEST(Cpu, ShortColumnsMatchTheReferenceOverTheWholeRange) {
+  generator random(15);
+  const auto compare = [&]<class T>(T, int range) {
+    constexpr sl::dtype type = sl::dtype_of<T>;
+    const index rows = random.pick({1, 2, 3, 4, 7, 32, 33});
+    const index columns = random.between(16, 50);
+    const int spread = random.pick({0, 20, range / 4, range});
+    std::vector<number> values;
+    for (index i = 0; i != rows * columns; ++i) {
+      const wide scale = std::ldexp(wide{1}, static_cast<int>(random.between(-spread, spread)));
+      values.push_back(number(random.signed_unit(), random.signed_unit()) * scale);
+      if (i % columns == 5) values.back() = 0;
+    }
+    if (random.one_in(3)) values[random.pick({5U, 9U})] = random.pick({0.0F, NAN, INFINITY});
+    values = decode(type, encode(type, values));
+    std::vector<T> cells;
+    for (const number& x : values) cells.push_back(to_element<T>(x));
+    for (const double p : {1.0, 2.0, 3.0, sl::inf, 2.5, 0.07, 0.01, -1.3, 1e9}) {
+      const auto found = elements_of(sl::norm(sl::reshape(cells, {rows, columns}), p, sl::axes{0}));
+      for (std::size_t c = 0; c != static_cast<std::size_t>(columns); ++c) {
+        std::vector<number> column;
+        for (std::size_t i = c; i < values.size(); i += found.size()) column.push_back(values[i]);
+        expectation right = reference_of({statistic::norm, p}, type, column, {});
+        if (right.value.real() > std::numeric_limits<sl::norm_t<T>>::max()) right = {INFINITY};
+        ASSERT_TRUE(agrees(found.at(c), right, true))
+            << type << ", p = " << p << ": " << found[c] << " in column " << c << " of " << rows;
+      }
+    }
+  };
+  for (int round = 0; round != 40; ++round) {
+    compare(float{}, 127);
+    compare(double{}, 1023);
+    compare(std::complex<float>{}, 127);
   }
 }
 

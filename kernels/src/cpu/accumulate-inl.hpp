@@ -167,6 +167,45 @@ class accumulator<float_sum<F, summand::value>> {
   }
 };
 
+/// real_power's `term` and `dominant`.
+template <class Value>
+class power_terms {
+  using F = real_of<Value>;
+  static constexpr int ceiling = real_power<Value>::ceiling_exponent;
+
+ public:
+  HWY_INLINE explicit power_terms(const real_power<Value>& reducer)
+      : high_(splat(reducer.p_high())),
+        low_(splat(reducer.p_low())),
+        direction_(splat(reducer.p_high() > 0 ? F{1} : F{-1})) {}
+
+  [[nodiscard]] HWY_INLINE vec<F> relative(log_vec<F> logs, log_vec<F> base) const {
+    constexpr F negligible = -120;
+    const vec<F> wholes = logs.whole - base.whole;
+    const vec<F> fractions = logs.fraction - base.fraction;
+    const vec<F> distance = wholes + fractions;
+    const vec<F> exponent = high_ * distance;
+    const nearest_integer<F> whole(exponent);
+    vec<F> rest = hn::MulSub(high_, distance, whole.value());
+    rest = hn::MulAdd(high_, (wholes - distance) + fractions, rest);
+    if constexpr (sizeof(F) == 4) rest = hn::MulAdd(low_, distance, rest);
+    return hn::IfThenElse(exponent > splat(F{ceiling}), splat(power_of_two<F>(ceiling)),
+                          hn::IfThenZeroElse(exponent < splat(negligible), whole.exp2_with(rest)));
+  }
+
+  [[nodiscard]] HWY_INLINE log_vec<F> dominant(log_vec<F> a, log_vec<F> b) const {
+    const auto b_leads =
+        ((b.whole - a.whole) + (b.fraction - a.fraction)) * direction_ > splat(F{0});
+    return {hn::IfThenElse(b_leads, b.whole, a.whole),
+            hn::IfThenElse(b_leads, b.fraction, a.fraction)};
+  }
+
+ private:
+  vec<F> high_;
+  vec<F> low_;
+  vec<F> direction_;
+};
+
 template <class Value>
 class accumulator<real_power<Value>> {
   using reducer = real_power<Value>;
@@ -188,38 +227,17 @@ class accumulator<real_power<Value>> {
 
  private:
   [[nodiscard]] HWY_NOINLINE F sum_of(const batch<Value>& values, logarithm<F> base) const {
-    constexpr F negligible = -120;
-    const vec<F> high = splat(reducer_.p_high());
-    const vec<F> low = splat(reducer_.p_low());
-    const vec<F> shifter = splat(integer_shifter<F> + format<F>::bias);
+    const power_terms<Value> terms(reducer_);
+    const log_vec<F> bases{splat(base.whole), splat(base.fraction)};
     return fold_sum<ways>(values, reducer_.padding(), [&](vec<F> sum, auto x) HWY_ATTR {
-      const log_vec<F> logs = log_moduli<F>(x);
-      const vec<F> wholes = logs.whole - splat(base.whole);
-      const vec<F> fractions = logs.fraction - splat(base.fraction);
-      const vec<F> distance = wholes + fractions;
-      const vec<F> exponent = high * distance;
-      const vec<F> shifted = exponent + shifter;
-      vec<F> rest = hn::MulSub(high, distance, shifted - shifter);
-      rest = hn::MulAdd(high, (wholes - distance) + fractions, rest);
-      if constexpr (sizeof(F) == 4) rest = hn::MulAdd(low, distance, rest);
-      const vec<F> scale = hn::BitCast(
-          tag<F>{}, hn::ShiftLeft<format<F>::mantissa>(hn::BitCast(bits_tag<F>{}, shifted)));
-      const vec<F> term = series < F, sizeof(F) == 4 ? 8 : 14, exp2_coefficient > (rest)*scale;
-      return sum + hn::IfThenElse(exponent > splat(F{reducer::ceiling_exponent}),
-                                  splat(power_of_two<F>(reducer::ceiling_exponent)),
-                                  hn::IfThenZeroElse(exponent < splat(negligible), term));
+      return sum + terms.relative(log_moduli<F>(x), bases);
     });
   }
 
   [[nodiscard]] HWY_NOINLINE logarithm<F> leader_of(const batch<Value>& values,
                                                     logarithm<F> leader) const {
-    const vec<F> direction = splat(reducer_.p_high() > 0 ? F{1} : F{-1});
-    const auto dominant = [&](log_vec<F> a, log_vec<F> b) HWY_ATTR {
-      const auto b_leads =
-          ((b.whole - a.whole) + (b.fraction - a.fraction)) * direction > splat(F{0});
-      return log_vec<F>{hn::IfThenElse(b_leads, b.whole, a.whole),
-                        hn::IfThenElse(b_leads, b.fraction, a.fraction)};
-    };
+    const power_terms<Value> terms(reducer_);
+    const auto dominant = [&](log_vec<F> a, log_vec<F> b) HWY_ATTR { return terms.dominant(a, b); };
     const log_vec<F> best = fold<ways>(
         values, reducer_.padding(), log_vec<F>{splat(leader.whole), splat(leader.fraction)},
         [&](log_vec<F> way, auto x) HWY_ATTR { return dominant(way, log_moduli<F>(x)); }, dominant);

@@ -6,8 +6,9 @@ set(vector_sources float_kernels.cpp integer_kernels.cpp norm_kernels.cpp pack.c
 list(TRANSFORM cpu_sources PREPEND src/cpu/)
 list(TRANSFORM vector_sources PREPEND src/cpu/)
 # These count on the compiler's vectoriser, and read elements as the words and pairs that they are.
-set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS
-                            "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-strict-aliasing;-fno-trapping-math")
+# Under a sanitizer no loop is vectorised, which clang would report.
+set_property(SOURCE ${vector_sources} PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-strict-aliasing
+             -fno-trapping-math $<$<AND:$<CXX_COMPILER_ID:Clang>,$<CONFIG:Debug>>:-Wno-pass-failed>)
 target_sources(sluice_kernels PRIVATE ${vector_sources} ${cpu_sources})
 sluice_use_highway(sluice_kernels)
 target_link_libraries(sluice_kernels PRIVATE OpenMP::OpenMP_CXX)

@@ -110,6 +110,27 @@ struct log_vec {
 template <class F>
 inline constexpr F integer_shifter = F{3} / 2 / format<F>::epsilon;
 
+/// For exponents of normal numbers.
+template <class F>
+class nearest_integer {
+  static constexpr F shifter = integer_shifter<F> + format<F>::bias;
+
+ public:
+  HWY_INLINE explicit nearest_integer(vec<F> x) : shifted_(x + splat(shifter)) {}
+
+  [[nodiscard]] HWY_INLINE vec<F> value() const { return shifted_ - splat(shifter); }
+
+  /// 2^(this + rest), where |rest| is about 1/2 at most.
+  [[nodiscard]] HWY_INLINE vec<F> exp2_with(vec<F> rest) const {
+    constexpr int terms = sizeof(F) == 4 ? 8 : 14;
+    const auto scale = hn::ShiftLeft<format<F>::mantissa>(hn::BitCast(bits_tag<F>{}, shifted_));
+    return series<F, terms, exp2_coefficient>(rest) * hn::BitCast(tag<F>{}, scale);
+  }
+
+ private:
+  vec<F> shifted_;
+};
+
 template <class F>
 HWY_INLINE log_vec<F> logs_of_normal(vec<F> x) {
   using bits = typename format<F>::bits;

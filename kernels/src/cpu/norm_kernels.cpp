@@ -13,8 +13,10 @@
 // clang-format on
 
 #include "cpu/accumulate-inl.hpp"
+#include "cpu/few_rows-inl.hpp"
 #include "cpu/lanes-inl.hpp"
 #include "cpu/power_columns-inl.hpp"
+#include "cpu/real_power_columns-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -85,9 +87,14 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
   }
 
   void finish_columns(const block& values, void* states, const result_sink& to) const override {
+    if constexpr (!heavy<Reducer> && parts == 1) {
+      if (finish_few_rows(this->reducer, values, to)) return;
+    }
     if constexpr (lanewise<Reducer>) {
       if (finish_short_columns(this->reducer, values, to)) return;
-    } else if constexpr (!heavy<Reducer>) {
+    } else if constexpr (heavy<Reducer>) {
+      if (finish_real_power_columns(this->reducer, values, to)) return;
+    } else {
       if (columns_of<Reducer>::finish(this->reducer, values, to)) return;
     }
     cpu_reducer::finish_columns(values, states, to);

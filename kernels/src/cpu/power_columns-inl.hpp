@@ -63,16 +63,6 @@ class power_columns {
     if (chosen.form == ending::divisor || to.repeats != 1) return false;
     const index columns = values.columns;
     const grid<Value> typed(values);
-    if constexpr (Degree == 2 && !is_complex_value<Value>) {
-      // Points in two to four dimensions are common, and take one pass.
-      if (chosen.form == ending::norm && to.lines[0].stride == index{sizeof(F)} &&
-          values.rows >= 2 && values.rows <= 4) {
-        const auto lengths = values.rows == 2   ? put_lengths<2>
-                             : values.rows == 3 ? put_lengths<3>
-                                                : put_lengths<4>;
-        if (lengths(reinterpret_cast<F*>(to.lines[0].first), typed, columns)) return true;
-      }
-    }
     HWY_ALIGN F sums[most];
     for (index c = 0; c < columns; ++c) sums[c] = 0;
     sweep(
@@ -90,19 +80,6 @@ class power_columns {
 
  private:
   using bits = typename format<F>::bits;
-
-  /// Returns whether every sum was safe.
-  template <index Rows>
-  static bool put_lengths(F* HWY_RESTRICT out, grid<Value> values, index columns) {
-    bits doubtful = 0;
-    for (index c = 0; c < columns; ++c) {
-      F sum = reducer::term(values.at(0, c), 1);
-      for (index r = 1; r != Rows; ++r) sum += reducer::term(values.at(r, c), 1);
-      doubtful |= static_cast<bits>(!reducer::is_safe(sum));
-      out[c] = math::sqrt(sum);
-    }
-    return doubtful == 0;
-  }
 
   static HWY_INLINE F add_parts(F a, F b) { return a + b; }
 

@@ -9,6 +9,7 @@
 #endif
 
 #include "cpu/columns-inl.hpp"
+#include "cpu/root.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -47,11 +48,8 @@ HWY_INLINE bool put_parts(const sum_of_powers<Value, Degree>& reducer, const F* 
   if ((doubtful != 0 && !are_checked) || reducer.form == ending::divisor) return false;
   if (Degree == 1 || reducer.form == ending::sum) {
     put_all<F>(to.lines[0], count, [&](index i) HWY_ATTR { return sums[i]; });
-  } else if (Degree == 2) {
-    put_all<F>(to.lines[0], count, [&](index i) HWY_ATTR { return math::sqrt(sums[i]); });
   } else {
-    put_all<F>(to.lines[0], count,
-               [&](index i) HWY_ATTR { return static_cast<F>(math::cbrt(sums[i])); });
+    put_all<F>(to.lines[0], count, [&](index i) HWY_ATTR { return root_of<Degree>(sums[i]); });
   }
   return true;
 }

@@ -2,6 +2,7 @@
 // finishes it with no state.
 #include <sluice/cpu/small.hpp>
 
+#include "cpu/root.hpp"
 #include "cpu/tuning.hpp"
 
 // clang-format off
@@ -27,10 +28,7 @@ HWY_INLINE small_result<F> norm_of(const batch<F>& values) {
   using reducer = sum_of_powers<F, Degree>;
   if (!is_one_batch<reducer>(values)) return {};
   const F sum = accumulator<reducer>::part_of(values);
-  const F root = Degree == 1   ? sum
-                 : Degree == 2 ? math::sqrt(sum)
-                               : static_cast<F>(math::cbrt(sum));
-  return {root, reducer::is_safe(sum)};
+  return {root_of<Degree>(sum), reducer::is_safe(sum)};
 }
 
 template <class F>

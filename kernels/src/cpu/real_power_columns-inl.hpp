@@ -1,0 +1,58 @@
+// Other p-norms of short columns, such as those of an (N, 3) array. Each lane holds one column, and
+// its dominant element is the reference.
+#if defined(SLUICE_CPU_REAL_POWER_COLUMNS_INL) == \
+    defined(HWY_TARGET_TOGGLE)  // once for each instruction set
+#ifdef SLUICE_CPU_REAL_POWER_COLUMNS_INL
+#undef SLUICE_CPU_REAL_POWER_COLUMNS_INL
+#else
+#define SLUICE_CPU_REAL_POWER_COLUMNS_INL
+#endif
+
+#include "cpu/accumulate-inl.hpp"
+#include "cpu/columns-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::HWY_NAMESPACE {
+
+/// Returns false if the columns need states: for a result that is NaN or near the ends of the
+/// range, or for a p so small that the root would magnify rounding errors.
+template <class Value, class F = real_of<Value>>
+bool finish_real_power_columns(const real_power<Value>& reducer, const block& values,
+                               const result_sink& to) {
+  if (reducer.form() != ending::norm || to.repeats != 1 || values.columns < lanes<F> ||
+      values.rows > cpu_tuning::chain_length || math::abs(reducer.p_high()) < F{1} / 16)
+    return false;
+  const batch<Value> rows{reinterpret_cast<const F*>(values.data[0]), values.rows, values.columns,
+                          values.row_stride[0]};
+  const power_terms<Value> terms(reducer);
+  const tag<F> d;
+  F norms[cpu_tuning::block_columns];
+  for (index next = 0; next < rows.columns; next += lanes<F>) {
+    const index column = std::min(next, rows.columns - lanes<F>);
+    log_vec<F> logs[cpu_tuning::chain_length];
+    log_vec<F> leader{};
+    for (index r = 0; r != rows.rows; ++r) {
+      logs[r] = log_moduli<F>(load<Value>(rows.row(r), column));
+      leader = r == 0 ? logs[r] : terms.dominant(leader, logs[r]);
+    }
+    vec<F> sum = splat(F{0});
+    for (index r = 0; r != rows.rows; ++r) sum = sum + terms.relative(logs[r], leader);
+
+    const log_vec<F> of_sum = logs_of_normal<F>(sum);
+    const vec<F> above = (of_sum.whole + of_sum.fraction) / splat(reducer.p_high());
+    const vec<F> exponent = leader.whole + (above + leader.fraction);
+    const auto is_zero = leader.whole == splat(-logarithm<F>::unbounded);
+    const auto is_normal = hn::Abs(exponent) < splat(F{format<F>::bias - 2});
+    if (!hn::AllTrue(d, hn::AndNot(hn::IsNaN(sum), hn::Or(is_zero, is_normal)))) return false;
+    const nearest_integer<F> whole(exponent);
+    const vec<F> rest = ((leader.whole - whole.value()) + above) + leader.fraction;
+    hn::StoreU(hn::IfThenZeroElse(is_zero, whole.exp2_with(rest)), d, norms + column);
+  }
+  put_all<F>(to.lines[0], rows.columns, [&](index c) HWY_ATTR { return norms[c]; });
+  return true;
+}
+
+}  // namespace sluice::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
