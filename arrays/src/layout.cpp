@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bitset>
+#include <sluice/arrays/elements.hpp>
 #include <sluice/arrays/layout.hpp>
 
 namespace sluice::detail {
@@ -148,7 +149,9 @@ result<layout> flipped(const layout& x, index axis) {
 }
 
 result<layout> reshaped(const layout& x, index_span extents) {
-  if (const auto valid = check_extents("reshape", extents, 1); !valid) return pass_on(valid);
+  // No memory bounds the extents of an empty view, so its new strides must suit the widest element.
+  const std::size_t element_size = x.size() == 0 ? size_of(dtype::complex128) : 1;
+  if (auto valid = check_extents("reshape", extents, element_size); !valid) return pass_on(valid);
   layout out = layout::dense(extents);
   if (out.size() != x.size()) {
     return fail(errc::shape_mismatch, "reshape",

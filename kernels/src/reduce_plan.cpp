@@ -112,7 +112,9 @@ reduce_plan plan_reduction(index_span extents, unsigned reduced,
   reduce_plan plan;
   plan.inputs = inputs.size();
   walk_list by_axis(inputs.size() + 1);
-  for (std::size_t i = 0; i != inputs.size(); ++i)
+  // The strides of an empty input lead nowhere, however large they are.
+  const bool is_empty = std::ranges::find(extents, 0) != extents.end();
+  for (std::size_t i = 0; !is_empty && i != inputs.size(); ++i)
     std::copy_n(inputs[i], extents.size(), by_axis[i].stride.begin());
   by_axis.insert(by_axis.end(), outputs.begin(), outputs.end());
   plan.walks.resize(by_axis.size());

@@ -129,6 +129,9 @@ TEST_F(Views, BadRearrangementsAreNamed) {
   EXPECT_ERROR(sl::reshape(grid, {5, 2}), shape_mismatch, "(3, 4)", "(5, 2)");
   EXPECT_ERROR(sl::reshape(grid, {-3, -4}), invalid_argument, "-3");
   EXPECT_ERROR(sl::reshape(sl::transpose(grid), {12}), invalid_argument, "copy");
+  const auto none = sl::slice(grid, range_slice{0, 0}, sl::full_extent);
+  EXPECT_THAT(sl::reshape(none, {7, 0})->extents(), ElementsAre(7, 0));
+  EXPECT_ERROR(sl::reshape(none, {most / 2, 0}), too_large, "reshape");
   EXPECT_ERROR(sl::broadcast_to(grid, {3, 5}), shape_mismatch, "(3, 4)", "(3, 5)");
   EXPECT_ERROR(sl::broadcast_to(grid, {4}), shape_mismatch, "(4)");
   EXPECT_ERROR(sl::broadcast_to(grid, {most, 3, 4}), too_large, "broadcast_to");

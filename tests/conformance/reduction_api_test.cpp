@@ -89,6 +89,12 @@ TEST(ReductionApi, IntoWritesAnyViewAndNothingElse) {
   EXPECT_THAT(elements_of(out), ElementsAre(-5, 4, 6, 5, 4, 1));
 }
 
+TEST(ReductionApi, TheStridesOfAnEmptyViewAreNotFollowed) {
+  const auto cells = upload<float>({1});
+  const auto none = sl::as_strided(cells, {3, 0}, {-(index{1} << 58), 1});
+  EXPECT_THAT(elements_of(sl::norm(none, sl::axes{1})), testing::ElementsAre(0, 0, 0));
+}
+
 TEST(ReductionApi, BadAxesAndOutputsAreRefusedAndNothingIsWritten) {
   auto x = matrix();
   auto out = sl::full({3}, 9.0F, space{});
