@@ -2,6 +2,7 @@
 
 A file that is compiled several times is checked once. clang cannot parse the CUDA Toolkit's headers,
 so .cu files are checked as the simulator compiles them, and those that only nvcc builds are left out.
+Version 22 passes over system headers, which makes it three times as fast as 19.
 """
 
 import json
@@ -18,4 +19,6 @@ for entry in json.loads((build / "compile_commands.json").read_text()):
 
 with tempfile.TemporaryDirectory() as folder:
     (pathlib.Path(folder) / "compile_commands.json").write_text(json.dumps(list(commands.values())))
-    sys.exit(subprocess.call(["run-clang-tidy-19", "-quiet", "-j", jobs, "-p", folder, *sys.argv[3:]]))
+    # omp.h is that of the sanitizers' clang 19: Debian allows one libomp at a time.
+    omp = "-extra-arg=-idirafter/usr/lib/llvm-19/lib/clang/19/include"
+    sys.exit(subprocess.call(["run-clang-tidy-22", "-quiet", "-j", jobs, "-p", folder, omp, *sys.argv[3:]]))

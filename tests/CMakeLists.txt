@@ -2,10 +2,11 @@ find_package(GTest CONFIG REQUIRED)
 find_package(Eigen3 3.4 CONFIG REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-# Tests spend their time in the library, so optimising them would only slow the build.
+# Tests spend their time in the library, so optimising them would only slow the build. g++ is as quick at
+# -Og as at -O0, and warns of more; clang takes twice as long.
 function(sluice_test_code target)
   sluice_own_code(${target})
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Og>)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:$<IF:$<CXX_COMPILER_ID:GNU>,-Og,-O0>>)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/kernels/src)
 endfunction()
 

@@ -33,7 +33,8 @@ std::vector<layout_case> layouts() {
           {"permuted", make_layout({16, 16, 16, 16}, {16, 4096, 1, 256})},
           {"square, axis 0", make_layout({2 * n, 2 * n}, {2 * n, 1}), 0},
           {"square, axis 1", make_layout({n, n}, {n, 1}), 1},
-          {"block, axis 0", make_layout({2 * n, 2 * n}, {2 * n + 2, 1}, 2 * n + 3), 0},
+          // Columns are long, since the partial states of their splits are a fixed cost.
+          {"block, axis 0", make_layout({4 * n, 2 * n}, {2 * n + 2, 1}, 2 * n + 3), 0},
           {"block, axis 1", make_layout({n, n}, {n + 2, 1}, n + 3), 1},
           {"N x 3, axis 0", make_layout({all / 2, 3}, {3, 1}), 0},
           {"N x 3, axis 1", make_layout({all / 4, 3}, {3, 1}), 1},

@@ -12,6 +12,9 @@
 
 #ifdef SIMT_ADDRESS_SANITIZER
 #include <sanitizer/common_interface_defs.h>
+
+/// Otherwise each of thousands of fibers gets a second stack, and tests take three times as long.
+extern "C" const char* __asan_default_options() { return "detect_stack_use_after_return=0"; }
 #endif
 
 namespace simt::detail {
