@@ -14,8 +14,9 @@ import tempfile
 build, jobs = pathlib.Path(sys.argv[1]).resolve(), sys.argv[2]
 commands = {}
 for entry in json.loads((build / "compile_commands.json").read_text()):
-    if "nvcc" not in entry["command"] and not entry["file"].startswith(str(build)):
-        commands.setdefault(entry["file"], entry)
+    file = pathlib.Path(entry["file"])
+    if "nvcc" not in entry["command"] and (build not in file.parents or file.parent.name == "Unity"):
+        commands.setdefault(file.read_text(), entry)
 
 with tempfile.TemporaryDirectory() as folder:
     (pathlib.Path(folder) / "compile_commands.json").write_text(json.dumps(list(commands.values())))

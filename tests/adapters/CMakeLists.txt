@@ -2,7 +2,7 @@
 set(extras ${PROJECT_SOURCE_DIR}/build/extras/include)
 set(everything sluice::sluice test_support GTest::gmock_main)
 
-sluice_add_test(adapters SOURCES dlpack_test.cpp eigen_test.cpp std_test.cpp LINK ${everything} Eigen3::Eigen)
+sluice_add_test(adapters TOGETHER SOURCES dlpack_test.cpp eigen_test.cpp std_test.cpp LINK ${everything} Eigen3::Eigen)
 
 if(EXISTS ${extras}/dlpack/dlpack.h)
   sluice_add_test(dlpack_versioned SOURCES dlpack_test.cpp LINK ${everything})

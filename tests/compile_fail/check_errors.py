@@ -1,11 +1,18 @@
 """Compiles each case of a source file, and checks its error: check_errors.py SOURCE COMPILER [FLAGS]."""
 
+import pathlib
 import re
 import subprocess
 import sys
+import tempfile
 
 MOST_LINES = 24
-source, compiler = sys.argv[1], [*sys.argv[2:], "-std=c++20", "-fsyntax-only"]
+source, compiler = sys.argv[1], [*sys.argv[2:], "-std=c++20"]
+folder = tempfile.TemporaryDirectory()
+header = pathlib.Path(folder.name, "first.hpp")
+header.write_text("#include <sluice/sluice.hpp>\n")
+subprocess.run([*compiler, "-xc++-header", header, "-o", f"{header}.gch"], check=True)
+compiler += ["-fsyntax-only", "-include", header]
 
 
 def compile_with(*flags):

@@ -12,13 +12,14 @@ foreach(space ${spaces})
   target_compile_definitions(suite_${space} PUBLIC SLUICE_TEST_SPACE=sluice::${space})
   target_link_libraries(suite_${space} PUBLIC test_support)
   sluice_test_code(suite_${space})
+  sluice_compile_together(suite_${space})
 endforeach()
 
-sluice_add_test(conformance_cpu SOURCES cpu_main.cpp cpu_test.cpp functor_test.cpp
+sluice_add_test(conformance_cpu TOGETHER SOURCES cpu_main.cpp cpu_test.cpp functor_test.cpp
                 LINK suite_cpu sluice::sluice OpenMP::OpenMP_CXX)
 sluice_use_highway(test_conformance_cpu)
 
-sluice_add_test(conformance_simulated_cuda SOURCES cuda_main.cpp cuda_streams_test.cpp
+sluice_add_test(conformance_simulated_cuda TOGETHER SOURCES cuda_main.cpp cuda_streams_test.cpp
                 functor_simulated_test.cpp
                 LINK suite_cuda sluice_simulated)
 
@@ -37,6 +38,7 @@ if(SLUICE_HAS_OPENCL)
   add_executable(test_conformance_opencl opencl_main.cpp opencl_limits_test.cpp)
   target_link_libraries(test_conformance_opencl PRIVATE suite_opencl sluice::sluice)
   sluice_test_code(test_conformance_opencl)
+  sluice_compile_together(test_conformance_opencl)
   add_test(NAME conformance_opencl_chunks COMMAND test_conformance_opencl --gtest_brief=1 chunks)
   add_test(NAME conformance_opencl_groups COMMAND test_conformance_opencl --gtest_brief=1
                                                   groups-unoptimised)

@@ -4,4 +4,4 @@ add_custom_command(OUTPUT julia_test.cpp DEPENDS ${cases} ${generator}
                    COMMAND Python3::Interpreter ${generator} ${cases} julia_test.cpp)
 
 # These link the dispatch library alone.
-sluice_add_test(dispatch SOURCES julia_test.cpp ambiguities_test.cpp registry_test.cpp visit_test.cpp LINK sluice::dispatch GTest::gmock_main)
+sluice_add_test(dispatch TOGETHER SOURCES julia_test.cpp ambiguities_test.cpp registry_test.cpp visit_test.cpp LINK sluice::dispatch GTest::gmock_main)

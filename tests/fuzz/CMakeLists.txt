@@ -1,6 +1,7 @@
 add_executable(fuzz_views descriptors.cpp fuzz_views.cpp typed_views.cpp)
 target_link_libraries(fuzz_views PRIVATE sluice_simulated test_support)
 sluice_test_code(fuzz_views)
+sluice_compile_together(fuzz_views)
 
 if(SLUICE_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   target_link_options(fuzz_views PRIVATE -fsanitize=fuzzer)

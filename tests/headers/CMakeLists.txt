@@ -14,3 +14,4 @@ endif()
 add_test(NAME headers_alone COMMAND_EXPAND_LISTS
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_alone.py ${left_out} --
                  ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER} "${flags}")
+set_tests_properties(headers_alone PROPERTIES LABELS lint)

@@ -42,7 +42,7 @@ function(simt_use_in_test name)
 endfunction()
 
 sluice_add_test(simulator SOURCES simulator_test.cpp LINK simt GTest::gmock_main)
-sluice_add_test(simulated_backend SOURCES faults_test.cpp generated_kernels_test.cpp
+sluice_add_test(simulated_backend TOGETHER SOURCES faults_test.cpp generated_kernels_test.cpp
                 LINK sluice_simulated test_support GTest::gmock_main)
 simt_use_in_test(simulated_backend)
 

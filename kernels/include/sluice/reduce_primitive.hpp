@@ -97,14 +97,23 @@ Outcome with_operand(std::string_view operation, const X& x, Use use) {
   if constexpr (lazy<X>) {
     return traits<X>::template open<Outcome>(operation, x, use);
   } else if constexpr (addressable<const X> || device_space<space_t<X>>) {
-    const auto seen = checked_view(operation, x);
-    if (!seen) return pass_on(seen);
-    const bool is_one_run = std::is_same_v<family, is::dense<>> ||
-                            ((std::is_same_v<family, is::subarray<>> || rank_v<X> < 2) &&
-                             rows_follow_one_another(seen->extents(), seen->strides()));
-    const operand one{handle_cast<const std::byte>(seen->data()), type, seen->strides().data(),
-                      is_one_run};
-    return use(index_span(seen->extents()), operand_list<space_t<X>>{{&one, 1}});
+    const auto use_view = [&](const view_of<const X>& seen) -> Outcome {
+      const bool is_one_run = std::is_same_v<family, is::dense<>> ||
+                              ((std::is_same_v<family, is::subarray<>> || rank_v<X> < 2) &&
+                               rows_follow_one_another(seen.extents(), seen.strides()));
+      const operand one{handle_cast<const std::byte>(seen.data()), type, seen.strides().data(),
+                        is_one_run};
+      return use(index_span(seen.extents()), operand_list<space_t<X>>{{&one, 1}});
+    };
+    // Copying a view into a result just after it was written stalls for longer than a small norm
+    // takes.
+    if constexpr (valid_by_construction<X> && rank_v<X> > 0) {
+      return use_view(detail::unchecked_view(x));
+    } else {
+      const auto seen = checked_view(operation, x);
+      if (!seen) return pass_on(seen);
+      return use_view(*seen);
+    }
   } else {
     const auto source = source_of(operation, x);
     if (!source) return pass_on(source);
@@ -140,8 +149,9 @@ struct run_request {
   template <class Request>
   auto operator()(const auto& runner, const Request& request, const auto& x) const {
     return with_operand<typename Request::result_type, Family>(
-        request.operation, x,
-        [&](index_span extents, auto operands) { return request.run(runner, extents, operands); });
+        request.operation, x, [&](index_span extents, const auto& operands) {
+          return request.run(runner, extents, operands);
+        });
   }
 };
 

@@ -6,6 +6,7 @@
 #define SLUICE_CPU_LANES_INL
 #endif
 
+#include "cpu/accumulate-inl.hpp"
 #include "cpu/short_results-inl.hpp"
 #include "cpu/streams.hpp"
 
@@ -108,8 +109,15 @@ class run_loops {
   static HWY_INLINE part fold_extremes(const Reducer& reducer, const grid<value>& run,
                                        index count) {
     if constexpr (needs_index<Reducer>) {
-      if (!is_word<value> && reducer.seeks_largest_magnitude())
-        return fold_candidates<false, Rows>(reducer, run, count);
+      if (!is_word<value> && reducer.seeks_largest_magnitude()) {
+        // Before AVX-512 there is no maximum of 64-bit integers.
+        if constexpr (std::is_same_v<value, double>) {
+          return reducer.term(largest_part_of(
+              batch<double>{run.first, Rows, count, run.stride, nullptr, 0, Rows > 1}));
+        } else {
+          return fold_candidates<false, Rows>(reducer, run, count);
+        }
+      }
     }
     return fold_candidates<true, Rows>(reducer, run, count);
   }

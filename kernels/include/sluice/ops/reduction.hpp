@@ -126,7 +126,7 @@ struct reduction {
   const What& what;
   const Options& given;
 
-  result_type run(const backend<Space>& runner, index_span extents, operands inputs) const {
+  result_type run(const backend<Space>& runner, index_span extents, const operands& inputs) const {
     if constexpr (reduces_whole_to_host<Options>) {
       using value = typename result_type::value_type;
       if constexpr (requires { runner.template shortcut<value>(what, extents, inputs); }) {
