@@ -50,7 +50,7 @@ void add_races(std::vector<race>& races, const std::string& label, const float* 
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends the run
   constexpr sl::index large = 8192;
   auto random = sl::zeros<float>({buffer_length(large)}).value();
   auto results = sl::zeros<float>({large * large}).value();

@@ -71,7 +71,7 @@ race axis_race(const float* data, float* results, const window& w, int axis,
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends the run
   use_one_blas_thread();
   constexpr sl::index large = 8192;
   constexpr sl::index third = large * large / 3;

@@ -70,7 +70,7 @@ bench::race race_of(const std::string& name, std::size_t period) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends the run
   return bench::run_races(argc, argv,
                           {race_of("65536 two-argument calls, predictable", 8),
                            race_of("65536 two-argument calls, random", 1 << 16)});

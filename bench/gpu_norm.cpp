@@ -83,7 +83,7 @@ bench::race iamax_race(const std::string& label, buffers data, const window& w) 
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends the run
   using namespace bench;
   if (const auto ready = sl::synchronize(sl::cuda{}); !ready) {
     std::cout << "SKIPPED: " << ready.error() << '\n';

@@ -1,7 +1,7 @@
 // A list of arrays on the CPU and on OpenCL. gpu_norm.cpp has it on CUDA.
 #include "list_race.hpp"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends the run
   namespace sl = sluice;
   constexpr sl::index width = 256;
   std::vector races{bench::list_race("CPU, one thread", sl::cpu{.threads = 1}, width),

@@ -27,7 +27,7 @@ bench::contender clblast_contender(const sl::array<float, 1, sl::opencl>& x, Rou
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends the run
   const bench::window whole = bench::dense(4096);
   std::vector<float> host(static_cast<std::size_t>(whole.size()));
   bench::fill_at_random(host.data(), whole.size());

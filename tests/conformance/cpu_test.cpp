@@ -85,7 +85,7 @@ TEST(Cpu, NothingIsReadBeforeTheFirstElementOrAfterTheLast) {
   using types = boost::mp11::mp_list<float, double, sl::float16, std::complex<float>>;
   boost::mp11::mp_for_each<types>([&]<class T>(T) {
     auto* begin = reinterpret_cast<T*>(pages + page);
-    T* end = begin + page / sizeof(T);
+    auto* end = reinterpret_cast<T*>(pages + 2 * page);
     std::fill(begin, end, T(1.0F));
     for (index stride = 1; stride <= 5; ++stride) {
       for (index n = 1; n <= 70; ++n) {

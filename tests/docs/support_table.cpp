@@ -91,6 +91,6 @@ on CUDA. The [list calls](many_arrays.md#lists) run on all three.
   print_argument("an `array`", [](auto& x) -> auto& { return x; });
   print_argument("a `subarray`", [](auto& x) { return sl::view(x); });
   print_argument("a `strided`", [](auto& x) { return sl::transpose(x); });
-  print_argument("an expression", [](auto& x) { return x - x; });
+  print_argument("an expression", [](auto& x) { return 2 * x; });
   print_argument("a type with only `get`", []<class X>(X&) { return only_get<sl::space_t<X>>{}; });
 }

@@ -40,7 +40,10 @@ void fuzz_descriptor(input& in) {
   alignas(16) std::array<std::byte, 16> one{};
   DLTensor tensor{one.data(), {kDLCPU, 0}, 0, type_from(in), nullptr, nullptr, 0};
   const auto scalar = sl::from_dlpack(tensor);
-  if (!scalar) return require(scalar.error().code() == sl::errc::unsupported);
+  if (!scalar) {
+    require(scalar.error().code() == sl::errc::unsupported);
+    return;
+  }
   const index size = tensor.dtype.bits / 8;
 
   tensor.ndim = static_cast<int>(in.below(12)) - 1;
@@ -59,7 +62,10 @@ void fuzz_descriptor(input& in) {
   }
 
   const auto x = sl::from_dlpack(tensor);
-  if (!x) return require(!x.error().message().empty());
+  if (!x) {
+    require(!x.error().message().empty());
+    return;
+  }
   const model shape = model_of(tensor, size);
   require(x->size() == shape.size() && (tensor.data != nullptr || shape.size() == 0));
   const double p = in.order();

@@ -182,8 +182,9 @@ class typed_run {
 void fuzz_typed_view(input& in) {
   const unsigned kind = in.below(16);
   // The simulator is slow, so it gets few.
-  if (kind == 15) return typed_run<float, sl::cuda>::run(in);
-  (kind < 10 ? typed_run<float, sl::cpu>::run : typed_run<std::complex<double>, sl::cpu>::run)(in);
+  (kind == 15  ? typed_run<float, sl::cuda>::run
+   : kind < 10 ? typed_run<float, sl::cpu>::run
+               : typed_run<std::complex<double>, sl::cpu>::run)(in);
 }
 
 }  // namespace test

@@ -16,10 +16,10 @@ int gathers = 0;
 // MPI's profiling interface lets a program stand between the library and a call.
 // NOLINTNEXTLINE(readability-identifier-naming,
 // readability-inconsistent-declaration-parameter-name)
-extern "C" int MPI_Allgather(const void* from, int sent, MPI_Datatype sent_type, void* to,
-                             int taken, MPI_Datatype taken_type, MPI_Comm communicator) {
+extern "C" int MPI_Allgather(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
+                             void* recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
   ++gathers;
-  return PMPI_Allgather(from, sent, sent_type, to, taken, taken_type, communicator);
+  return PMPI_Allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }
 
 namespace test {

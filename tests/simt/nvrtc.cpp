@@ -94,6 +94,7 @@ int nvrtcCompileProgram(program* given, int /*count*/, const char* const* /*opti
       " -Wl,-Bsymbolic-functions -Dloader=loader_" +
       std::to_string(std::hash<std::string>{}(given->source)) +
       " -I. '-I" SIMT_INCLUDE "' kernel.cpp -o kernel.so >log 2>&1";
+  // NOLINTNEXTLINE(bugprone-command-processor): it runs the compiler
   return std::system(command.c_str()) == 0 ? 0 : compilation_error;
 }
 

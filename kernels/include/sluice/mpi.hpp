@@ -144,7 +144,7 @@ class shard {
 };
 
 template <local_part X>
-shard(MPI_Comm, X&&, const sluice::detail::indices<rank_v<X>>&,
-      const sluice::detail::indices<rank_v<X>>&) -> shard<detail::kept_t<X>>;
+shard(MPI_Comm, X&&, const sluice::detail::given_indices<rank_v<X>>&,
+      const sluice::detail::given_indices<rank_v<X>>&) -> shard<detail::kept_t<X>>;
 
 }  // namespace sluice::mpi

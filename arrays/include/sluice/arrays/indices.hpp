@@ -44,6 +44,10 @@ struct indices {
   std::array<index, Rank> values{};
 };
 
+/// For a parameter whose rank follows from another. clang 22 would otherwise try to deduce it.
+template <std::size_t Rank>
+using given_indices = std::type_identity_t<indices<Rank>>;
+
 template <class T>
 inline constexpr std::size_t rank_of_extents = max_rank + 1;
 template <>

@@ -39,7 +39,7 @@ template <viewable X>
 
 /// Axis i of the view is axis order[i] of x. Negative axes count from the end.
 template <viewable X>
-[[nodiscard]] auto permute(X&& x, const detail::indices<rank_v<X>>& order) {
+[[nodiscard]] auto permute(X&& x, const detail::given_indices<rank_v<X>>& order) {
   return detail::derive_view<rank_v<X>>(
       "permute", x, [&](const detail::layout& from) { return permuted(from, order.values); });
 }
@@ -78,9 +78,10 @@ template <viewable X, detail::extents_argument Extents = detail::no_extents>
 
 /// Any strides over dense x, starting at its element number `offset`, checked to stay inside it.
 template <viewable X, detail::extents_argument Extents = detail::no_extents>
-[[nodiscard]] auto as_strided(X&& x, const Extents& extents,
-                              const detail::indices<detail::rank_of_extents<Extents>>& strides,
-                              detail::any_index offset = 0) {
+[[nodiscard]] auto as_strided(
+    X&& x, const Extents& extents,
+    const detail::given_indices<detail::rank_of_extents<Extents>>& strides,
+    detail::any_index offset = 0) {
   return detail::derive_view<detail::rank_of_extents<Extents>>(
       "as_strided", x, [&](const detail::layout& from) {
         detail::layout wanted(detail::to_indices(extents), strides.values);
@@ -101,7 +102,7 @@ template <viewable X, std::size_t Rank>
 
 template <viewable X, std::size_t Rank>
 [[nodiscard]] auto as_strided(X&& x, detail::braced<Rank> extents,
-                              const std::type_identity_t<detail::indices<Rank>>& strides,
+                              const detail::given_indices<Rank>& strides,
                               detail::any_index offset = 0) {
   return sluice::as_strided(x, detail::to_indices(extents), strides, offset);
 }

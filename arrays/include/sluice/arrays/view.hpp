@@ -117,7 +117,7 @@ template <class Handle, detail::extents_argument Extents = detail::no_extents,
           memory_space... Space>
   requires detail::handle_in<Handle, Space...>
 [[nodiscard]] auto view(Handle data, const Extents& extents,
-                        const detail::indices<detail::rank_of_extents<Extents>>& strides,
+                        const detail::given_indices<detail::rank_of_extents<Extents>>& strides,
                         const Space&... space) {
   using where = detail::space_or_cpu<Space...>;
   using made = strided<detail::pointee_t<Handle>, detail::rank_of_extents<Extents>, where>;
@@ -134,8 +134,7 @@ template <class Handle, std::size_t Rank, memory_space... Space>
 template <class Handle, std::size_t Rank, memory_space... Space>
   requires detail::handle_in<Handle, Space...>
 [[nodiscard]] auto view(Handle data, detail::braced<Rank> extents,
-                        const std::type_identity_t<detail::indices<Rank>>& strides,
-                        const Space&... space) {
+                        const detail::given_indices<Rank>& strides, const Space&... space) {
   return sluice::view(data, detail::to_indices(extents), strides, space...);
 }
 

@@ -50,9 +50,12 @@ result<subarray<access_t<X>, 0, space_t<X>>> element_at(std::string_view operati
                                               seen->space());
 }
 
+template <class X>
+using position_in = std::type_identity_t<result<std::array<index, rank_v<X>>>>;
+
 template <class Argument>
 result<element_t<Argument>> get_element(const call_site& site, const Argument& argument,
-                                        const result<std::array<index, rank_v<Argument>>>& place) {
+                                        const position_in<Argument>& place) {
   using X = value_of<Argument>;
   if (const error* failure = first_error(argument, place)) return tl::unexpected<error>(*failure);
   const auto& position = *place;
@@ -81,7 +84,7 @@ result<element_t<Argument>> get_element(const call_site& site, const Argument& a
 
 template <class Argument, class Value>
 result<void> set_element(const call_site& site, Argument& argument, const Value& value,
-                         const result<std::array<index, rank_v<Argument>>>& position) {
+                         const position_in<Argument>& position) {
   if (const error* failure = first_error(argument, value, position))
     return tl::unexpected<error>(*failure);
   if (auto permitted = permit_element_of<Argument>("set", site); !permitted) return permitted;
