@@ -134,7 +134,7 @@ class Package(unittest.TestCase):
         commit = self.call("git", "-C", SOURCE, "rev-parse", "HEAD").strip()
         self.consume(f"-DGIT_URL={SOURCE.as_uri()}", f"-DGIT_TAG={commit}", "-DSLUICE_CUDA=OFF", "-DSLUICE_OPENCL=OFF",
                      "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-DHWY_COMPILE_ONLY_STATIC",
-                     program="norm_of_a_view")
+                     "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=16", program="norm_of_a_view")
         self.assert_only_the_library("use")
 
     def test_a_missing_library_is_fetched_unless_that_is_off(self):

@@ -8,10 +8,10 @@ namespace sluice::detail {
 namespace {
 
 /// The walks of both inputs, which may be one, and of the logical index.
-using walk_list = std::array<operand_walk, 3>;
+using direct_walks = std::array<operand_walk, 3>;
 
 /// Any number of planes of contiguous rows.
-bool reduce_planes(const loop_nest& loops, const walk_list& walks, block plane,
+bool reduce_planes(const loop_nest& loops, const direct_walks& walks, block plane,
                    const cpu_reducer& reducer, const result_sink& to) {
   const std::size_t inner = loops.rank - 1;
   alignas(scratch::line) std::array<std::byte, scratch::line> state;
@@ -36,7 +36,7 @@ bool reduce_planes(const loop_nest& loops, const walk_list& walks, block plane,
 [[gnu::noinline]] bool reduce_view(const reduce_problem<cpu>& problem, block run, bool in_place,
                                    const cpu_reducer& reducer, const result_sink& to) {
   loop_nest loops{.rank = problem.extents.size()};
-  walk_list walks;
+  direct_walks walks;
   index weight = reducer.facts.needs_index ? 1 : 0;
   for (std::size_t axis = loops.rank; axis-- != 0; weight *= problem.extents[axis]) {
     loops.extent[axis] = problem.extents[axis];

@@ -10,7 +10,7 @@
 namespace sluice::detail {
 namespace {
 
-bool is_constant(const step& each) {
+bool is_constant_step(const step& each) {
   return each.kind == step_kind::scalar || each.kind == step_kind::uniform;
 }
 
@@ -47,12 +47,13 @@ evaluation::evaluation(const operand_list<cpu>& inputs, const reduce_plan& plan,
     const step& each = recipe_.steps[i];
     action& next = actions_[i];
     next = {nullptr, nullptr, 1, static_cast<index>(size_of(carrier_of(each.type)))};
-    while (next.slot != slots_ && (is_constant(each) || !free[static_cast<std::size_t>(next.slot)]))
+    while (next.slot != slots_ &&
+           (is_constant_step(each) || !free[static_cast<std::size_t>(next.slot)]))
       ++next.slot;
     free.reset(static_cast<std::size_t>(next.slot));
     slots_ = std::max(slots_, next.slot + 1);
     for (const std::uint8_t from : each.arguments()) {
-      if (last_use[from] == i && !is_constant(recipe_.steps[from]))
+      if (last_use[from] == i && !is_constant_step(recipe_.steps[from]))
         free.set(static_cast<std::size_t>(actions_[from].slot));
     }
     if (each.arity != 0) {
@@ -68,7 +69,7 @@ evaluation::evaluation(const operand_list<cpu>& inputs, const reduce_plan& plan,
 void evaluation::prepare(std::byte* buffer) const {
   for (std::size_t i = 0; i != recipe_.steps.size(); ++i) {
     const step& each = recipe_.steps[i];
-    if (!is_constant(each)) continue;
+    if (!is_constant_step(each)) continue;
     const std::byte* one = each.kind == step_kind::scalar
                                ? recipe_.scalars[each.from[0]].bytes.data()
                                : inputs_[each.from[0]].data;
@@ -140,7 +141,7 @@ void evaluation::write_piece(const region& part, const target* targets, std::byt
     values[i] = {buffer + next.slot * slot_bytes_, part.columns * next.value_size};
     if (each.arity == 0) {
       values[i] =
-          is_constant(each) ? value_rows{values[i].first, 0} : load(i, part, flat, values[i]);
+          is_constant_step(each) ? value_rows{values[i].first, 0} : load(i, part, flat, values[i]);
       continue;
     }
     if (i == last && stores_directly)

@@ -11,21 +11,22 @@ namespace sluice::detail::gpu {
 namespace {
 
 /// It is never freed, because that would wait for the whole device.
-struct stage {
+struct pinned_buffer {
   void* memory = nullptr;
   std::size_t size = 0;
   cudaEvent_t last_use = nullptr;
 };
 
 /// Null if the device has all that it may keep, and none of them will do.
-result<stage*> idle_stage(const call& current, std::vector<stage>& kept, std::size_t bytes) {
-  for (stage& each : kept) {
+result<pinned_buffer*> idle_buffer(const call& current, std::vector<pinned_buffer>& kept,
+                                   std::size_t bytes) {
+  for (pinned_buffer& each : kept) {
     const auto fits = each.size >= bytes ? current.has_passed(each.last_use) : false;
     if (!fits) return pass_on(fits);
     if (*fits) return &each;
   }
   if (kept.size() == most_workspaces) return nullptr;
-  stage made{.size = std::bit_ceil(std::max(bytes, smallest_stage))};
+  pinned_buffer made{.size = std::bit_ceil(std::max(bytes, smallest_buffer))};
   cudaError_t status = cudaEventCreateWithFlags(&made.last_use, cudaEventDisableTiming);
   if (status == cudaSuccess) {
     status = cudaHostAlloc(&made.memory, made.size, 0);
@@ -42,7 +43,7 @@ result<void> upload_staged(const call& current, void* destination,
                            std::span<const std::byte> bytes) {
   struct registry {
     std::mutex mutex;
-    std::map<int, std::vector<stage>> of_device;
+    std::map<int, std::vector<pinned_buffer>> of_device;
   };
   static auto& all = *new registry;  // never destroyed: no CUDA call is safe at exit
   const auto copy = [&](const void* source) {
@@ -51,13 +52,13 @@ result<void> upload_staged(const call& current, void* destination,
         "copying to the device");
   };
   std::unique_lock lock(all.mutex);
-  const auto found = idle_stage(current, all.of_device[current.device()], bytes.size());
+  const auto found = idle_buffer(current, all.of_device[current.device()], bytes.size());
   if (!found) return pass_on(found);
   if (*found == nullptr) {
     lock.unlock();
     return copy(bytes.data());
   }
-  stage& own = **found;
+  pinned_buffer& own = **found;
   std::ranges::copy(bytes, static_cast<std::byte*>(own.memory));
   return copy(own.memory).and_then([&] {
     // Without the event, only waiting shows that the memory is free again.
