@@ -12,6 +12,7 @@ sluice_add_test(guard SOURCES guard_test.cpp guard_release_caller.cpp
                 LINK sluice_simulated_cuda test_support GTest::gmock_main)
 # Inlining would hide two files' sharing one definition.
 target_compile_options(test_guard PRIVATE -O0)
+set_target_properties(test_guard PROPERTIES UNITY_BUILD OFF)
 
 # The backends of a build without them, held to the warnings and to clang-tidy in every build.
 foreach(space cuda opencl)
