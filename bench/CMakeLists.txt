@@ -16,11 +16,14 @@ function(sluice_add_bench name)
 endfunction()
 
 # The peers get their best. Sluice is built as users get it.
+# g++ 12 warns of the undefined vectors in its own AVX-512 intrinsics.
+set(for_peers -march=native $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> -Wno-uninitialized)
+
 add_library(cpu_peers STATIC cpu_peers.cpp)
 target_link_libraries(cpu_peers PRIVATE Eigen3::Eigen PkgConfig::openblas)
 target_compile_features(cpu_peers PRIVATE cxx_std_20)
-target_compile_options(cpu_peers PRIVATE -march=native)
 sluice_own_code(cpu_peers)
+target_compile_options(cpu_peers PRIVATE ${for_peers})
 sluice_add_bench(cpu_expressions SOURCES cpu_expressions.cpp LINK cpu_peers)
 sluice_add_bench(cpu_reductions SOURCES cpu_reductions.cpp LINK cpu_peers)
 
@@ -41,6 +44,6 @@ target_compile_options(bench_dispatch PRIVATE -falign-functions=64 -falign-loops
 
 # The compiled contenders of bench/matrix/run.py.
 add_library(matrix MODULE matrix/ours.cpp matrix/peers.cpp)
-set_source_files_properties(matrix/peers.cpp PROPERTIES COMPILE_OPTIONS -march=native)
+set_source_files_properties(matrix/peers.cpp PROPERTIES COMPILE_OPTIONS "${for_peers}")
 target_link_libraries(matrix PRIVATE sluice::sluice Eigen3::Eigen PkgConfig::openblas OpenMP::OpenMP_CXX)
 sluice_own_code(matrix)
