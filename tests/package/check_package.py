@@ -17,7 +17,7 @@ import unittest
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(sys.argv.pop(1)).resolve()
-CACHE = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
+CACHE = dict(re.findall(r"^([\w-]+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
 ALIKE = [
     f"-D{name}={CACHE[name]}"
     for name in ("CMAKE_BUILD_TYPE", "CMAKE_CXX_COMPILER", "CMAKE_CXX_COMPILER_LAUNCHER",
@@ -67,7 +67,8 @@ class Package(unittest.TestCase):
         self.configure("consumer", "use", f"-DPROGRAM={program}", f"-DLIBRARY={library}", *options)
         commands = json.loads((self.folder / "use/compile_commands.json").read_text())
         own = next(each["command"] for each in commands if each["file"].endswith(f"consumer/{program}.cpp"))
-        allowed = r"-I.*|-isystem|-std=(c|gnu)\+\+2[0a]|-O3|-g|-DNDEBUG|-o|-c|-pthread|-DHWY_COMPILE_ONLY_STATIC"
+        allowed = r"-I.*|-isystem|-std=(c|gnu)\+\+2[0a]|-O3|-g|-DNDEBUG|-o|-c|-pthread"
+        allowed += "|-DHWY_COMPILE_ONLY_STATIC|-DBOOST_ALL_NO_LIB"  # the git test's own, and Boost's
         self.assertEqual([w for w in shlex.split(own) if w[0] == "-" and not re.fullmatch(allowed, w)], [])
         self.compile("use", "--target", "program")
         if runs:

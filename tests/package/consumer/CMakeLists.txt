@@ -13,4 +13,5 @@ else()
 endif()
 
 add_executable(program ${PROGRAM}.cpp)
+set_target_properties(program PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(program PRIVATE ${LIBRARY})
