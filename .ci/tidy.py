@@ -22,4 +22,5 @@ with tempfile.TemporaryDirectory() as folder:
     (pathlib.Path(folder) / "compile_commands.json").write_text(json.dumps(list(commands.values())))
     # omp.h is that of the sanitizers' clang 19: Debian allows one libomp at a time.
     omp = "-extra-arg=-idirafter/usr/lib/llvm-19/lib/clang/19/include"
-    sys.exit(subprocess.call(["run-clang-tidy-22", "-quiet", "-j", jobs, "-p", folder, omp, *sys.argv[3:]]))
+    extra = [omp, "-extra-arg=-Wno-unknown-warning-option", *sys.argv[3:]]
+    sys.exit(subprocess.call(["run-clang-tidy-22", "-quiet", "-j", jobs, "-p", folder, *extra]))

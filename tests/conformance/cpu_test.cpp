@@ -150,6 +150,7 @@ TEST(Cpu, ShortColumnsMatchTheReferenceOverTheWholeRange) {
     if (random.one_in(3)) values[random.pick({5U, 9U})] = random.pick({0.0F, NAN, INFINITY});
     values = decode(type, encode(type, values));
     std::vector<T> cells;
+    cells.reserve(values.size());
     for (const number& x : values) cells.push_back(to_element<T>(x));
     for (const double p : {1.0, 2.0, 3.0, sl::inf, 2.5, 0.07, 0.01, -1.3, 1e9}) {
       const auto found = elements_of(sl::norm(sl::reshape(cells, {rows, columns}), p, sl::axes{0}));
