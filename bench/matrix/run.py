@@ -6,6 +6,7 @@ It exits with 1 if Sluice gave a wrong answer, and with 2 if it missed a target.
 import argparse
 import ctypes
 import json
+import math
 import os
 import random
 import re
@@ -23,6 +24,14 @@ import contenders
 SAMPLE_SECONDS = 0.002
 
 
+def rough_seconds(run, first):
+    """Of one call. The first may have started a library, and reading the clock can outlast a short one."""
+    if first > 0.1:
+        return first
+    seconds = min(first, run(1)[0])
+    return seconds if seconds > SAMPLE_SECONDS else min(run(math.ceil(SAMPLE_SECONDS / 8 / seconds))[0] for _ in range(2))
+
+
 def measure(cell, library, rounds):
     """Each contender's speed in GB/s, from its median time, and whether its answer is right."""
     problem = contenders.Problem(cell, cells.LAYOUTS[cell.layout])
@@ -32,7 +41,7 @@ def measure(cell, library, rounds):
         seconds, answer = run(1)
         if seconds >= 0:
             right[name] = name == "plain read" or problem.is_right(name, answer)
-            times[name] = [run(3)[0] if seconds < SAMPLE_SECONDS else seconds]
+            times[name] = [rough_seconds(run, seconds)]
     calls = {name: max(1, round(SAMPLE_SECONDS / first)) for name, (first,) in times.items()}
     fastest = min((first for name, (first,) in times.items() if right[name] and name not in ("Sluice", "plain read")), default=0)
     # A peer that is long and far behind the best is not timed again.
