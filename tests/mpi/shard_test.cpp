@@ -14,8 +14,6 @@ int gathers = 0;
 }  // namespace
 
 // MPI's profiling interface lets a program stand between the library and a call.
-// NOLINTNEXTLINE(readability-identifier-naming,
-// readability-inconsistent-declaration-parameter-name)
 extern "C" int MPI_Allgather(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                              void* recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
   ++gathers;
