@@ -26,7 +26,7 @@ result<pinned_buffer*> idle_buffer(const call& current, std::vector<pinned_buffe
     if (*fits) return &each;
   }
   if (kept.size() == most_workspaces) return nullptr;
-  pinned_buffer made{.size = std::bit_ceil(std::max(bytes, smallest_stage))};
+  pinned_buffer made{.size = std::bit_ceil(std::max(bytes, smallest_pinned_buffer))};
   cudaError_t status = cudaEventCreateWithFlags(&made.last_use, cudaEventDisableTiming);
   if (status == cudaSuccess) {
     status = cudaHostAlloc(&made.memory, made.size, 0);

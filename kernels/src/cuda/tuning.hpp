@@ -56,6 +56,6 @@ inline constexpr std::size_t workspace_bytes = std::size_t{2} << 20U;
 inline constexpr std::size_t most_workspaces = 16;
 
 /// It keeps as many blocks of pinned memory for the tables of lists, each of this size at least.
-inline constexpr std::size_t smallest_stage = std::size_t{256} << 10U;
+inline constexpr std::size_t smallest_pinned_buffer = std::size_t{256} << 10U;
 
 }  // namespace sluice::detail::gpu
