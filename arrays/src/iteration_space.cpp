@@ -1,10 +1,7 @@
+#include <cstdint>
 #include <cstdlib>
 #include <range/v3/algorithm/all_of.hpp>
 #include <range/v3/algorithm/find_if.hpp>
-#include <range/v3/algorithm/lexicographical_compare.hpp>
-#include <range/v3/algorithm/rotate.hpp>
-#include <range/v3/algorithm/upper_bound.hpp>
-#include <range/v3/view/transform.hpp>
 #include <sluice/arrays/iteration_space.hpp>
 #include <sluice/error.hpp>
 
@@ -31,10 +28,12 @@ class simplifier {
   }
 
  private:
-  [[nodiscard]] auto distances(std::size_t axis) const noexcept {
-    return operands_ | ranges::views::transform([axis](const operand_walk& operand) {
-             return std::abs(operand.stride[axis]);
-           });
+  [[nodiscard]] bool goes_further(std::size_t axis, std::size_t other) const noexcept {
+    for (const operand_walk& operand : operands_) {
+      const index lead = std::abs(operand.stride[axis]) - std::abs(operand.stride[other]);
+      if (lead != 0) return lead > 0;
+    }
+    return false;
   }
 
   void face_forwards(std::size_t axis) noexcept {
@@ -48,13 +47,10 @@ class simplifier {
   }
 
   void insert_sorted(std::size_t axis) noexcept {
-    const std::span sorted(order_.data(), count_);
-    const auto place = ranges::upper_bound(sorted, axis, [this](std::size_t a, std::size_t b) {
-      return ranges::lexicographical_compare(distances(b), distances(a));
-    });
-    order_[count_++] = axis;
-    ranges::rotate(order_.begin() + (place - sorted.begin()), order_.begin() + sorted.size(),
-                   order_.begin() + count_);
+    std::size_t place = count_++;
+    for (; place != 0 && goes_further(axis, order_[place - 1]); --place)
+      order_[place] = order_[place - 1];
+    order_[place] = static_cast<std::uint8_t>(axis);
   }
 
   [[nodiscard]] bool continues(std::size_t outer, std::size_t inner) const noexcept {
@@ -71,8 +67,7 @@ class simplifier {
       for (std::size_t outer = inner; outer-- != 0;) {
         if (!continues(order_[outer], order_[inner])) continue;
         loops_.extent[order_[inner]] *= loops_.extent[order_[outer]];
-        ranges::rotate(order_.begin() + outer, order_.begin() + outer + 1, order_.begin() + count_);
-        --count_;
+        for (--count_; outer != count_; ++outer) std::swap(order_[outer], order_[outer + 1]);
         return true;
       }
     }
@@ -80,14 +75,14 @@ class simplifier {
   }
 
   void gather(loop_values& values) const noexcept {
-    loop_values gathered{};
-    for (std::size_t loop = 0; loop != count_; ++loop) gathered[loop] = values[order_[loop]];
-    values = gathered;
+    const loop_values before = values;
+    for (std::size_t loop = 0; loop != loops_.rank; ++loop)
+      values[loop] = loop < count_ ? before[order_[loop]] : 0;
   }
 
   loop_nest& loops_;
   std::span<operand_walk> operands_;
-  std::array<std::size_t, max_loops> order_{};
+  std::array<std::uint8_t, max_loops> order_{};
   std::size_t count_ = 0;
 };
 

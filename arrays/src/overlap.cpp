@@ -89,9 +89,11 @@ bool overlaps_itself(const layout& x) noexcept {
 
 byte_span bytes_spanned(index_span extents, index_span strides, std::size_t element_size) noexcept {
   const auto size = static_cast<index>(element_size);
+  for (const index extent : extents) {
+    if (extent == 0) return {0, 0};
+  }
   byte_span span{0, size};
   for (std::size_t axis = 0; axis != extents.size(); ++axis) {
-    if (extents[axis] == 0) return {0, 0};
     const index reach = (extents[axis] - 1) * strides[axis] * size;
     (reach < 0 ? span.first : span.end) += reach;
   }
@@ -99,10 +101,11 @@ byte_span bytes_spanned(index_span extents, index_span strides, std::size_t elem
 }
 
 bool share_bytes(const placed_layout& a, const placed_layout& b) noexcept {
-  if (a.first.region != b.first.region || a.shape.size() == 0 || b.shape.size() == 0) return false;
+  if (a.first.region != b.first.region) return false;
   const wide distance = wide{b.first.byte} - a.first.byte;
-  const byte_span of_a = bytes_spanned(a.shape.extents(), a.shape.strides(), a.element_size);
-  const byte_span of_b = bytes_spanned(b.shape.extents(), b.shape.strides(), b.element_size);
+  const byte_span of_a = bytes_spanned(a.extents, {a.strides, a.extents.size()}, a.element_size);
+  const byte_span of_b = bytes_spanned(b.extents, {b.strides, b.extents.size()}, b.element_size);
+  if (of_a.end == 0 || of_b.end == 0) return false;
   if (of_a.end <= distance + of_b.first || distance + of_b.end <= of_a.first) return false;
   // Counting in the largest unit that divides both sizes and the distance keeps the gaps visible.
   const auto a_size = static_cast<index>(a.element_size);
@@ -110,13 +113,13 @@ bool share_bytes(const placed_layout& a, const placed_layout& b) noexcept {
   const index unit = std::gcd(std::gcd(a_size, b_size), static_cast<index>(distance % a_size));
   equation meeting(distance / unit);
   meeting.add_term(1, 1 - b_size / unit, a_size / unit - 1);
-  const auto add_axes = [&](const layout& x, index scale) {
-    for (std::size_t axis = 0; axis != x.rank; ++axis) {
-      if (x.extent[axis] > 1) meeting.add_term(x.stride[axis] * scale, 0, x.extent[axis] - 1);
+  const auto add_axes = [&](const placed_layout& x, index scale) {
+    for (std::size_t axis = 0; axis != x.extents.size(); ++axis) {
+      if (x.extents[axis] > 1) meeting.add_term(x.strides[axis] * scale, 0, x.extents[axis] - 1);
     }
   };
-  add_axes(a.shape, a_size / unit);
-  add_axes(b.shape, -b_size / unit);
+  add_axes(a, a_size / unit);
+  add_axes(b, -b_size / unit);
   return meeting.solvable();
 }
 

@@ -34,6 +34,10 @@ bool same_elements(const formula_builder::operand& a, const formula_builder::ope
 
 }  // namespace
 
+std::shared_ptr<const array_extras> share(array_extras extras) {
+  return std::make_shared<const array_extras>(std::move(extras));
+}
+
 using value = formula_builder::value;
 
 value formula_builder::fail(const error& failure, dtype type) {
@@ -221,7 +225,7 @@ bool needs_temporary(const formula_builder& source, const placed_layout& destina
         each.place.byte == destination.first.byte && size_of(each.type) == destination.element_size;
     for (std::size_t axis = 0; axis != each.shape.rank; ++axis) {
       in_step &=
-          each.shape.extent[axis] == 1 || each.shape.stride[axis] == destination.shape.stride[axis];
+          each.shape.extent[axis] == 1 || each.shape.stride[axis] == destination.strides[axis];
     }
     return !in_step && share_bytes(destination, {each.shape, each.place, size_of(each.type)});
   });

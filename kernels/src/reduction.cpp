@@ -1,5 +1,6 @@
 // The checks of a reduction's axes and outputs, and their errors.
 #include <algorithm>
+#include <bit>
 #include <sluice/ops/dot.hpp>
 #include <sluice/ops/opnorm.hpp>
 
@@ -19,13 +20,10 @@ result<unsigned> axis_bits(std::string_view operation, index_span list, std::siz
   return bits;
 }
 
-reduced_shape shape_of_results(index_span extents, unsigned reduced, bool keepdims) noexcept {
-  layout kept;
-  for (std::size_t axis = 0; axis != extents.size(); ++axis) {
-    const bool is_reduced = (reduced >> axis & 1U) != 0;
-    if (keepdims || !is_reduced) kept.push_axis(is_reduced ? 1 : extents[axis], 0);
-  }
-  return {reduced, layout::dense(kept.extents())};
+layout shape_of_results(index_span extents, unsigned reduced, bool keepdims) noexcept {
+  const std::size_t dropped = keepdims ? 0 : static_cast<std::size_t>(std::popcount(reduced));
+  const auto kept = extents_of_results<max_rank>(extents, reduced, keepdims);
+  return layout::dense({kept.data(), extents.size() - dropped});
 }
 
 result<void> check_has_elements(std::string_view operation, index_span extents, unsigned reduced) {
@@ -51,7 +49,7 @@ result<void> check_apart(std::string_view operation, const placed_layout& output
                          const placed_layout& other, std::string_view what_other_is) {
   if (!share_bytes(output, other)) return {};
   return fail(errc::overlap, operation,
-              {"the output, with extents ", output.shape.extents(), ", overlaps ", what_other_is,
+              {"the output, with extents ", output.extents, ", overlaps ", what_other_is,
                "; write to other memory"});
 }
 

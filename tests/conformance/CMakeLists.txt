@@ -15,7 +15,7 @@ foreach(space ${spaces})
   sluice_compile_together(suite_${space})
 endforeach()
 
-sluice_add_test(conformance_cpu TOGETHER SOURCES cpu_main.cpp cpu_test.cpp functor_test.cpp
+sluice_add_test(conformance_cpu TOGETHER SOURCES cpu_main.cpp cpu_test.cpp cpu_shortcuts_test.cpp functor_test.cpp
                 LINK suite_cpu sluice::sluice OpenMP::OpenMP_CXX)
 sluice_use_highway(test_conformance_cpu)
 

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "conformance/suite.hpp"
-#include "support/statistics.hpp"
 
 namespace test {
 namespace {
@@ -25,6 +24,36 @@ TEST(Cpu, BitsDependNeitherOnThreadsNorOnAlignment) {
         EXPECT_VALUE(sl::norm(x, p, sl::on(sl::cpu{.threads = shift})), *alone);
       }
     }
+  }
+}
+
+/// Loads are aligned where the instruction set allows, so every shift within a cache line differs.
+TEST(Cpu, BitsOfRunsBlocksAndStreamsDoNotDependOnAlignment) {
+  generator random(16);
+  const auto compare = [&]<class F>(F scale, index rows, index columns, index pitch) {
+    std::vector<F> values(static_cast<std::size_t>(2 * rows * pitch));
+    for (F& x : values) x = static_cast<F>(random.signed_unit()) * scale;
+    std::vector<F> moved(values.size() + 16);
+    const auto results_at = [&](index shift) {
+      std::ranges::copy(values, moved.begin() + shift);
+      const auto x = sl::view(moved.data() + shift, {rows, columns}, {pitch, 1});
+      const auto y = sl::view(moved.data() + shift + rows * pitch, {rows, columns}, {pitch, 1});
+      std::vector<F> found = elements_of(sl::norm(x, sl::axes{1}));
+      for (const double p : {1.0, 2.0, 3.0}) found.push_back(sl::norm(x, p).value());
+      found.push_back(sl::sum(x).value());
+      found.push_back(sl::norm(x - y).value());
+      return found;
+    };
+    const std::vector<F> first = results_at(0);
+    for (index shift = 1; shift != 16; ++shift)
+      ASSERT_EQ(results_at(shift), first) << rows << " x " << columns << ", moved by " << shift;
+  };
+  for (int round = 0; round != 30; ++round) {
+    const index columns = random.between(1, random.pick({150, 700, 12000}));
+    const index rows = random.between(1, columns > 700 ? 6 : 40);
+    const index pitch = columns + random.between(0, 17);
+    compare(random.pick({1.0F, 1.0F, 1e30F}), rows, columns, pitch);
+    compare(1.0, rows, columns, pitch);
   }
 }
 
@@ -82,7 +111,7 @@ TEST(Cpu, NothingIsReadBeforeTheFirstElementOrAfterTheLast) {
   auto* pages =
       static_cast<char*>(mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   ASSERT_EQ(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
-  using types = boost::mp11::mp_list<float, double, sl::float16, std::complex<float>>;
+  using types = boost::mp11::mp_list<float, double, sl::float16, sl::bfloat16, std::complex<float>>;
   boost::mp11::mp_for_each<types>([&]<class T>(T) {
     auto* begin = reinterpret_cast<T*>(pages + page);
     auto* end = reinterpret_cast<T*>(pages + 2 * page);
@@ -95,80 +124,18 @@ TEST(Cpu, NothingIsReadBeforeTheFirstElementOrAfterTheLast) {
           const auto channels = sl::view(end - 1, {n, kept}, {-stride, -1});
           EXPECT_THAT(elements_of(sl::asum(channels, sl::axes{0})), testing::Each(n));
           EXPECT_THAT(elements_of(sl::asum(channels, sl::axes{1})), testing::Each(kept));
+          for (T* first : {begin, end - (n - 1) * stride - kept}) {
+            const auto points = sl::view(first, {n, kept}, {stride, 1});
+            EXPECT_THAT(elements_of(sl::norm(points, 1, sl::axes{0})), testing::Each(n));
+            EXPECT_THAT(elements_of(sl::norm(points, 1, sl::axes{1})), testing::Each(kept));
+            EXPECT_VALUE(sl::norm(points, 1), n * kept);
+            EXPECT_VALUE(sl::iamax(points), 0);
+          }
         }
       }
     }
   });
   munmap(pages, 3 * page);
-}
-
-/// They are found without a plan, unless they go into memory.
-TEST(Cpu, SmallRunsInAnyOrderGiveTheBitsOfThePlannedWay) {
-  generator random(14);
-  const auto compare = [&]<class F>(F scale) {
-    const auto rank = static_cast<std::size_t>(random.between(1, 4));
-    const layout shape = random_layout(
-        random, random_extents(random, rank, random.between(1, random.pick({40, 5000}))), true);
-    SCOPED_TRACE(to_string(shape));
-    std::vector<F> cells(static_cast<std::size_t>(buffer_length(shape)));
-    for (F& x : cells) x = static_cast<F>(random.signed_unit()) * scale;
-    const auto x = view_with<4>(cells, shape);
-    std::vector<index> offsets = offsets_of(shape);
-    std::ranges::sort(offsets);
-    const auto apart = [](index a, index b) { return a + 1 != b; };
-    // Any other view may be added in another order.
-    const F slack = std::ranges::adjacent_find(offsets, apart) == offsets.end()
-                        ? 0
-                        : 64 * std::numeric_limits<F>::epsilon();
-    for (const double p : {1.0, 2.0, 3.0, sl::inf}) {
-      const F planned = elements_of(sl::norm(x, p, sl::keepdims)).at(0);
-      EXPECT_NEAR(sl::norm(x, p).value(), planned, slack * planned) << p;
-    }
-    EXPECT_NEAR(sl::sum(x).value(), elements_of(sl::sum(x, sl::keepdims)).at(0),
-                slack * sl::asum(x).value());
-  };
-  for (int round = 0; round != 300; ++round) {
-    compare(random.pick({1.0F, 1.0F, 1e30F, 1e-30F, 0.0F}));
-    compare(random.pick({1.0, 1.0, 1e300, 1e-300}));
-  }
-}
-
-/// Short columns are finished a vector at a time, unless one of them is special.
-TEST(Cpu, ShortColumnsMatchTheReferenceOverTheWholeRange) {
-  generator random(15);
-  const auto compare = [&]<class T>(T, int range) {
-    constexpr sl::dtype type = sl::dtype_of<T>;
-    const index rows = random.pick({1, 2, 3, 4, 7, 32, 33});
-    const index columns = random.between(16, 50);
-    const int spread = random.pick({0, 20, range / 4, range});
-    std::vector<number> values;
-    for (index i = 0; i != rows * columns; ++i) {
-      const wide scale = std::ldexp(wide{1}, static_cast<int>(random.between(-spread, spread)));
-      values.push_back(number(random.signed_unit(), random.signed_unit()) * scale);
-      if (i % columns == 5) values.back() = 0;
-    }
-    if (random.one_in(3)) values[random.pick({5U, 9U})] = random.pick({0.0F, NAN, INFINITY});
-    values = decode(type, encode(type, values));
-    std::vector<T> cells;
-    cells.reserve(values.size());
-    for (const number& x : values) cells.push_back(to_element<T>(x));
-    for (const double p : {1.0, 2.0, 3.0, sl::inf, 2.5, 0.07, 0.01, -1.3, 1e9}) {
-      const auto found = elements_of(sl::norm(sl::reshape(cells, {rows, columns}), p, sl::axes{0}));
-      for (std::size_t c = 0; c != static_cast<std::size_t>(columns); ++c) {
-        std::vector<number> column;
-        for (std::size_t i = c; i < values.size(); i += found.size()) column.push_back(values[i]);
-        expectation right = reference_of({statistic::norm, p}, type, column, {});
-        if (right.value.real() > std::numeric_limits<sl::norm_t<T>>::max()) right = {INFINITY};
-        ASSERT_TRUE(agrees(found.at(c), right, true))
-            << type << ", p = " << p << ": " << found[c] << " in column " << c << " of " << rows;
-      }
-    }
-  };
-  for (int round = 0; round != 40; ++round) {
-    compare(float{}, 127);
-    compare(double{}, 1023);
-    compare(std::complex<float>{}, 127);
-  }
 }
 
 TEST(Cpu, LargeInputsUseTheThreadsAllowed) {

@@ -10,7 +10,9 @@
 
 #include <sluice/reducers/choose.hpp>
 
+#include "cpu/fold-inl.hpp"
 #include "cpu/math-inl.hpp"
+#include "cpu/tuning.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -19,6 +21,21 @@ namespace sluice::detail::HWY_NAMESPACE {
 /// Most also give the `part_of` a batch that is a whole result, for put_parts.
 template <class Reducer>
 class accumulator;
+
+/// The values that make one step of every accumulator.
+template <class Reducer>
+inline constexpr index sweep_length =
+    index{accumulator<Reducer>::ways} * lanes<real_of<typename Reducer::value_type>>;
+
+template <class Reducer>
+inline constexpr index longest_batch = sweep_length<Reducer> * cpu_tuning::chain_length;
+
+/// How many rows of this length a batch may have.
+template <class Reducer>
+HWY_INLINE index rows_in_batch(index columns) {
+  if (columns <= sweep_length<Reducer>) return cpu_tuning::chain_length;
+  return std::max<index>(1, cpu_tuning::chain_length / divide_up(columns, sweep_length<Reducer>));
+}
 
 /// The largest, or smallest, `measure` of a batch's values; NaN if any is.
 template <bool Smallest, class Value, class Stored, class Measure, class F = real_of<Value>>
@@ -37,9 +54,8 @@ HWY_INLINE F extreme_of(const batch<Value, Stored>& values, Measure measure) {
   };
   const tag<F> d;
   const F padding = Smallest ? infinity<F>() : 0;
-  const pair all = fold < value_traits<Value>::parts == 1
-                       ? 4
-                       : 1 > (values, padding, pair{splat(padding), splat(F{0})}, step, join);
+  constexpr std::size_t ways = value_traits<Value>::parts == 1 ? 4 : 1;
+  const pair all = fold<ways>(values, padding, pair{splat(padding), splat(F{0})}, step, join);
   if (!hn::AllFalse(d, hn::IsNaN(all.sum))) return std::numeric_limits<F>::quiet_NaN();
   // Highway's emulated MinOfLanes starts from the largest finite value.
   if (Smallest && hn::AllTrue(d, all.best == splat(padding))) return padding;
@@ -49,6 +65,20 @@ HWY_INLINE F extreme_of(const batch<Value, Stored>& values, Measure measure) {
 template <class Value, class Stored, class F = real_of<Value>>
 HWY_NOINLINE F largest_part_of(const batch<Value, Stored>& values) {
   return extreme_of<false>(values, [](auto x) HWY_ATTR { return largest_parts<F>(x); });
+}
+
+template <class Value, class Stored, class F = real_of<Value>>
+HWY_NOINLINE bool is_all_zeros(const batch<Value, Stored>& values) {
+  const auto join = [](vec<F> a, vec<F> b) HWY_ATTR { return hn::Or(a, b); };
+  const auto step = [&](vec<F> way, auto x) HWY_ATTR {
+    if constexpr (value_traits<Value>::parts == 1) {
+      return join(way, x);
+    } else {
+      return join(way, join(x.re, x.im));
+    }
+  };
+  const vec<F> any_bits = fold<4>(values, F{0}, splat(F{0}), step, join);
+  return hn::AllTrue(tag<F>{}, any_bits == splat(F{0}));
 }
 
 template <class Value, int Degree>
@@ -69,13 +99,14 @@ class accumulator<sum_of_powers<Value, Degree>> {
 
   template <class Stored>
   HWY_INLINE void add(typename reducer::state& state, const batch<Value, Stored>& values) {
-    if (HWY_LIKELY(!after_zeros_)) {
-      const F sum = state.exponent == 0 ? sum_of<false>(values, 1) : scaled_sum_of(values, state);
-      if (HWY_LIKELY(reducer::trusts(state, sum))) return state.sum.add(sum);
-    }
-    const F largest = largest_part_of(values);
-    after_zeros_ = largest == 0;
-    if (reducer::rescale(state, largest)) state.sum.add(scaled_sum_of(values, state));
+    if (HWY_UNLIKELY(after_zeros_) && is_all_zeros(values)) return;
+    after_zeros_ = false;
+    const F sum = state.exponent == 0 ? sum_of<false>(values, 1) : scaled_sum_of(values, state);
+    if (HWY_LIKELY(reducer::trusts(state, sum))) return state.sum.add(sum);
+    after_zeros_ = sum == 0 && is_all_zeros(values);
+    if (after_zeros_) return;
+    if (reducer::rescale(state, largest_part_of(values)))
+      state.sum.add(scaled_sum_of(values, state));
   }
 
  private:
@@ -84,8 +115,7 @@ class accumulator<sum_of_powers<Value, Degree>> {
     const vec<F> factor = splat(scale);
     const auto add_real = [=](vec<F> sum, vec<F> x) HWY_ATTR {
       if constexpr (Scaled) x = x * factor;
-      if constexpr (Degree == 1) return sum + hn::Abs(x);
-      return hn::MulAdd(x, Degree == 2 ? x : x * hn::Abs(x), sum);
+      return add_power<Degree>(sum, x);
     };
     if constexpr (!is_complex) {
       return fold_sum<ways>(values, F{0}, add_real);
@@ -107,7 +137,7 @@ class accumulator<sum_of_powers<Value, Degree>> {
     return sum_of<true>(values, reducer::scale(state));
   }
 
-  // A sum of zero may be underflow, so only the largest part shows that a batch is all zeros.
+  // A sum of zero may be underflow, so it does not show that a batch is all zeros.
   // Zeros come in stretches: after one such batch, that is looked at first.
   bool after_zeros_ = false;
 };
@@ -216,31 +246,43 @@ class accumulator<real_power<Value>> {
 
   explicit accumulator(const reducer& chosen) : reducer_(chosen) {}
 
-  HWY_INLINE void add(typename reducer::state& state, const batch<Value>& values) const {
+  /// Logarithms and powers have a loop each, which lets the processor overlap more of their steps.
+  HWY_NOINLINE void add(typename reducer::state& state, const batch<Value>& values) const {
+    log_vec<F> room[cpu_tuning::chain_length];
+    const auto keep = [](log_vec<F>* next, auto x) HWY_ATTR {
+      *next = log_moduli<F>(x);
+      return next + 1;
+    };
+    const log_list logs{room, fold<ways>(values, reducer_.padding(), +room, keep,
+                                         [](log_vec<F>* only, log_vec<F>*) { return only; })};
     if (state.sum.high != 0) {
-      const F sum = sum_of(values, reducer_.reference(state.leader));
+      const F sum = sum_of(logs, reducer_.reference(state.leader));
       if (HWY_LIKELY(!reducer::needs_new_leader(sum))) return state.sum.add(sum);
     }
-    reducer_.follow(state, leader_of(values, state.leader));
-    state.sum.add(sum_of(values, reducer_.reference(state.leader)));
+    reducer_.follow(state, leader_of(logs, state.leader));
+    state.sum.add(sum_of(logs, reducer_.reference(state.leader)));
   }
 
  private:
-  [[nodiscard]] HWY_NOINLINE F sum_of(const batch<Value>& values, logarithm<F> base) const {
+  struct log_list {
+    const log_vec<F>* first;
+    const log_vec<F>* end;
+  };
+
+  [[nodiscard]] HWY_INLINE F sum_of(log_list logs, logarithm<F> base) const {
     const power_terms<Value> terms(reducer_);
     const log_vec<F> bases{splat(base.whole), splat(base.fraction)};
-    return fold_sum<ways>(values, reducer_.padding(), [&](vec<F> sum, auto x) HWY_ATTR {
-      return sum + terms.relative(log_moduli<F>(x), bases);
-    });
+    vec<F> sum = splat(F{0});
+    for (const log_vec<F>* each = logs.first; each != logs.end; ++each)
+      sum = sum + terms.relative(*each, bases);
+    return hn::GetLane(hn::SumOfLanes(tag<F>{}, sum));
   }
 
-  [[nodiscard]] HWY_NOINLINE logarithm<F> leader_of(const batch<Value>& values,
-                                                    logarithm<F> leader) const {
+  [[nodiscard]] HWY_INLINE logarithm<F> leader_of(log_list logs, logarithm<F> leader) const {
     const power_terms<Value> terms(reducer_);
-    const auto dominant = [&](log_vec<F> a, log_vec<F> b) HWY_ATTR { return terms.dominant(a, b); };
-    const log_vec<F> best = fold<ways>(
-        values, reducer_.padding(), log_vec<F>{splat(leader.whole), splat(leader.fraction)},
-        [&](log_vec<F> way, auto x) HWY_ATTR { return dominant(way, log_moduli<F>(x)); }, dominant);
+    log_vec<F> best{splat(leader.whole), splat(leader.fraction)};
+    for (const log_vec<F>* each = logs.first; each != logs.end; ++each)
+      best = terms.dominant(best, *each);
     std::array<F, lanes<F>> wholes{};
     std::array<F, lanes<F>> fractions{};
     hn::StoreU(best.whole, tag<F>{}, wholes.data());

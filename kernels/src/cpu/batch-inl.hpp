@@ -1,4 +1,4 @@
-// A batch of values in memory, and the one loop that every reducer runs over it.
+// A batch of values in memory, and how vectors are loaded from it.
 #if defined(SLUICE_CPU_BATCH_INL) == defined(HWY_TARGET_TOGGLE)  // once for each instruction set
 #ifdef SLUICE_CPU_BATCH_INL
 #undef SLUICE_CPU_BATCH_INL
@@ -9,7 +9,6 @@
 #include <hwy/highway.h>
 
 #include <array>
-#include <bit>
 #include <cstring>
 #include <sluice/arrays/elements.hpp>
 #include <sluice/arrays/spaces.hpp>
@@ -97,7 +96,6 @@ HWY_INLINE vec<float> load_halves(const Half* first) {
   }
 }
 
-/// Loads are never aligned by peeling, so that the sums do not depend on the buffer's address.
 template <class Value, class Stored>
 HWY_INLINE auto load(const Stored* row, index column) {
   const tag<real_of<Value>> d;
@@ -115,6 +113,32 @@ HWY_INLINE auto load(const Stored* row, index column) {
 template <class Value>
 HWY_INLINE vec<Value> load(difference_row<Value> row, index column) {
   return load<Value>(row.first, column) - load<Value>(row.second, column);
+}
+
+/// Whether load_lanes exists for such values.
+template <class Value, class Row>
+inline constexpr bool has_masked_loads =
+    !HWY_MEM_OPS_MIGHT_FAULT && HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3 &&
+    std::is_floating_point_v<Value> &&
+    (std::is_same_v<Row, const Value*> || std::is_same_v<Row, difference_row<Value>>);
+
+/// The other lanes are padding, and their memory is not touched.
+template <class F>
+HWY_INLINE vec<F> load_lanes(const F* row, index column, hn::Mask<tag<F>> wanted, F padding) {
+  const vec<F> loaded = hn::MaskedLoad(wanted, tag<F>{}, row + column);
+  return padding == 0 ? loaded : hn::IfThenElse(wanted, loaded, splat(padding));
+}
+
+template <class F>
+HWY_INLINE vec<F> load_lanes(difference_row<F> row, index column, hn::Mask<tag<F>> wanted,
+                             F padding) {
+  return load_lanes(row.first, column, wanted, padding) -
+         load_lanes(row.second, column, wanted, F{0});
+}
+
+template <class F>
+HWY_INLINE auto first_lanes(index count) {
+  return hn::FirstN(tag<F>{}, static_cast<std::size_t>(count));
 }
 
 template <std::size_t Length, class F>
@@ -139,9 +163,13 @@ template <class Value, class Row, class F = real_of<Value>>
 HWY_INLINE auto load_rest(Row row, index columns, index count, F padding) {
   constexpr index parts = value_traits<Value>::parts;
   if (HWY_UNLIKELY(columns < lanes<F>)) {
-    return load<Value>(padded_copy<lanes<F> * parts>(row, count * parts, padding).data(), 0);
+    if constexpr (has_masked_loads<Value, Row>) {
+      return load_lanes(row, 0, first_lanes<F>(count), padding);
+    } else {
+      return load<Value>(padded_copy<lanes<F> * parts>(row, count * parts, padding).data(), 0);
+    }
   }
-  const auto seen = hn::FirstN(tag<F>{}, static_cast<std::size_t>(lanes<F> - count));
+  const auto seen = first_lanes<F>(lanes<F> - count);
   const auto last = load<Value>(row, columns - lanes<F>);
   if constexpr (parts == 1) {
     return hn::IfThenElse(seen, splat(padding), last);
@@ -149,62 +177,6 @@ HWY_INLINE auto load_rest(Row row, index columns, index count, F padding) {
     return complex_vec<F>{hn::IfThenElse(seen, splat(padding), last.re),
                           hn::IfThenElse(seen, splat(padding), last.im)};
   }
-}
-
-/// Folds a batch into Ways independent accumulators with `step(accumulator, vector)`, and joins
-/// them pairwise. A row adds at most ceil(columns / (Ways * lanes)) steps to each.
-template <std::size_t Ways, class Value, class Stored, class Accumulator, class Step, class Join>
-HWY_INLINE Accumulator fold(const batch<Value, Stored>& values, real_of<Value> padding,
-                            Accumulator start, Step step, Join join) {
-  constexpr index width = lanes<real_of<Value>>;
-  constexpr index stride = width * index{Ways};
-  Accumulator ways[Ways];
-  HWY_UNROLL(8)
-  for (Accumulator& way : ways) way = start;
-  const index columns = values.columns;
-  for (index column = 0; Ways > 1 && values.in_step && column != columns; column += stride) {
-    for (index r = 0; r != values.rows; ++r) {
-      const auto row = values.row(r);
-      HWY_UNROLL(8)
-      for (std::size_t i = 0; i != Ways; ++i)
-        ways[i] = step(ways[i], load<Value>(row, column + static_cast<index>(i) * width));
-    }
-  }
-  for (index r = 0; (Ways == 1 || !values.in_step) && r != values.rows; ++r) {
-    const auto row = values.row(r);
-    index column = 0;
-    while (column + stride <= columns) {
-      HWY_UNROLL(8)
-      for (Accumulator& way : ways) {
-        way = step(way, load<Value>(row, column));
-        column += width;
-      }
-    }
-    HWY_UNROLL(8)
-    for (std::size_t i = 0; i != Ways - 1; ++i) {
-      if (column + width > columns) break;
-      ways[i] = step(ways[i], load<Value>(row, column));
-      column += width;
-    }
-    if (column != columns) {
-      ways[Ways - 1] =
-          step(ways[Ways - 1], load_rest<Value>(row, columns, columns - column, padding));
-    }
-  }
-  HWY_UNROLL(8)
-  for (std::size_t i = Ways - 1; i != 0; --i) {
-    const std::size_t partner = i - std::bit_floor(i);
-    ways[partner] = join(ways[partner], ways[i]);
-  }
-  return ways[0];
-}
-
-/// The sum over a batch of what `add(sum, vector)` adds.
-template <std::size_t Ways, class Value, class Stored, class Add, class F = real_of<Value>>
-HWY_INLINE F fold_sum(const batch<Value, Stored>& values, F padding, Add add) {
-  const vec<F> sums = fold<Ways>(values, padding, splat(F{0}), add,
-                                 [](vec<F> a, vec<F> b) HWY_ATTR { return a + b; });
-  return hn::GetLane(hn::SumOfLanes(tag<F>{}, sums));
 }
 
 }  // namespace sluice::detail::HWY_NAMESPACE

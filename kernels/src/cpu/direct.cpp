@@ -1,7 +1,9 @@
 #include "cpu/direct.hpp"
 
+#include "cpu/lines.hpp"
 #include "cpu/schedule.hpp"
 #include "cpu/scratch.hpp"
+#include "cpu/small_view.hpp"
 #include "cpu/tuning.hpp"
 
 namespace sluice::detail {
@@ -48,22 +50,24 @@ bool reduce_planes(const loop_nest& loops, const direct_walks& walks, block plan
   simplify(loops, walks);
   if (loops.rank == 0 || loops.rank > 3) return false;
   const std::size_t inner = loops.rank - 1;
+  const std::array types{problem.inputs.front().type, problem.inputs.back().type};
   for (std::size_t i = 0; i != 2; ++i)
-    run.data[i] += walks[i].offset * static_cast<index>(size_of(run.type));
+    run.data[i] += walks[i].offset * static_cast<index>(size_of(types[i]));
   run.columns = loops.extent[inner];
   run.first_index = walks[2].offset;
   run.column_weight = walks[2].stride[inner];
   in_place = in_place && walks[0].stride[inner] == 1 && walks[1].stride[inner] == 1;
   if (loops.rank > 1) return in_place && reduce_planes(loops, walks, run, reducer, to);
 
-  alignas(scratch::line) std::array<std::byte, cpu_tuning::tile_bytes> tile;
+  alignas(scratch::line) std::array<std::array<std::byte, cpu_tuning::tile_bytes>, 2> tiles;
   if (!in_place) {
-    if (problem.inputs.size() != 1 ||
-        run.columns * static_cast<index>(size_of(reducer.reads)) > cpu_tuning::tile_bytes)
+    if (run.columns * static_cast<index>(size_of(reducer.reads)) > cpu_tuning::tile_bytes)
       return false;
-    packer_for(run.type, reducer.reads)({run.data[0], 1, run.columns, 0, walks[0].stride[0]},
-                                        tile.data());
-    run.data[0] = tile.data();
+    for (std::size_t i = 0; i != problem.inputs.size(); ++i) {
+      packer_for(types[i], reducer.reads)({run.data[i], 1, run.columns, 0, walks[i].stride[0]},
+                                          tiles[i].data());
+      run.data[i] = tiles[i].data();
+    }
     run.type = reducer.reads;
   }
   reducer.finish_rows(run, to);
@@ -87,11 +91,39 @@ bool reduce_directly(const reduce_problem<cpu>& problem, const cpu_reducer& redu
   for (std::size_t k = 0; k != problem.to_host.size(); ++k) {
     to.lines[k] = {static_cast<std::byte*>(problem.to_host[k].object), 0, problem.to_host[k].size};
   }
-  const block run{{x.data, y.data}, {}, x.type, 1, count, 0, 0, 1, subtracts};
-  if (!in_place || !x.is_one_run || !y.is_one_run)
-    return reduce_view(problem, run, in_place, reducer, to);
+  block run{{x.data, y.data}, {}, x.type, 1, count, 0, 0, 1, subtracts};
+  if (!in_place) return reduce_view(problem, run, false, reducer, to);
+  if (!x.is_one_run || !y.is_one_run) {
+    small_view view;
+    if (reducer.facts.needs_index || !move_alike(problem.extents, x.strides, y.strides) ||
+        !find_runs(problem.extents, x.strides, view) || view.rows != 1)
+      return reduce_view(problem, run, true, reducer, to);
+    for (const std::byte*& first : run.data)
+      first += view.offset * static_cast<index>(size_of(run.type));
+  }
   reducer.finish_rows(run, to);
   return true;
+}
+
+bool reduce_small_matrix(const reduce_problem<cpu>& problem, const reducer_choice& choice) {
+  if (problem.extents.size() != 2 || problem.outputs.size() != 1 ||
+      problem.reduces(0) == problem.reduces(1) || cpu_tuning::steps == step_choice::two ||
+      !are_plain(problem.inputs))
+    return false;
+  const std::size_t reduced = problem.reduces(0) ? 0 : 1;
+  const std::size_t kept = 1 - reduced;
+  line_set lines{.type = problem.inputs.front().type,
+                 .count = problem.extents[kept],
+                 .length = problem.extents[reduced]};
+  if (lines.count < 2 || lines.count * lines.length > cpu_tuning::smallest_chunk) return false;
+  for (std::size_t i = 0; i != problem.inputs.size(); ++i) {
+    const reduce_operand<cpu>& x = problem.inputs[i];
+    lines.arrays[i] = {x.data, x.strides[kept], x.strides[reduced]};
+  }
+  const raw_view<cpu>& output = problem.outputs[0];
+  const index stride = output.shape.stride[output.shape.rank == 2 ? kept : 0];
+  const std::size_t size = output.element_size();
+  return reduce_lines(choice, lines, {output.data, stride * static_cast<index>(size), size});
 }
 
 }  // namespace sluice::detail

@@ -22,6 +22,39 @@ HWY_INLINE auto splat_bits(typename format<F>::bits bits) {
   return hn::Set(bits_tag<F>{}, bits);
 }
 
+/// Signed integers as wide as F. As those, magnitudes keep their order, with NaN above infinity.
+template <class F>
+using word_tag = hn::RebindToSigned<tag<F>>;
+template <class F>
+using words = hn::Vec<word_tag<F>>;
+
+template <class F>
+HWY_INLINE words<F> words_of(vec<F> x) {
+  return hn::BitCast(word_tag<F>{}, x);
+}
+
+template <class F>
+HWY_INLINE words<F> splat_word(index value) {
+  return hn::Set(word_tag<F>{}, static_cast<hn::TFromD<word_tag<F>>>(value));
+}
+
+/// Every NaN has the same key.
+template <class F>
+HWY_INLINE words<F> magnitude_keys(vec<F> x) {
+  return hn::Min(words_of<F>(hn::Abs(x)), splat_word<F>(index{format<F>::infinity_bits} + 1));
+}
+
+/// sum + |x|^Degree
+template <int Degree, class Vec>
+HWY_INLINE Vec add_power(Vec sum, Vec x) {
+  if constexpr (Degree == 1) return sum + hn::Abs(x);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && !HWY_COMPILER_CLANG
+  // g++ would load x again for each use.
+  if constexpr (Degree == 3) asm("" : "+v"(x.raw));
+#endif
+  return hn::MulAdd(x, Degree == 2 ? x : x * hn::Abs(x), sum);
+}
+
 template <class F>
 HWY_INLINE vec<F> largest_parts(vec<F> x) {
   return hn::Abs(x);
@@ -163,6 +196,8 @@ HWY_INLINE log_vec<F> log_moduli(vec<F> x) {
   constexpr int raised = format<F>::mantissa;
   const vec<F> magnitude = hn::Abs(x);
   const auto subnormal = magnitude < splat(format<F>::smallest_normal);
+  if (HWY_LIKELY(hn::AllTrue(tag<F>{}, hn::AndNot(subnormal, magnitude < splat(infinity<F>())))))
+    return logs_of_normal<F>(magnitude);
   log_vec<F> logs = logs_of_normal<F>(
       hn::IfThenElse(subnormal, magnitude * splat(power_of_two<F>(raised)), magnitude));
   logs.whole = logs.whole - hn::IfThenElseZero(subnormal, splat(F{raised}));

@@ -13,7 +13,6 @@
 // clang-format on
 
 #include "cpu/accumulate-inl.hpp"
-#include "cpu/few_rows-inl.hpp"
 #include "cpu/lanes-inl.hpp"
 #include "cpu/power_columns-inl.hpp"
 #include "cpu/real_power_columns-inl.hpp"
@@ -42,8 +41,8 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
   using state = typename Reducer::state;
   using real = real_of<value>;
   static constexpr index parts = value_traits<value>::parts;
-  static constexpr index per_sweep = index{accumulator<Reducer>::ways} * lanes<real>;
-  static constexpr index batch_length = per_sweep * cpu_tuning::chain_length;
+  static constexpr index per_sweep = sweep_length<Reducer>;
+  static constexpr index batch_length = longest_batch<Reducer>;
 
  public:
   using cpu_kernel<norm_kernel, Reducer>::cpu_kernel;
@@ -87,9 +86,6 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
   }
 
   void finish_columns(const block& values, void* states, const result_sink& to) const override {
-    if constexpr (!heavy<Reducer> && parts == 1) {
-      if (finish_few_rows(this->reducer, values, to)) return;
-    }
     if constexpr (lanewise<Reducer>) {
       if (finish_short_columns(this->reducer, values, to)) return;
     } else if constexpr (heavy<Reducer>) {
@@ -154,9 +150,7 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
     const auto add = [&](const block& part, bool in_step) HWY_ATTR {
       const index width = in_step ? batch_length / cpu_tuning::streams : batch_length;
       const index most_rows =
-          in_step || part.rows == 1
-              ? part.rows
-              : std::max<index>(1, cpu_tuning::chain_length / divide_up(part.columns, per_sweep));
+          in_step || part.rows == 1 ? part.rows : rows_in_batch<Reducer>(part.columns);
       for (index r = 0; r < part.rows; r += most_rows) {
         for (index c = 0; c < part.columns; c += width) {
           sink.add(all, batch_at<Stored>(part, r, c, std::min(most_rows, part.rows - r),

@@ -1,4 +1,5 @@
 // Gathers and widens elements into consecutive values.
+#include <bit>
 #include <cstring>
 
 #include "cpu/kernels.hpp"
@@ -9,20 +10,11 @@
 #include <hwy/foreach_target.h>
 // clang-format on
 
-#include "cpu/batch-inl.hpp"
+#include "cpu/channels-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 namespace {
-
-template <index Stride, class F>
-HWY_INLINE void load_channels(const F* in, vec<F> (&channel)[4]) {
-  const tag<F> d;
-  if constexpr (Stride == 2) hn::LoadInterleaved2(d, in, channel[0], channel[1]);
-  if constexpr (Stride == 3) hn::LoadInterleaved3(d, in, channel[0], channel[1], channel[2]);
-  if constexpr (Stride == 4)
-    hn::LoadInterleaved4(d, in, channel[0], channel[1], channel[2], channel[3]);
-}
 
 /// Loads whole vectors and keeps the first `kept` of every Stride lanes, as rows of `count` values.
 /// It stops short of the last element, beyond which a whole vector would reach. Returns how many
@@ -35,8 +27,8 @@ HWY_INLINE index pick_lanes(const F* in, index kept, index count, F* out) {
     const auto* ahead = reinterpret_cast<const char*>(in + Stride * i) + 2048;
     for (index byte = 0; byte < Stride * lanes<F> * index{sizeof(F)}; byte += 64)
       __builtin_prefetch(ahead + byte);
-    vec<F> channel[4];
-    load_channels<Stride>(in + Stride * i, channel);
+    vec<F> channel[Stride];
+    load_channels<F>(in, Stride * i, channel);
     hn::StoreU(channel[0], tag<F>{}, out + i);
     HWY_UNROLL(4)
     for (index row = 1; row != Stride; ++row) {
@@ -61,7 +53,22 @@ HWY_INLINE index pack_leading(const std::byte* first, index stride, index count,
   if constexpr (std::is_same_v<From, To> && std::is_floating_point_v<To>) {
     return pick_lanes(first, stride, 1, count, out);
   }
+  if constexpr (std::is_same_v<From, complex_pair<float>>) {
+    const auto places = std::bit_cast<std::uintptr_t>(first) | std::bit_cast<std::uintptr_t>(out);
+    if (places % alignof(double) == 0)
+      return pick_lanes(first, stride, 1, count, reinterpret_cast<double*>(out));
+  }
   index i = 0;
+  if constexpr (std::is_same_v<From, bfloat16> && std::endian::native == std::endian::little &&
+                HWY_TARGET != HWY_SCALAR) {
+    // Every other element is the low half of a word.
+    const hn::Repartition<std::uint16_t, tag<To>> halves;
+    for (; stride == 2 && i + lanes<To> < count; i += lanes<To>) {
+      const auto pairs = hn::LoadU(halves, reinterpret_cast<const std::uint16_t*>(first) + 2 * i);
+      const auto raised = hn::ShiftLeft<16>(hn::BitCast(hn::RebindToUnsigned<tag<To>>{}, pairs));
+      hn::StoreU(hn::BitCast(tag<To>{}, raised), tag<To>{}, out + i);
+    }
+  }
   if constexpr (half_precision<From>) {
     for (; stride == 1 && i + lanes<To> <= count; i += lanes<To>) {
       hn::StoreU(load_halves(reinterpret_cast<const From*>(first) + i), tag<To>{}, out + i);

@@ -99,6 +99,8 @@ result<void> backend<cpu>::reduce(const reduce_problem<cpu>& problem,
 }
 
 result<void> backend<cpu>::reduce(const reduce_problem<cpu>& problem, choice_list choices) const {
+  if (choices.size() == 1 && space.threads >= 0 && reduce_small_matrix(problem, choices[0]))
+    return {};
   return run(space, problem, reducer_set(problem, choices));
 }
 

@@ -12,7 +12,8 @@ class reducer_set {
  public:
   explicit reducer_set(const cpu_reducer& only) noexcept : size_(1) { members_[0] = &only; }
 
-  reducer_set(const reduce_problem<cpu>& problem, choice_list choices) : size_(choices.size()) {
+  reducer_set(const reduce_problem<cpu>& problem, choice_list choices)
+      : size_(choices.size()), choice_(size_ == 1 ? choices.data() : nullptr) {
     for (std::size_t k = 0; k != size_; ++k) {
       const dtype type = problem.inputs.type(k);
       members_[k] = &make_reducer(rooms_[k], recipe_for(choices[k], type, problem.count()),
@@ -26,6 +27,9 @@ class reducer_set {
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   const cpu_reducer& operator[](std::size_t k) const noexcept { return *members_[k]; }
+
+  /// Null unless there is just one reducer, and it is built in.
+  [[nodiscard]] const reducer_choice* only_choice() const noexcept { return choice_; }
 
   [[nodiscard]] reducer_facts facts() const noexcept { return facts_of_all(*this); }
 
@@ -46,6 +50,7 @@ class reducer_set {
 
  private:
   std::size_t size_;
+  const reducer_choice* choice_ = nullptr;
   std::array<const cpu_reducer*, most_parts> members_;
   std::array<reducer_room, most_parts> rooms_;
 };

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "cpu/plain_inputs.hpp"
 #include "cpu/reducer_set.hpp"
 #include "reduce_plan.hpp"
 
@@ -28,16 +29,6 @@ struct schedule {
   bool crosses;    ///< the two innermost loops are read in squares
   index capacity;  ///< values of each input that are packed at a time, unless in place
 };
-
-/// Whether a formula is just the difference of two arrays of this type.
-inline bool is_difference(const formula& recipe, dtype type) noexcept {
-  const auto loads = [&](std::size_t i) {
-    return recipe.steps[i].kind == step_kind::load && recipe.steps[i].from[0] == i;
-  };
-  return recipe.steps.size() == 3 && recipe.results.size() == 1 && loads(0) && loads(1) &&
-         recipe.steps[2].kind == step_kind::call &&
-         recipe.steps[2].function == function_id::subtract && recipe.steps[2].type == type;
-}
 
 /// Whether the reducer can take contiguous rows of these inputs where they lie.
 inline bool can_read_rows(const operand_list<cpu>& inputs, const cpu_reducer& reducer) noexcept {

@@ -20,18 +20,23 @@ template <class Use>
       unit != 0 && is_long(of_rows ? values.columns : values.columns / streams);
 
   block part = values;
+  // Rows that are read together are a quarter of the block apart, so each stream goes on in the
+  // next.
+  const index sets = values.rows / streams;
   // Each step takes some rows: first their streams, and then the columns that those leave.
-  for (index r = 0, step = 0; r != values.rows; ++step) {
+  for (index done = 0, step = 0; done != values.rows; ++step) {
     bool in_step = false;
     index rows = values.rows;
     if (has_streams) {
-      rows = values.rows - r >= streams ? streams : 1;
+      rows = done < sets * streams ? streams : 1;
       const index pieces = streams / rows;
       const index length = values.columns / pieces / unit * unit;
       in_step = step % 2 == 0;
-      part = values.row(r);
+      part = values.row(rows == 1 ? done : done / streams);
       part.rows = in_step ? streams : rows;
       part.columns = in_step ? length : values.columns - length * pieces;
+      for (index& stride : part.row_stride) stride *= sets;
+      part.row_weight *= sets;
       if (in_step && rows == 1) {
         part.row_stride = {length, length};
         part.row_weight = length * values.column_weight;
@@ -42,7 +47,7 @@ template <class Use>
       }
     }
     if (part.columns != 0) use(part, in_step);
-    if (!in_step) r += rows;
+    if (!in_step) done += rows;
   }
 }
 

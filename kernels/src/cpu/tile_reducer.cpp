@@ -1,5 +1,6 @@
 #include "cpu/tile_reducer.hpp"
 
+#include "cpu/lines.hpp"
 #include "cpu/scratch.hpp"
 #include "cpu/tuning.hpp"
 
@@ -219,7 +220,25 @@ void tile_reducer::accumulate(index chunk, std::byte* states) const {
   }
 }
 
+bool tile_reducer::reduce_as_lines() const {
+  const reducer_choice* choice = job_.reducers.only_choice();
+  const operand_list<cpu>& inputs = job_.problem.inputs;
+  if (choice == nullptr || plan_.reduced_rank() != 1 || plan_.repeats != 1 ||
+      plan_.results() == 1 || !are_plain(inputs))
+    return false;
+  const index weight = plan_.walks[plan_.inputs].stride[plan_.inner()];
+  if (weight < 0) return false;
+  line_set lines{.type = inputs.front().type, .count = width_, .length = plan_.length()};
+  for (std::size_t i = 0; i != plan_.inputs; ++i) {
+    lines.arrays[i] = {inputs[i].data + start_[i] * static_cast<index>(size_of(lines.type)),
+                       plan_.walks[i].stride[job_.work.along],
+                       plan_.walks[i].stride[plan_.inner()]};
+  }
+  return reduce_lines(*choice, lines, sink(0).lines[0]);
+}
+
 void tile_reducer::reduce(std::byte* states) const {
+  if (reduce_as_lines()) return;
   const schedule& work = job_.work;
   const index length = plan_.length();
   const bool one_loop = plan_.reduced_rank() == 1;

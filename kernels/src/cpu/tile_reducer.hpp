@@ -37,6 +37,7 @@ class tile_reducer {
   void finish(const std::byte* states) const;
 
  private:
+  [[nodiscard]] bool reduce_as_lines() const;
   [[nodiscard]] result_sink sink(std::size_t part) const noexcept;
   [[nodiscard]] cursor walk(const index* start, index first, index count) const noexcept;
 

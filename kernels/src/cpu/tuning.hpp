@@ -12,7 +12,7 @@ inline constinit step_choice steps = step_choice::by_size;
 /// Additions in a row into one accumulator. With the tree above them, this bounds the error.
 inline constexpr index chain_length = 32;
 
-/// A core fetches from memory a fifth to a half faster if it reads four places at once, a few lines
+/// A core fetches from memory a fifth to a half faster if it reads four places at once, a little
 /// of each in turn, than if it reads one. They must be some pages apart: this many bytes at least.
 inline constexpr index streams = 4;
 inline constexpr index shortest_stream = 8192;
@@ -28,6 +28,13 @@ inline constexpr index step_bytes = 4096;
 inline constexpr index block_rows = 64;
 inline constexpr index block_columns = 2048;
 inline constexpr index short_block_bytes = 16384;
+
+/// Short columns are read this many rows at a time.
+inline constexpr index band_rows = 8;
+
+/// The most elements of a block that is reduced, and of a run that is searched, with no plan.
+inline constexpr index small_block = 4096;
+inline constexpr index small_search = index{1} << 16;
 
 /// Shorter rows are packed as columns, and fewer columns as rows, if the other way is long enough.
 inline constexpr index shortest_row = 32;

@@ -67,13 +67,13 @@ constexpr dtype integer_dtype() noexcept {
   return static_cast<dtype>(narrowest + std::countr_zero(sizeof(T)));
 }
 
-template <class... Ts>
-constexpr std::size_t size_among(mp::mp_list<Ts...> /*types*/, dtype type) noexcept {
-  constexpr std::array sizes{sizeof(Ts)...};
-  return sizes[static_cast<std::size_t>(type)];
-}
+inline constexpr auto element_sizes = []<class... Ts>(mp::mp_list<Ts...>) {
+  return std::array{sizeof(Ts)...};
+}(element_types{});
 
-constexpr std::size_t size_of(dtype type) noexcept { return size_among(element_types{}, type); }
+constexpr std::size_t size_of(dtype type) noexcept {
+  return element_sizes[static_cast<std::size_t>(type)];
+}
 
 constexpr bool is_complex(dtype type) noexcept {
   return type == dtype::complex64 || type == dtype::complex128;

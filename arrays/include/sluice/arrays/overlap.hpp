@@ -19,10 +19,17 @@ struct byte_span {
 [[nodiscard]] byte_span bytes_spanned(index_span extents, index_span strides,
                                       std::size_t element_size) noexcept;
 
+/// It refers to extents and strides that it does not own.
 struct placed_layout {
-  const layout& shape;
+  index_span extents;
+  const index* strides;
   address first;
   std::size_t element_size;
+
+  placed_layout(index_span sizes, const index* steps, address place, std::size_t size) noexcept
+      : extents(sizes), strides(steps), first(place), element_size(size) {}
+  placed_layout(const layout& shape, address place, std::size_t size) noexcept
+      : placed_layout(shape.extents(), shape.stride.data(), place, size) {}
 };
 
 [[nodiscard]] bool share_bytes(const placed_layout& a, const placed_layout& b) noexcept;

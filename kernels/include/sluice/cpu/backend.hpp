@@ -33,18 +33,21 @@ struct backend<cpu> {
                                                   const operand_list<cpu>& source) const;
 
   /// The result of a whole reduction, if that is quicker to find than to plan.
-  template <class F>
-    requires std::is_same_v<F, float> || std::is_same_v<F, double>
-  [[nodiscard]] small_result<F> shortcut(const reducer_choice& choice, index_span extents,
+  template <class T>
+    requires std::is_same_v<T, float> || std::is_same_v<T, double> || std::is_same_v<T, index>
+  [[nodiscard]] small_result<T> shortcut(const reducer_choice& choice, index_span extents,
                                          const operand_list<cpu>& inputs) const noexcept {
-    if (inputs.size() != 1 || inputs.recipe != nullptr || space.threads < 0) return {};
-    const reduce_operand<cpu>& x = inputs.front();
-    if (x.source != nullptr || x.type != dtype_of<F>) return {};
-    const F* first = handle_cast<const F>(x.data);
-    if (!x.is_one_run) return reduce_small(choice, first, extents, x.strides);
-    index count = 1;
-    for (const index extent : extents) count *= extent;
-    return reduce_small(choice, first, count);
+    if (space.threads < 0) return {};
+    if constexpr (std::is_same_v<T, index>) {
+      return find_in_small(choice, extents, inputs);
+    } else {
+      const reduce_operand<cpu>& x = inputs.front();
+      if (inputs.size() != 1 || inputs.recipe != nullptr || !x.is_one_run || x.type != dtype_of<T>)
+        return reduce_small<T>(choice, extents, inputs);
+      index count = 1;
+      for (const index extent : extents) count *= extent;
+      return reduce_small(choice, handle_cast<const T>(x.data), count);
+    }
   }
 
   [[nodiscard]] result<void> reduce(const reduce_problem<cpu>& problem, choice_list choices) const;

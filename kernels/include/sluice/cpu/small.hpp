@@ -1,16 +1,14 @@
-// Norms and sums of a few KiB of floats or doubles, for which planning would cost more than
-// reading.
+// Norms, sums and iamax of so few floats or doubles that planning would be much of the cost.
 #pragma once
 
-#include <sluice/arrays/layout.hpp>
-#include <sluice/reducers/statistic.hpp>
+#include <sluice/reduce_primitive.hpp>
 
 namespace sluice::detail {
 
 /// Nothing is found for another reduction, size or layout, or for data that needs rescaling.
-template <class F>
+template <class T>
 struct small_result {
-  F value;
+  T value;
   bool is_found;
 };
 
@@ -18,7 +16,10 @@ template <class F>
 small_result<F> reduce_small(const reducer_choice& choice, const F* first, index count) noexcept;
 
 template <class F>
-small_result<F> reduce_small(const reducer_choice& choice, const F* first, index_span extents,
-                             const index* strides) noexcept;
+small_result<F> reduce_small(const reducer_choice& choice, index_span extents,
+                             const operand_list<cpu>& inputs) noexcept;
+
+small_result<index> find_in_small(const reducer_choice& choice, index_span extents,
+                                  const operand_list<cpu>& inputs) noexcept;
 
 }  // namespace sluice::detail

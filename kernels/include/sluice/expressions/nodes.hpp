@@ -21,6 +21,14 @@ namespace detail {
 
 using built = formula_builder::value;
 
+struct array_extras {
+  std::optional<error> failure;
+  element_source source{};  ///< in place of memory, if it has a `read`
+  std::shared_ptr<const void> owner;
+};
+
+std::shared_ptr<const array_extras> share(array_extras extras);
+
 template <dtype Type, std::size_t Rank, class Space>
 struct array_node {
   static constexpr dtype type = Type;
@@ -28,23 +36,24 @@ struct array_node {
   static constexpr std::size_t operands = 1;
   using space = Space;
 
-  struct memory {
-    address place;
-    std::array<index, Rank> extents;
-    std::array<index, Rank> strides;
-    element_source source;  ///< in place of `place`, if it has a `read`
-  };
-
-  result<memory> seen;
-  Space own_space;
-  std::shared_ptr<const void> owner;
+  address place{};
+  std::array<index, Rank> extents{};
+  std::array<index, Rank> strides{};
+  Space own_space{};
+  /// Null for a view of memory, which is therefore quick to make and to copy.
+  std::shared_ptr<const array_extras> extras;
 
   [[nodiscard]] Space where() const noexcept { return own_space; }
 
+  /// For one that has no extras.
+  [[nodiscard]] reduce_operand<Space> as_operand() const noexcept {
+    return {handle_at<handle_t<Space, const std::byte>>(place), type, strides.data()};
+  }
+
   built emit(formula_builder& to) const {
-    if (!seen) return to.fail(seen.error(), type);
-    return to.load(layout(seen->extents, seen->strides), seen->place, type,
-                   seen->source.read != nullptr ? &seen->source : nullptr);
+    if (extras && extras->failure) return to.fail(*extras->failure, type);
+    const bool has_source = extras && extras->source.read != nullptr;
+    return to.load(layout(extents, strides), place, type, has_source ? &extras->source : nullptr);
   }
 };
 
@@ -171,19 +180,26 @@ auto plain_scalar(const T& x) {
 }
 
 template <class Node, class X>
-result<typename Node::memory> memory_of(const X& argument) {
-  using memory = typename Node::memory;
+Node array_node_of(const X& argument, std::shared_ptr<const void> owner = {}) {
   constexpr std::string_view operation = "expression";
-  if (const error* failure = error_of(argument)) return tl::unexpected<error>(*failure);
+  const auto failed = [](const error& failure, typename Node::space where) {
+    return Node{{}, {}, {}, where, share({failure, {}, {}})};
+  };
+  if (const error* failure = error_of(argument)) return failed(*failure, {});
   const auto& x = unwrap(argument);
   if constexpr (addressable<const value_of<X>> || device_space<space_t<X>>) {
     const auto seen = checked_view(operation, x);
-    if (!seen) return pass_on(seen);
-    return memory{address_of(seen->data()), seen->extents(), seen->strides(), {}};
+    if (!seen) return failed(seen.error(), space_of(x));
+    return {address_of(seen->data()), seen->extents(), seen->strides(), space_of(x),
+            owner ? share({{}, {}, std::move(owner)}) : nullptr};
   } else {
     const auto source = source_of(operation, x);
-    if (!source) return pass_on(source);
-    return memory{{}, extents_of(x), dense_strides(extents_of(x)), *source};
+    if (!source) return failed(source.error(), space_of(x));
+    return {{},
+            extents_of(x),
+            dense_strides(extents_of(x)),
+            space_of(x),
+            share({{}, *source, std::move(owner)})};
   }
 }
 
@@ -212,13 +228,12 @@ auto node_of(X&& x) {
     return x ? fallible_node<node>{{{x->root}}, {}} : fallible_node<node>{{}, x.error()};
   } else {
     using node = array_node<dtype_of<element_t<X>>, rank_v<X>, space_t<X>>;
-    const auto where = error_of(x) == nullptr ? space_of(unwrap(x)) : space_t<X>{};
     // A type with only `get` is read through the object itself, even if that is a view.
     if constexpr (std::is_lvalue_reference_v<X> || (viewable<X> && addressable<const held>)) {
-      return node{memory_of<node>(x), where, {}};
+      return array_node_of<node>(x);
     } else {
       auto owner = std::make_shared<const std::remove_cvref_t<X>>(std::forward<X>(x));
-      return node{memory_of<node>(*owner), where, owner};
+      return array_node_of<node>(*owner, owner);
     }
   }
 }
@@ -241,6 +256,35 @@ auto make_call(Xs&&... xs) {
   static_assert(is_in(element_function<Function>::takes, node::argument),
                 "this function takes no complex elements; use sluice::real, imag or abs first");
   return expression<node>{{{{detail::node_of(std::forward<Xs>(xs))...}}}};
+}
+
+/// A function of two arrays of the type that it takes, such as a - b. Its formula is a constant.
+template <class Node>
+inline constexpr bool is_plain_pair = false;
+template <function_id Function, dtype Type, std::size_t Rank, class Space>
+inline constexpr bool is_plain_pair<
+    call_node<Function, array_node<Type, Rank, Space>, array_node<Type, Rank, Space>>> =
+    Rank > 0 &&
+    carrier_of(Type) == Type&& argument_type(element_function<Function>::takes, Type) == Type;
+
+template <function_id Function, dtype Argument, dtype Type>
+struct pair_formula {
+  static constexpr std::array<step, 3> steps{{{step_kind::load, Argument, {}, 0, {0}},
+                                              {step_kind::load, Argument, {}, 0, {1}},
+                                              {step_kind::call, Type, Function, 2, {0, 1}}}};
+  static constexpr formula::result last{2, Type};
+  static constexpr formula recipe{steps, {}, {&last, 1}, 2};
+};
+
+/// The formula of a plain pair, or null if an array has extras, or must be broadcast or merged.
+template <function_id Function, class Array>
+const formula* ready_formula(const call_node<Function, Array, Array>& pair) noexcept {
+  const auto& [x, y] = pair.children;
+  if (x.extras || y.extras || x.place.byte == y.place.byte) return nullptr;
+  for (std::size_t axis = 0; axis != Array::rank; ++axis) {
+    if (x.extents[axis] != y.extents[axis]) return nullptr;
+  }
+  return &pair_formula<Function, Array::type, call_node<Function, Array, Array>::type>::recipe;
 }
 
 /// Emits a node as a formula's result, or as several if it has `emit_results`.
@@ -279,6 +323,14 @@ struct array_traits<expression<Node>> {
   /// Returns `use(extents, operands)`, or the first error in the expression.
   template <class Outcome, class Use>
   static Outcome open(std::string_view operation, const expression<Node>& x, Use use) {
+    if constexpr (detail::is_plain_pair<Node>) {
+      if (const detail::formula* recipe = detail::ready_formula(x.root)) {
+        const auto& [first, second] = x.root.children;
+        const std::array operands{first.as_operand(), second.as_operand()};
+        return use(detail::index_span(first.extents),
+                   detail::operand_list<space>{operands, recipe});
+      }
+    }
     detail::formula_builder builder(operation);
     detail::emit_root(builder, x.root);
     if (const auto valid = builder.finish(); !valid) return detail::pass_on(valid);

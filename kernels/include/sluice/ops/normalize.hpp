@@ -30,7 +30,7 @@ struct normalize_request {
     const auto reduced = reduced_axes(operation, rank, given);
     if (!reduced) return pass_on(reduced);
     const raw_view<Space> model{
-        {}, shape_of_results(extents, *reduced, true).results, dtype_of<divisor>, runner.space};
+        {}, shape_of_results(extents, *reduced, true), dtype_of<divisor>, runner.space};
     return results::deliver(
         {operation, extents, x}, runner.space, extents, given, [&](const auto& outputs) {
           return with_temporary(operation, model, [&](raw_view<Space> divisors) {
@@ -71,7 +71,7 @@ struct normalize_request {
     if (const error* failure = first_error(reduced, outputs))
       return tl::unexpected<error>(*failure);
     const raw_view<Space> divisors{
-        {}, shape_of_results(extents, *reduced, true).results, dtype_of<divisor>, {}};
+        {}, shape_of_results(extents, *reduced, true), dtype_of<divisor>, {}};
     auto facts = runner.explain({operation, extents, x, *reduced, {&divisors, 1}, {}},
                                 choice_list(&choice, 1));
     if (facts) facts->push_back({"then", "a second pass, which divides"});

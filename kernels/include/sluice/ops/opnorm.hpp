@@ -33,7 +33,7 @@ struct opnorm_request {
     if constexpr (!has_into<Options>) {
       if (const auto allowed = runner.check_may_wait(operation); !allowed) return pass_on(allowed);
     }
-    const layout shape = shape_of_results(extents, named->summed, true).results;
+    const layout shape = shape_of_results(extents, named->summed, true);
     const auto memory =
         allocate(operation, runner.space, shape.extents(), dtype_of<Value>, lifetime::call);
     if (!memory) return pass_on(memory);
@@ -51,7 +51,7 @@ struct opnorm_request {
     const auto named = checked_axes(extents, x);
     if (!named) return pass_on(named);
     const raw_view<Space> sums{
-        {}, shape_of_results(extents, named->summed, true).results, dtype_of<Value>, {}};
+        {}, shape_of_results(extents, named->summed, true), dtype_of<Value>, {}};
     auto facts = runner.explain({operation, extents, x, named->summed, {&sums, 1}, {}}, line_sums);
     if (facts)
       facts->push_back(
@@ -66,7 +66,7 @@ struct opnorm_request {
     auto named = axes_for_opnorm(has_axes<Options>, list, Rank, p);
     if constexpr (has_into<Options>) {
       if (!named) return named;
-      const layout wanted = shape_of_results(extents, named->both, has_keepdims<Options>).results;
+      const layout wanted = shape_of_results(extents, named->both, has_keepdims<Options>);
       const auto outputs =
           largest::results::imagine({operation, extents, x}, wanted.extents(), given);
       if (!outputs) return pass_on(outputs);

@@ -45,21 +45,21 @@ template <class Space>
 result<void> check_outputs(const call_inputs<Space>& call, std::span<const raw_view<Space>> outputs,
                            index_span wanted) {
   for (const raw_view<Space>& output : outputs) {
-    auto valid = check_output_extents(call.operation, output.shape.extents(), wanted);
-    if (valid) valid = check_destination(call.operation, output.shape);
+    if (auto valid = check_output_extents(call.operation, output.shape.extents(), wanted); !valid)
+      return valid;
+    if (auto valid = check_destination(call.operation, output.shape); !valid) return valid;
     const placed_layout place{output.shape, address_of(output.data), output.element_size()};
     for (const reduce_operand<Space>& input : call.operands) {
-      if (!valid || !input.data) continue;
-      const layout shape(call.extents, {input.strides, call.extents.size()});
-      valid = check_apart(call.operation, place,
-                          {shape, address_of(input.data), size_of(input.type)}, "the input");
+      if (!input.data) continue;
+      const placed_layout read{call.extents, input.strides, address_of(input.data),
+                               size_of(input.type)};
+      if (auto valid = check_apart(call.operation, place, read, "the input"); !valid) return valid;
     }
-    for (const raw_view<Space>* other = outputs.data(); valid && other != &output; ++other) {
-      valid = check_apart(call.operation, place,
-                          {other->shape, address_of(other->data), other->element_size()},
-                          "another output");
+    for (const raw_view<Space>* other = outputs.data(); other != &output; ++other) {
+      const placed_layout written{other->shape, address_of(other->data), other->element_size()};
+      if (auto valid = check_apart(call.operation, place, written, "another output"); !valid)
+        return valid;
     }
-    if (!valid) return valid;
   }
   return {};
 }
@@ -125,10 +125,10 @@ struct array_outputs<Values<Ts...>, Rank, Space, Options> {
   template <class Write>
   static result_type deliver(const call_inputs<Space>& call, const Space& space, index_span extents,
                              const Options& given, Write write) {
-    auto outputs = imagine(call, extents, given);
-    if (!outputs) return pass_on(outputs);
-    for (raw_view<Space>& output : *outputs) output.space = space;
-    return write(*outputs);
+    views outputs = views_of(detail::into_in(given));
+    if (auto valid = check_outputs<Space>(call, outputs, extents); !valid) return valid;
+    for (raw_view<Space>& output : outputs) output.space = space;
+    return write(outputs);
   }
 
   static result<views> imagine(const call_inputs<Space>& call, index_span extents,

@@ -26,14 +26,21 @@ concept reduces_whole_to_host = !has_axes<Options> && !has_keepdims<Options> && 
 
 constexpr unsigned every_axis(std::size_t rank) noexcept { return (1U << rank) - 1; }
 
-struct reduced_shape {
-  unsigned reduced;
-  layout results;  ///< dense
-};
+template <std::size_t Room>
+std::array<index, Room> extents_of_results(index_span extents, unsigned reduced,
+                                           bool keepdims) noexcept {
+  std::array<index, Room> kept{};
+  for (std::size_t axis = 0, count = 0; axis != extents.size() && count != Room; ++axis) {
+    const bool is_reduced = (reduced >> axis & 1U) != 0;
+    if (keepdims || !is_reduced) kept[count++] = is_reduced ? 1 : extents[axis];
+  }
+  return kept;
+}
 
 /// A bit for each of these axes.
 result<unsigned> axis_bits(std::string_view operation, index_span list, std::size_t rank);
-reduced_shape shape_of_results(index_span extents, unsigned reduced, bool keepdims) noexcept;
+/// Dense.
+layout shape_of_results(index_span extents, unsigned reduced, bool keepdims) noexcept;
 result<void> check_has_elements(std::string_view operation, index_span extents, unsigned reduced);
 
 template <class Options>
@@ -141,32 +148,30 @@ struct reduction {
         return runner.reduce({operation, extents, inputs, every_axis(Rank), {}, places}, reducer());
       });
     } else {
-      const auto shape = shape_for(extents);
-      if (!shape) return pass_on(shape);
-      return results::deliver({operation, extents, inputs}, runner.space, shape->results.extents(),
-                              given, [&](std::span<const raw_view<Space>> outputs) {
-                                return runner.reduce(
-                                    {operation, extents, inputs, shape->reduced, outputs, {}},
-                                    reducer());
-                              });
+      const auto reduced = checked_axes(extents);
+      if (!reduced) return pass_on(reduced);
+      return results::deliver(
+          {operation, extents, inputs}, runner.space, kept_extents(extents, *reduced), given,
+          [&](std::span<const raw_view<Space>> outputs) {
+            return runner.reduce({operation, extents, inputs, *reduced, outputs, {}}, reducer());
+          });
     }
   }
 
   result<std::vector<fact>> explain(const backend<Space>& runner, index_span extents,
                                     operands inputs) const {
-    const auto shape = shape_for(extents);
-    if (!shape) return pass_on(shape);
+    const auto reduced = checked_axes(extents);
+    if (!reduced) return pass_on(reduced);
     if constexpr (reduces_whole_to_host<Options>) {
       return results::template to_host<result<std::vector<fact>>>(
           [&](std::span<const host_result> places) {
-            return runner.explain({operation, extents, inputs, shape->reduced, {}, places},
-                                  reducer());
+            return runner.explain({operation, extents, inputs, *reduced, {}, places}, reducer());
           });
     } else {
       const auto outputs =
-          results::imagine({operation, extents, inputs}, shape->results.extents(), given);
+          results::imagine({operation, extents, inputs}, kept_extents(extents, *reduced), given);
       if (!outputs) return pass_on(outputs);
-      return runner.explain({operation, extents, inputs, shape->reduced, *outputs, {}}, reducer());
+      return runner.explain({operation, extents, inputs, *reduced, *outputs, {}}, reducer());
     }
   }
 
@@ -181,14 +186,18 @@ struct reduction {
     }
   }
 
-  [[nodiscard]] result<reduced_shape> shape_for(index_span extents) const {
-    const auto reduced = reduced_axes(operation, Rank, given);
-    if (!reduced) return pass_on(reduced);
-    if (needs_elements(what)) {
+  [[nodiscard]] result<unsigned> checked_axes(index_span extents) const {
+    auto reduced = reduced_axes(operation, Rank, given);
+    if (reduced && needs_elements(what)) {
       if (const auto valid = check_has_elements(operation, extents, *reduced); !valid)
-        return pass_on(valid);
+        reduced = pass_on(valid);
     }
-    return shape_of_results(extents, *reduced, has_keepdims<Options>);
+    return reduced;
+  }
+
+  static auto kept_extents(index_span extents, unsigned reduced) noexcept {
+    return extents_of_results<rank_of_results<Options>(Rank)>(extents, reduced,
+                                                              has_keepdims<Options>);
   }
 };
 

@@ -25,6 +25,14 @@ struct sum_of_powers {
     int exponent;
   };
 
+  static constexpr bool single = sizeof(real) == 4;
+  // A square root doubles the significance of what underflowed beneath it.
+  static constexpr bool takes_root = value_traits<Value>::parts == 2 && Degree == 1;
+  static constexpr real lowest_trusted = static_cast<real>(
+      single ? (takes_root ? 0x1p-20 : 0x1p-90) : (takes_root ? 0x1p-400 : 0x1p-900));
+  // A total of 2^63 such batches still fits a double.
+  static constexpr real highest_trusted = static_cast<real>(single ? 0x1p127 : 0x1p900);
+
   ending form;
 
   SLUICE_PORTABLE static state identity() { return {}; }
@@ -102,14 +110,6 @@ struct sum_of_powers {
   }
 
  private:
-  static constexpr bool single = sizeof(real) == 4;
-  // A square root doubles the significance of what underflowed beneath it.
-  static constexpr bool takes_root = value_traits<Value>::parts == 2 && Degree == 1;
-  static constexpr real lowest_trusted = static_cast<real>(
-      single ? (takes_root ? 0x1p-20 : 0x1p-90) : (takes_root ? 0x1p-400 : 0x1p-900));
-  // A total of 2^63 such batches still fits a double.
-  static constexpr real highest_trusted = static_cast<real>(single ? 0x1p127 : 0x1p900);
-
   SLUICE_PORTABLE static void move_to(state& s, int exponent) {
     s.sum.shift(Degree * (s.exponent - exponent));
     s.exponent = exponent;

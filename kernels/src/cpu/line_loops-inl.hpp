@@ -1,0 +1,188 @@
+// The loops of lines.hpp. Each calls `emit(first, part)` with the parts of a vector's worth of
+// lines. The last of those overlaps the one before, unless there are fewer lines in all.
+#if defined(SLUICE_CPU_LINE_LOOPS_INL) == \
+    defined(HWY_TARGET_TOGGLE)  // once for each instruction set
+#ifdef SLUICE_CPU_LINE_LOOPS_INL
+#undef SLUICE_CPU_LINE_LOOPS_INL
+#else
+#define SLUICE_CPU_LINE_LOOPS_INL
+#endif
+
+#include "cpu/line_rules-inl.hpp"
+#include "cpu/tuning.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::HWY_NAMESPACE {
+
+enum class line_shape : std::uint8_t {
+  rows,     ///< each line is a row
+  points,   ///< the same, where rows of two to four follow one another
+  columns,  ///< each line is a column, and there are enough to fill a vector
+  channels  ///< the same, where rows of two to four follow one another
+};
+
+/// Narrower vectors leave channels to the driver.
+template <class F>
+inline constexpr bool has_channel_loop = lanes<F> > 4;
+
+template <class Rule, class Stored>
+class line_loops {
+  using F = typename Rule::real;
+  using part = typename Rule::part;
+  using matrix = batch<F, Stored>;
+  static constexpr index width = lanes<F>;
+
+ public:
+  template <class Emit>
+  static HWY_INLINE void run(line_shape shape, const matrix values, Emit& emit) {
+    if (shape == line_shape::points) {
+      if (values.columns == 2) return points<2>(values, emit);
+      return values.columns == 3 ? points<3>(values, emit) : points<4>(values, emit);
+    }
+    if (shape == line_shape::columns) {
+      if (values.rows == 2) return short_columns<2>(values, emit);
+      if (values.rows == 3) return short_columns<3>(values, emit);
+      return columns(values, emit);
+    }
+    const bool are_rows = !has_channel_loop<F> || shape == line_shape::rows;
+    const index count = are_rows ? values.rows : values.columns;
+    for (index next = 0; next < count; next += width) {
+      const index first = std::max<index>(0, std::min(next, count - width));
+      const index found = std::min(width, count);
+      part parts[width];
+      if (are_rows) {
+        for (index r = 0; r != found; ++r) parts[r] = of_row(values.row(first + r), values.columns);
+      } else {
+        of_channels(values, parts);
+      }
+      emit(first, join_lanes<width>(parts, found));
+    }
+  }
+
+ private:
+  template <class Use>
+  static HWY_INLINE void for_each_vector(index count, Use use) {
+    for (index next = 0; next < count; next += width) use(std::min(next, count - width), next);
+  }
+
+  template <std::size_t Length, class Emit>
+  static HWY_INLINE void points(const matrix& values, Emit& emit) {
+    const auto all = values.row(0);
+    for_each_vector(values.rows, [&](index first, index /*slot*/) HWY_ATTR {
+      vec<F> channel[Length];
+      load_channels<F>(all, first * index{Length}, channel);
+      part found = Rule::start();
+      HWY_UNROLL(4)
+      for (std::size_t k = 0; k != Length; ++k)
+        found = Rule::step(found, channel[k], splat_word<F>(static_cast<index>(k)));
+      emit(first, found);
+    });
+  }
+
+  template <index Rows>
+  static HWY_INLINE part down(const matrix& values, index top, index column) {
+    part found = Rule::start();
+    HWY_UNROLL(8)
+    for (index k = 0; k != Rows; ++k)
+      found = Rule::step(found, load<F>(values.row(top + k), column), splat_word<F>(top + k));
+    return found;
+  }
+
+  template <index Rows, class Emit>
+  static HWY_INLINE void short_columns(const matrix& values, Emit& emit) {
+    for_each_vector(values.columns, [&](index first, index /*slot*/)
+                                        HWY_ATTR { emit(first, down<Rows>(values, 0, first)); });
+  }
+
+  /// Rows are read across their whole width, a band at a time. What the bands leave comes last.
+  template <class Emit>
+  static HWY_INLINE void columns(const matrix& values, Emit& emit) {
+    constexpr index band = cpu_tuning::band_rows;
+    part parts[cpu_tuning::block_columns / width];
+    const index banded = values.rows / band * band;
+    for (index top = 0; top != banded; top += band) {
+      for_each_vector(values.columns, [&](index first, index slot) HWY_ATTR {
+        const part found = down<band>(values, top, first);
+        part& all = parts[static_cast<std::size_t>(slot) / width];
+        all = top == 0 ? found : Rule::join(all, found);
+      });
+    }
+    for_each_vector(values.columns, [&](index first, index slot) HWY_ATTR {
+      part found = banded == 0 ? Rule::start() : parts[static_cast<std::size_t>(slot) / width];
+      for (index r = banded; r != values.rows; ++r)
+        found = Rule::step(found, load<F>(values.row(r), first), splat_word<F>(r));
+      emit(first, found);
+    });
+  }
+
+  static HWY_INLINE words<F> positions_from(index first) {
+    return hn::Iota(word_tag<F>{}, 0) + splat_word<F>(first);
+  }
+
+  template <class Row>
+  static HWY_INLINE part of_row(Row row, index length) {
+    part even = Rule::start();
+    part odd = Rule::start();
+    words<F> at = positions_from(0);
+    index done = 0;
+    const auto take = [&](part& into) HWY_ATTR {
+      into = Rule::step(into, load<F>(row, done), at);
+      at = at + splat_word<F>(width);
+      done += width;
+    };
+    while (done + 2 * width <= length) {
+      take(even);
+      take(odd);
+    }
+    if (done + width <= length) take(even);
+    if (done != length) {
+      odd = Rule::step(odd, load_rest<F>(row, length, length - done, F{0}),
+                       positions_from(std::max<index>(0, length - width)));
+    }
+    return Rule::join(even, odd);
+  }
+
+  template <std::size_t Count>
+  static HWY_INLINE void of_channels(const matrix& values, part* parts) {
+    part found[Count];
+    HWY_UNROLL(4)
+    for (part& each : found) each = Rule::start();
+    for_each_vector(values.rows, [&](index first, index next) HWY_ATTR {
+      vec<F> channel[Count];
+      load_channels<F>(values.row(0), first * index{Count}, channel);
+      const auto seen = first_lanes<F>(next - first);
+      HWY_UNROLL(4)
+      for (std::size_t k = 0; k != Count; ++k)
+        found[k] =
+            Rule::step(found[k], hn::IfThenZeroElse(seen, channel[k]), positions_from(first));
+    });
+    HWY_UNROLL(4)
+    for (std::size_t k = 0; k != Count; ++k) parts[k] = found[k];
+  }
+
+  static HWY_INLINE void of_channels(const matrix& values, part* parts) {
+    if constexpr (has_channel_loop<F>) {
+      if (values.columns == 2) return of_channels<2>(values, parts);
+      return values.columns == 3 ? of_channels<3>(values, parts) : of_channels<4>(values, parts);
+    }
+  }
+
+  /// Each of Count parts gets an equal share of the lanes. If only `found` are there, the others'
+  /// lanes repeat theirs.
+  template <index Count>
+  static HWY_INLINE part join_lanes(const part* parts, index found) {
+    if constexpr (Count == 1) {
+      return parts[0];
+    } else {
+      constexpr index half = Count / 2;
+      const part first = join_lanes<half>(parts, found);
+      return Rule::join_neighbours(
+          first, found > half ? join_lanes<half>(parts + half, found - half) : first);
+    }
+  }
+};
+
+}  // namespace sluice::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,119 @@
+// Reductions that need no state, lane by lane. A rule has a `part` that begins as `start()`. `step`
+// adds values that are at some positions in their lines, and zeros change nothing. `join` merges
+// two parts, and `join_neighbours` each pair of lanes of two. `store` writes a result for each
+// lane.
+#if defined(SLUICE_CPU_LINE_RULES_INL) == \
+    defined(HWY_TARGET_TOGGLE)  // once for each instruction set
+#ifdef SLUICE_CPU_LINE_RULES_INL
+#undef SLUICE_CPU_LINE_RULES_INL
+#else
+#define SLUICE_CPU_LINE_RULES_INL
+#endif
+
+#include "cpu/channels-inl.hpp"
+#include "cpu/math-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::HWY_NAMESPACE {
+
+/// Of the rules whose part is one vector.
+template <class Rule, class F>
+struct value_rule {
+  using real = F;
+  using result = F;
+  using part = vec<F>;
+
+  static HWY_INLINE part start() { return splat(F{0}); }
+  static HWY_INLINE part join_neighbours(part a, part b) {
+    unzip<F>(a, b, a, b);
+    return Rule::join(a, b);
+  }
+  static HWY_INLINE F across_lanes(part sums) {
+    return hn::GetLane(hn::SumOfLanes(tag<F>{}, sums));
+  }
+  static HWY_INLINE void store(part done, F* out) { hn::StoreU(done, tag<F>{}, out); }
+};
+
+template <class F>
+struct sum_rule : value_rule<sum_rule<F>, F> {
+  static HWY_INLINE vec<F> step(vec<F> sum, vec<F> x, words<F> /*at*/) { return sum + x; }
+  static HWY_INLINE vec<F> join(vec<F> a, vec<F> b) { return a + b; }
+};
+
+/// The caller must see that the sums are safe, and take cube roots.
+template <class F, int Degree>
+struct power_rule : value_rule<power_rule<F, Degree>, F> {
+  static constexpr int degree = Degree;
+
+  static HWY_INLINE vec<F> step(vec<F> sum, vec<F> x, words<F> /*at*/) {
+    return add_power<Degree>(sum, x);
+  }
+  static HWY_INLINE vec<F> join(vec<F> a, vec<F> b) { return a + b; }
+  static HWY_INLINE void store(vec<F> sum, F* out) {
+    hn::StoreU(Degree == 2 ? hn::Sqrt(sum) : sum, tag<F>{}, out);
+  }
+};
+
+template <class F>
+struct largest_rule : value_rule<largest_rule<F>, F> {
+  static HWY_INLINE vec<F> step(vec<F> best, vec<F> x, words<F> /*at*/) {
+    return join(best, hn::Abs(x));
+  }
+  static HWY_INLINE vec<F> join(vec<F> a, vec<F> b) {
+    return hn::BitCast(tag<F>{}, hn::Max(words_of<F>(a), words_of<F>(b)));
+  }
+  static HWY_INLINE F across_lanes(vec<F> best) {
+    return std::bit_cast<F>(hn::GetLane(hn::MaxOfLanes(word_tag<F>{}, words_of<F>(best))));
+  }
+};
+
+#if HWY_TARGET != HWY_SCALAR
+/// iamax. A lane must be given its values in the order of their positions.
+template <class F>
+struct position_rule {
+  using real = F;
+  using result = index;
+  struct part {
+    words<F> key;
+    words<F> at;
+  };
+
+  static HWY_INLINE part start() { return {splat_word<F>(0), splat_word<F>(0)}; }
+  static HWY_INLINE part step(part best, vec<F> x, words<F> at) {
+    const words<F> key = magnitude_keys<F>(x);
+    return {hn::Max(best.key, key), hn::IfThenElse(key > best.key, at, best.at)};
+  }
+  static HWY_INLINE part join(part a, part b) {
+    const words<F> of_tie = hn::Min(a.at, b.at);
+    return {hn::Max(a.key, b.key),
+            hn::IfThenElse(a.key > b.key, a.at, hn::IfThenElse(b.key > a.key, b.at, of_tie))};
+  }
+  static HWY_INLINE part join_neighbours(part a, part b) {
+    unzip_words(a.key, b.key);
+    unzip_words(a.at, b.at);
+    return join(a, b);
+  }
+  static HWY_INLINE void store(part done, index* out) {
+    const hn::Repartition<index, tag<F>> wide;
+    if constexpr (sizeof(F) == sizeof(index)) {
+      hn::StoreU(done.at, wide, out);
+    } else {
+      const hn::Half<word_tag<F>> half;
+      hn::StoreU(hn::PromoteTo(wide, hn::LowerHalf(half, done.at)), wide, out);
+      hn::StoreU(hn::PromoteTo(wide, hn::UpperHalf(half, done.at)), wide, out + lanes<F> / 2);
+    }
+  }
+
+ private:
+  static HWY_INLINE void unzip_words(words<F>& a, words<F>& b) {
+    const words<F> even = hn::ConcatEven(word_tag<F>{}, b, a);
+    b = hn::ConcatOdd(word_tag<F>{}, b, a);
+    a = even;
+  }
+};
+#endif
+
+}  // namespace sluice::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

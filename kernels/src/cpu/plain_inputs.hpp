@@ -1,0 +1,28 @@
+// Recognises the inputs that the quickest loops read where they lie.
+#pragma once
+
+#include <sluice/expressions/functions.hpp>
+#include <sluice/reduce_primitive.hpp>
+
+namespace sluice::detail {
+
+/// Whether a formula is just the difference of two arrays of this type.
+inline bool is_difference(const formula& recipe, dtype type) noexcept {
+  const auto loads = [&](std::size_t i) {
+    return recipe.steps[i].kind == step_kind::load && recipe.steps[i].from[0] == i;
+  };
+  return recipe.steps.size() == 3 && recipe.results.size() == 1 && loads(0) && loads(1) &&
+         recipe.steps[2].kind == step_kind::call &&
+         recipe.steps[2].function == function_id::subtract && recipe.steps[2].type == type;
+}
+
+/// One array of floats or doubles in memory, or the difference of two.
+inline bool are_plain(const operand_list<cpu>& inputs) noexcept {
+  const reduce_operand<cpu>& x = inputs.front();
+  if ((x.type != dtype::float32 && x.type != dtype::float64) || x.source != nullptr) return false;
+  if (inputs.recipe == nullptr) return inputs.size() == 1;
+  return is_difference(*inputs.recipe, x.type) && inputs[1].type == x.type &&
+         inputs[1].source == nullptr;
+}
+
+}  // namespace sluice::detail

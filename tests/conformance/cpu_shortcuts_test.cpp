@@ -1,0 +1,213 @@
+// The CPU's loops for small inputs and short lines, at the sizes where one gives way to another.
+#include "conformance/suite.hpp"
+#include "support/statistics.hpp"
+
+namespace test {
+namespace {
+
+/// They are found without a plan, unless they go into memory.
+TEST(Cpu, SmallRunsInAnyOrderGiveTheBitsOfThePlannedWay) {
+  generator random(14);
+  const auto compare = [&]<class F>(F scale) {
+    const auto rank = static_cast<std::size_t>(random.between(1, 4));
+    const layout shape = random_layout(
+        random, random_extents(random, rank, random.between(1, random.pick({40, 5000}))), true);
+    SCOPED_TRACE(to_string(shape));
+    std::vector<F> cells(static_cast<std::size_t>(buffer_length(shape)));
+    for (F& x : cells) x = static_cast<F>(random.signed_unit()) * scale;
+    const auto x = view_with<4>(cells, shape);
+    std::vector<index> offsets = offsets_of(shape);
+    std::ranges::sort(offsets);
+    const auto apart = [](index a, index b) { return a + 1 != b; };
+    // Any other view may be added in another order.
+    const F slack = std::ranges::adjacent_find(offsets, apart) == offsets.end()
+                        ? 0
+                        : 64 * std::numeric_limits<F>::epsilon();
+    for (const double p : {1.0, 2.0, 3.0, sl::inf}) {
+      const F planned = elements_of(sl::norm(x, p, sl::keepdims)).at(0);
+      EXPECT_NEAR(sl::norm(x, p).value(), planned, slack * planned) << p;
+    }
+    EXPECT_NEAR(sl::sum(x).value(), elements_of(sl::sum(x, sl::keepdims)).at(0),
+                slack * sl::asum(x).value());
+  };
+  for (int round = 0; round != 300; ++round) {
+    compare(random.pick({1.0F, 1.0F, 1e30F, 1e-30F, 0.0F}));
+    compare(random.pick({1.0, 1.0, 1e300, 1e-300}));
+  }
+}
+
+/// Short columns are finished a vector at a time, unless one of them is special.
+TEST(Cpu, ShortColumnsMatchTheReferenceOverTheWholeRange) {
+  generator random(15);
+  const auto compare = [&]<class T>(T, int range) {
+    constexpr sl::dtype type = sl::dtype_of<T>;
+    const index rows = random.pick({1, 2, 3, 4, 7, 32, 33});
+    const index columns = random.between(16, 50);
+    const int spread = random.pick({0, 20, range / 4, range});
+    std::vector<number> values;
+    for (index i = 0; i != rows * columns; ++i) {
+      const wide scale = std::ldexp(wide{1}, static_cast<int>(random.between(-spread, spread)));
+      values.push_back(number(random.signed_unit(), random.signed_unit()) * scale);
+      if (i % columns == 5) values.back() = 0;
+    }
+    if (random.one_in(3)) values[random.pick({5U, 9U})] = random.pick({0.0F, NAN, INFINITY});
+    values = decode(type, encode(type, values));
+    std::vector<T> cells;
+    cells.reserve(values.size());
+    for (const number& x : values) cells.push_back(to_element<T>(x));
+    for (const double p : {1.0, 2.0, 3.0, sl::inf, 2.5, 0.07, 0.01, -1.3, 1e9}) {
+      const auto found = elements_of(sl::norm(sl::reshape(cells, {rows, columns}), p, sl::axes{0}));
+      for (std::size_t c = 0; c != static_cast<std::size_t>(columns); ++c) {
+        std::vector<number> column;
+        for (std::size_t i = c; i < values.size(); i += found.size()) column.push_back(values[i]);
+        expectation right = reference_of({statistic::norm, p}, type, column, {});
+        if (right.value.real() > std::numeric_limits<sl::norm_t<T>>::max()) right = {INFINITY};
+        ASSERT_TRUE(agrees(found.at(c), right, true))
+            << type << ", p = " << p << ": " << found[c] << " in column " << c << " of " << rows;
+      }
+    }
+  };
+  for (int round = 0; round != 40; ++round) {
+    compare(float{}, 127);
+    compare(double{}, 1023);
+    compare(std::complex<float>{}, 127);
+  }
+}
+
+/// Few distinct magnitudes make ties. Some lines are zeros, and some values are special.
+template <class F>
+std::vector<F> cells_of_lines(generator& random, const layout& shape, index length) {
+  std::vector<F> cells(static_cast<std::size_t>(buffer_length(shape)),
+                       std::numeric_limits<F>::quiet_NaN());
+  const std::vector<index> offsets = offsets_of(shape);
+  const auto cell = [&](index i) -> F& {
+    return cells[static_cast<std::size_t>(offsets[static_cast<std::size_t>(i)])];
+  };
+  const bool has_ties = random.one_in(2);
+  const index zeros = random.between(0, 2 * std::ssize(offsets) / length);
+  for (index i = 0; i != std::ssize(offsets); ++i) {
+    const double x = has_ties ? static_cast<double>(random.between(-9, 9)) : random.signed_unit();
+    cell(i) = i / length == zeros ? 0 : static_cast<F>(x);
+  }
+  using limits = std::numeric_limits<F>;
+  const F special = random.pick({limits::quiet_NaN(), -limits::quiet_NaN(), -limits::infinity(),
+                                 limits::max() / 8, limits::min(), limits::denorm_min()});
+  for (index left = random.pick({0, 0, 1, 2}); left != 0; --left) {
+    const bool among_zeros = (zeros + 1) * length <= std::ssize(offsets) && random.one_in(2);
+    cell(among_zeros ? zeros * length + random.between(0, length - 1)
+                     : random.between(0, std::ssize(offsets) - 1)) = special;
+  }
+  return cells;
+}
+
+/// `found(choice)` has a result for each `length` of the values.
+template <class F, class Found>
+void expect_lines(const std::vector<F>& values, index length, Found found) {
+  const std::vector<number> numbers(values.begin(), values.end());
+  const auto each = static_cast<std::size_t>(length);
+  for (const reducer_choice choice : {reducer_choice{statistic::norm, 1},
+                                      {statistic::norm, 2},
+                                      {statistic::norm, 3},
+                                      {statistic::norm, sl::inf},
+                                      {statistic::sum},
+                                      {statistic::iamax}}) {
+    const std::vector<number> results = found(choice);
+    ASSERT_EQ(results.size() * each, values.size());
+    for (std::size_t i = 0; i != results.size(); ++i) {
+      const expectation right =
+          reference_of(choice, sl::dtype_of<F>, std::span(numbers).subspan(i * each, each), {});
+      ASSERT_TRUE(agrees(results[i], right, true))
+          << "statistic " << static_cast<int>(choice.what) << ", p = " << choice.p << ": "
+          << results[i] << " for " << right.value << " in line " << i;
+    }
+  }
+}
+
+template <class X>
+std::vector<number> numbers_in(const X& x) {
+  const auto values = elements_of(x);
+  return {values.begin(), values.end()};
+}
+
+TEST(Cpu, ShortLinesMatchTheReference) {
+  generator random(17);
+  const auto compare = [&]<class F>(F) {
+    const auto extent = [&](index most) {
+      return random.one_in(2) ? random.between(2, 4)
+                              : random.between(1, random.pick<index>({20, 70, most}));
+    };
+    const index length = extent(1100);
+    const index count = extent(length < 8 ? 4200 : 40);
+    const index gap = random.pick({0, 0, 1, 5});
+    const layout shape = random.one_in(2) ? make_layout({count, length}, {length + gap, 1})
+                                          : make_layout({count, length}, {1, count + gap});
+    SCOPED_TRACE(to_string(shape));
+    const std::vector<F> cells = cells_of_lines<F>(random, shape, length);
+    // A matrix is reduced with no plan, and the same one with a third axis is not.
+    const auto check = [&](const auto& x) {
+      expect_lines(elements_of(sl::eval(x)), length, [&](const reducer_choice& choice) {
+        if (choice.what == statistic::sum) return numbers_in(sl::sum(x, sl::axes{-1}));
+        if (choice.what == statistic::iamax) return numbers_in(sl::iamax(x, sl::axes{-1}));
+        return numbers_in(sl::norm(x, choice.p, sl::axes{-1}));
+      });
+    };
+    const auto x = view_with<2>(cells, shape);
+    check(x);
+    check(view_with<3>(cells, shape));
+    const std::vector<F> ones(cells.size(), 1);
+    check(x - view_with<2>(ones, shape));
+
+    std::vector<F> spaced(2 * static_cast<std::size_t>(count), 7);
+    const auto backwards = sl::view(&spaced.back(), {count}, {-2});
+    ASSERT_OK(sl::norm(view_with<2>(ones, shape), 1, sl::axes{1}, sl::into(backwards)));
+    for (std::size_t i = 0; i != spaced.size(); ++i)
+      ASSERT_EQ(spaced[i], i % 2 == 0 ? 7 : static_cast<F>(length));
+  };
+  for (int round = 0; round != 150; ++round) {
+    compare(float{});
+    compare(double{});
+  }
+}
+
+TEST(Cpu, SmallRunsAndBlocksMatchTheReference) {
+  generator random(18);
+  const auto compare = [&]<class F>(F) {
+    const auto rank = static_cast<std::size_t>(random.between(1, 4));
+    const auto extents = random_extents(random, rank, random.between(1, random.pick({70, 5000})));
+    layout shape = layout::dense(extents);
+    if (random.one_in(2) && rank > 1) {
+      std::vector<index> wider = extents;
+      for (index& extent : wider) extent += random.between(0, 2);
+      shape.stride = layout::dense(wider).stride;
+    }
+    for (std::size_t axis = 0; axis != rank; ++axis) {
+      const auto other = static_cast<std::size_t>(random.between(0, static_cast<index>(axis)));
+      std::swap(shape.extent[axis], shape.extent[other]);
+      std::swap(shape.stride[axis], shape.stride[other]);
+      if (!random.one_in(4)) continue;
+      shape.offset += (shape.extent[other] - 1) * shape.stride[other];
+      shape.stride[other] = -shape.stride[other];
+    }
+    SCOPED_TRACE(to_string(shape));
+    const std::vector<F> cells = cells_of_lines<F>(random, shape, shape.size());
+    const auto check = [&](const auto& x) {
+      expect_lines(elements_of(sl::eval(x)), shape.size(), [&](const reducer_choice& choice) {
+        if (choice.what == statistic::sum) return std::vector<number>{sl::sum(x).value()};
+        if (choice.what == statistic::iamax)
+          return std::vector<number>{static_cast<wide>(sl::iamax(x).value())};
+        return std::vector<number>{sl::norm(x, choice.p).value()};
+      });
+    };
+    const auto x = view_with<4>(cells, shape);
+    check(x);
+    const std::vector<F> ones(cells.size(), 1);
+    check(x - view_with<4>(ones, shape));
+  };
+  for (int round = 0; round != 300; ++round) {
+    compare(float{});
+    compare(double{});
+  }
+}
+
+}  // namespace
+}  // namespace test
