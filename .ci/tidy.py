@@ -22,5 +22,6 @@ with tempfile.TemporaryDirectory() as folder:
     (pathlib.Path(folder) / "compile_commands.json").write_text(json.dumps(list(commands.values())))
     # omp.h is that of the sanitizers' clang 19: Debian allows one libomp at a time.
     omp = "-extra-arg=-idirafter/usr/lib/llvm-19/lib/clang/19/include"
-    extra = [omp, "-extra-arg=-Wno-unknown-warning-option", *sys.argv[3:]]
+    gcc_flags = ["-extra-arg=-Wno-unknown-warning-option", "-extra-arg=-Wno-ignored-optimization-argument"]
+    extra = [omp, *gcc_flags, *sys.argv[3:]]
     sys.exit(subprocess.call(["run-clang-tidy-22", "-quiet", "-j", jobs, "-p", folder, *extra]))

@@ -9,6 +9,9 @@ list(TRANSFORM vector_sources PREPEND src/cpu/)
 # Under a sanitizer no loop is vectorised, which clang would report.
 set_property(SOURCE ${vector_sources} PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-strict-aliasing
              -fno-trapping-math $<$<AND:$<CXX_COMPILER_ID:Clang>,$<CONFIG:Debug>>:-Wno-pass-failed>)
+# g++ would shuffle the loads of an unrolled loop, and memory is a tenth slower when read out of order.
+set_property(SOURCE ${vector_sources} APPEND PROPERTY COMPILE_OPTIONS
+             "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fno-schedule-insns2>")
 target_sources(sluice_kernels PRIVATE ${vector_sources} ${cpu_sources})
 sluice_use_highway(sluice_kernels)
 target_link_libraries(sluice_kernels PRIVATE OpenMP::OpenMP_CXX)
