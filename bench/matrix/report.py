@@ -33,7 +33,8 @@ def is_met(record):
 
 def entry(record, against):
     """Sluice's speed and its ratio to another, in bold if the cell misses a target."""
-    text = f"{speed(record):.2g} ({speed(record) / against(record):.2f}x)"
+    figure = format(speed(record), ".0f" if speed(record) >= 10 else ".2g")
+    text = f"{figure} ({speed(record) / against(record):.2f}x)"
     return text if is_met(record) else f"**{text}**"
 
 
