@@ -3,6 +3,8 @@ if(NOT SLUICE_HAS_OPENCL)
   return()
 endif()
 
+sluice_add_test(opencl_balance SOURCES balance_test.cpp LINK sluice::sluice test_support GTest::gmock_main)
+
 # Where the backend is built, a missing device fails these tests.
 sluice_add_test(opencl_interop SOURCES interop_test.cpp
                 LINK sluice::sluice test_support OpenCL::OpenCL GTest::gmock_main)

@@ -154,7 +154,8 @@ job job_of_entry(const kernel_spec& spec, const reduce_plan& plan, index element
   job work = job_of_reduction(spec, plan, limits);
   // Every group has about as much, and there are a few times enough of them.
   const index piece = elements / (4 * enough_groups_for(spec, limits)) + 1;
-  const index splits = std::clamp<index>(divide_up(plan.length(), piece), 1, work.share.splits);
+  const index most = work.share.splits > 1 ? divide_up(work.walk.items, work.share.lanes) : 1;
+  const index splits = std::max<index>(std::min(divide_up(plan.length(), piece), most), 1);
   work.groups = work.share.splits = splits;
   return work;
 }
