@@ -192,10 +192,12 @@ TEST(Cpu, SmallRunsAndBlocksMatchTheReference) {
     const std::vector<F> cells = cells_of_lines<F>(random, shape, shape.size());
     const auto check = [&](const auto& x) {
       expect_lines(elements_of(sl::eval(x)), shape.size(), [&](const reducer_choice& choice) {
-        if (choice.what == statistic::sum) return std::vector<number>{sl::sum(x).value()};
-        if (choice.what == statistic::iamax)
-          return std::vector<number>{static_cast<wide>(sl::iamax(x).value())};
-        return std::vector<number>{sl::norm(x, choice.p).value()};
+        const auto only = [](const auto& found) {
+          return std::vector(1, number(static_cast<wide>(found.value())));
+        };
+        if (choice.what == statistic::sum) return only(sl::sum(x));
+        if (choice.what == statistic::iamax) return only(sl::iamax(x));
+        return only(sl::norm(x, choice.p));
       });
     };
     const auto x = view_with<4>(cells, shape);
