@@ -59,6 +59,11 @@ def sizes_of(x):
     return np.abs(x.real) + np.abs(x.imag) if np.iscomplexobj(x) else np.abs(x)
 
 
+def pairwise_sum(x, axis):
+    """NumPy adds pairwise only along an axis that is contiguous."""
+    return x.sum() if axis is None else np.ascontiguousarray(np.moveaxis(x, axis, -1)).sum(-1)
+
+
 def in_memory_order(x):
     """The same elements as three loops, each forwards, the last fastest, and merged where they can be."""
     x = x[tuple(slice(None, None, -1 if stride < 0 else 1) for stride in x.strides)]
@@ -94,14 +99,12 @@ class Problem:
         if self.cell.operation == "iamax":
             return sizes_of(x).max(self.axis), 0
         if self.cell.operation == "sum":
-            return x.sum(self.axis, wide), np.abs(x).sum(self.axis, np.float64)
+            return pairwise_sum(x.astype(wide), self.axis), np.abs(x).sum(self.axis, np.float64)
         terms = np.abs((x - y if self.cell.operation == "a-b" else x).astype(wide))
         if self.p == math.inf:
             return (terms.max(self.axis),) * 2
         terms **= self.p
-        # NumPy adds pairwise only along the last axis.
-        sums = terms.sum() if self.axis is None else np.ascontiguousarray(np.moveaxis(terms, self.axis, -1)).sum(-1)
-        return (sums ** (1 / self.p),) * 2
+        return (pairwise_sum(terms, self.axis) ** (1 / self.p),) * 2
 
     def is_right(self, name, answer):
         """Sluice is held to its contract, and a peer to 0.1%, or 1% in bfloat16."""
