@@ -24,6 +24,16 @@ HWY_INLINE bool put_parts(const float_sum<Value, Term>& reducer, const F* sums, 
   return true;
 }
 
+template <class Value, summand Term, class F>
+HWY_INLINE bool put_parts(const float_sum<Value, Term>& reducer, const complex_pair<F>* sums,
+                          index count, const result_sink& to) {
+  const auto divisor = static_cast<F>(reducer.divisor);
+  put_all<complex_pair<F>>(to.lines[0], count, [&](index i) HWY_ATTR {
+    return complex_pair<F>{sums[i].re / divisor, sums[i].im / divisor};
+  });
+  return true;
+}
+
 template <class Value>
 HWY_INLINE bool put_parts(const extreme_modulus<Value>& reducer,
                           const typename extreme_modulus<Value>::part* keys, index count,
