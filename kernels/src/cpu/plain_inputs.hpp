@@ -16,13 +16,19 @@ inline bool is_difference(const formula& recipe, dtype type) noexcept {
          recipe.steps[2].function == function_id::subtract && recipe.steps[2].type == type;
 }
 
-/// One array of floats or doubles in memory, or the difference of two.
-inline bool are_plain(const operand_list<cpu>& inputs) noexcept {
+/// One array in memory, or the difference of two of one type.
+inline bool is_array_or_difference(const operand_list<cpu>& inputs) noexcept {
   const reduce_operand<cpu>& x = inputs.front();
-  if ((x.type != dtype::float32 && x.type != dtype::float64) || x.source != nullptr) return false;
+  if (x.source != nullptr) return false;
   if (inputs.recipe == nullptr) return inputs.size() == 1;
   return is_difference(*inputs.recipe, x.type) && inputs[1].type == x.type &&
          inputs[1].source == nullptr;
+}
+
+/// The same, of floats or doubles.
+inline bool are_plain(const operand_list<cpu>& inputs) noexcept {
+  const dtype type = inputs.front().type;
+  return (type == dtype::float32 || type == dtype::float64) && is_array_or_difference(inputs);
 }
 
 }  // namespace sluice::detail

@@ -89,6 +89,9 @@ schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, redu
         {extent, block_columns, std::max(widest / fewest_columns, index{2}) * fewest_columns});
     work.capacity = rows * work.width;
   }
+  if (work.way == reduce_way::rows && !work.in_place && length > work.capacity &&
+      reducers.only_choice() != nullptr)
+    work.stepped = find_steps(*reducers.only_choice(), problem.inputs, plan);
   work.tiles = plan.results() == 1 ? 1 : plan.results() / extent * divide_up(extent, work.width);
   choose_chunks(work, plan.length(), plan.run_length());
 

@@ -5,6 +5,7 @@
 
 #include "cpu/plain_inputs.hpp"
 #include "cpu/reducer_set.hpp"
+#include "cpu/stepped.hpp"
 #include "reduce_plan.hpp"
 
 namespace sluice::detail {
@@ -25,9 +26,10 @@ struct schedule {
   index chunks;  ///< 1 means one step
   int threads;
   bool in_place;
-  bool gathers;    ///< several regions are packed as one block, which has no logical indices
-  bool crosses;    ///< the two innermost loops are read in squares
-  index capacity;  ///< values of each input that are packed at a time, unless in place
+  bool gathers;          ///< several regions are packed as one block, which has no logical indices
+  bool crosses;          ///< the two innermost loops are read in squares
+  index capacity;        ///< values of each input that are packed at a time, unless in place
+  step_pattern stepped;  ///< with one, only a chunk that needs a scale is packed
 };
 
 /// Whether the reducer can take contiguous rows of these inputs where they lie.

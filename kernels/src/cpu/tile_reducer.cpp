@@ -126,6 +126,10 @@ block tile_reducer::read(const region& part) const {
 
 void tile_reducer::add_row(const index* start, index first, index count, std::byte* states,
                            index row) const {
+  if (job_.work.stepped.period != 0 &&
+      reduce_stepped(*job_.reducers.only_choice(), job_.problem.inputs, job_.work.stepped,
+                     walk(start, first, count), states + row * job_.reducers[0].facts.state_size))
+    return;
   const auto add = [&](const block& all) {
     for_each_reducer(all, states,
                      [row](const cpu_reducer& reducer, const block& values, std::byte* own,

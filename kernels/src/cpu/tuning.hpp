@@ -41,6 +41,10 @@ inline constexpr index shortest_row = 32;
 inline constexpr index fewest_columns = 16;
 inline constexpr index long_enough = 256;
 
+/// Elements at most this many bytes apart are read with their gaps, in runs that span this many.
+inline constexpr index longest_step = 64;
+inline constexpr index shortest_stepped_run = 1024;
+
 /// A plane of rows with fewer elements is packed together with its neighbours.
 inline constexpr index smallest_plane = 128;
 

@@ -1,0 +1,133 @@
+// Long views with short gaps, which the CPU reads together with the gaps.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "conformance/suite.hpp"
+#include "support/statistics.hpp"
+
+namespace test {
+namespace {
+
+/// Groups of rows of `points` points, each the first `kept` of `period` elements.
+layout stepped_layout(index groups, index rows, index points, index kept, index period,
+                      index row_gap) {
+  const index row = points * period + row_gap;
+  return make_layout({groups, rows, points, kept}, {rows * row, row, period, 1});
+}
+
+/// The gaps hold NaN, which would spoil any result that it reached.
+template <class T>
+std::vector<T> stepped_cells(generator& random, const layout& shape, wide scale) {
+  std::vector<T> cells(static_cast<std::size_t>(buffer_length(shape)), to_element<T>({NAN, NAN}));
+  for (const index offset : offsets_of(shape)) {
+    cells[static_cast<std::size_t>(offset)] =
+        to_element<T>(number(random.signed_unit(), random.signed_unit()) * scale);
+  }
+  return cells;
+}
+
+/// One result for each group.
+template <class X>
+void expect_reference(const X& x) {
+  const auto values = elements_of(sl::eval(x));
+  const std::vector<number> numbers(values.begin(), values.end());
+  constexpr sl::dtype type = sl::dtype_of<typename decltype(values)::value_type>;
+  const sl::axes axes{1, 2, 3};
+  const auto expect = [&](const reducer_choice& choice, const auto& results) {
+    const auto found = elements_of(results);
+    ASSERT_FALSE(found.empty());
+    const std::size_t each = numbers.size() / found.size();
+    for (std::size_t i = 0; i != found.size(); ++i) {
+      const expectation right =
+          reference_of(choice, type, std::span(numbers).subspan(i * each, each), {});
+      EXPECT_TRUE(agrees(found[i], right, false))
+          << type << ", statistic " << static_cast<int>(choice.what) << ", p = " << choice.p << ": "
+          << found[i] << " for " << right.value << " in group " << i;
+    }
+  };
+  expect({statistic::norm, 2}, sl::norm(x, 2, axes));
+  if constexpr (!sl::detail::is_complex(type)) {
+    for (const double p : {1.0, 3.0, sl::inf}) expect({statistic::norm, p}, sl::norm(x, p, axes));
+    expect({statistic::sum}, sl::sum(x, axes));
+    expect({statistic::mean}, sl::mean(x, axes));
+    expect({statistic::asum}, sl::asum(x, axes));
+  }
+}
+
+TEST(Cpu, SteppedViewsMatchTheReference) {
+  generator random(19);
+  const auto compare = [&]<class T>(T, wide extreme) {
+    const index period = random.between(2, random.pick<index>({4, 64 / sizeof(T) + 1}));
+    const index kept = random.one_in(2) ? 1 : random.between(1, period);
+    const index groups = random.pick({1, 1, 1, 3});
+    const index rows = random.pick({1, 1, 2, 5});
+    // The longest have two chunks, and the second may start inside a point.
+    const index size = random.one_in(8) ? 70000 : random.between(2100, 9000);
+    const layout shape =
+        stepped_layout(groups, rows, size / rows / kept, kept, period, random.pick({0, 1, 7}));
+    SCOPED_TRACE(to_string(shape));
+    const wide scale = random.pick<wide>({1, 1, 1, 0, extreme, 1 / extreme});
+    std::vector<T> cells = stepped_cells<T>(random, shape, scale);
+    const std::vector<T> others = stepped_cells<T>(random, shape, scale);
+    if (random.one_in(3)) {
+      const std::vector<index> offsets = offsets_of(shape);
+      const index place =
+          offsets[static_cast<std::size_t>(random.between(0, std::ssize(offsets) - 1))];
+      cells[static_cast<std::size_t>(place)] =
+          to_element<T>(random.pick<wide>({NAN, INFINITY, extreme, 1 / extreme}));
+    }
+    expect_reference(view_with<4>(cells, shape));
+    expect_reference(view_with<4>(cells, shape) - view_with<4>(others, shape));
+  };
+  for (int round = 0; round != 24; ++round) {
+    compare(float{}, 1e30L);
+    compare(double{}, 1e300L);
+    compare(std::complex<float>{}, 1e30L);
+  }
+}
+
+/// Sums of ones are exact, so an element that is missed or read twice shows.
+TEST(Cpu, SteppedViewsReadEachElementOnceAndNothingBeyondTheirEnds) {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t bytes = (std::size_t{2} << 20) / page * page;
+  auto* pages = static_cast<char*>(
+      mmap(nullptr, bytes + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + page, bytes, PROT_READ | PROT_WRITE), 0);
+  const auto check = [&]<class F>(F) {
+    auto* begin = reinterpret_cast<F*>(pages + page);
+    auto* end = reinterpret_cast<F*>(pages + page + bytes);
+    std::fill(begin, end, F{1});
+    for (index period = 2; period <= 16; ++period) {
+      for (const index kept : {index{1}, period - 1}) {
+        for (const index shortest : {2100, 8200}) {
+          for (index n = shortest; n != shortest + 17; ++n) {
+            const auto low = sl::view(begin, {n, kept}, {period, 1});
+            const auto high = sl::view(end - (n - 1) * period - kept, {n, kept}, {period, 1});
+            EXPECT_VALUE(sl::sum(low), n * kept);
+            EXPECT_VALUE(sl::sum_sq(high), n * kept);
+            EXPECT_VALUE(sl::norm(low - high, 1), 0);
+            EXPECT_VALUE(sl::norm(high - low, sl::inf), 0);
+          }
+        }
+      }
+    }
+  };
+  check(float{});
+  check(double{});
+  munmap(pages, bytes + 2 * page);
+}
+
+TEST(Cpu, OnlyShortGapsAreRead) {
+  const std::vector<float> cells(1 << 20);
+  const auto kernel_for = [&](index stride, double p) {
+    const auto x = sl::view(&cells[cells.size() / 2], {10000}, {stride});
+    return std::string((*sl::explain(sl::norm, x, p))["kernel"]);
+  };
+  EXPECT_THAT(kernel_for(2, 2), testing::HasSubstr("read with their gaps"));
+  EXPECT_THAT(kernel_for(-5, 1), testing::HasSubstr("read with their gaps"));
+  EXPECT_THAT(kernel_for(17, 2), testing::HasSubstr("in packed tiles"));
+  EXPECT_THAT(kernel_for(2, -sl::inf), testing::HasSubstr("in packed tiles"));
+}
+
+}  // namespace
+}  // namespace test
