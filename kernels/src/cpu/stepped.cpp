@@ -51,9 +51,10 @@ struct stretch {
 /// Two arrays make four streams between them.
 constexpr index streams_of(bool subtracts) { return cpu_tuning::streams / (subtracts ? 2 : 1); }
 
-/// Several streams must hold whole sweeps.
+/// Several streams must hold whole sweeps. A copy of `values` would wait for the stores that had
+/// just made it, and so for the batch before.
 template <class Rule, bool Subtracts, index Streams, class F = typename Rule::real>
-HWY_NOINLINE F fold_streams(const stretch<F> values, const gap_masks<F>& masks) {
+HWY_NOINLINE F fold_streams(const stretch<F>& values, const gap_masks<F>& masks) {
   constexpr index width = lanes<F>;
   constexpr index stride = ways / Streams * width;
   vec<F> way[ways] = {Rule::start(), Rule::start(), Rule::start(), Rule::start()};
