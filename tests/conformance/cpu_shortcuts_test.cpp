@@ -1,4 +1,5 @@
 // The CPU's loops for small inputs and short lines, at the sizes where one gives way to another.
+#include "conformance/lines.hpp"
 #include "conformance/suite.hpp"
 #include "support/statistics.hpp"
 
@@ -133,29 +134,14 @@ std::vector<F> cells_of_lines(generator& random, const layout& shape, index leng
 template <class F, class Found>
 void expect_lines(const std::vector<F>& values, index length, Found found) {
   const std::vector<number> numbers(values.begin(), values.end());
-  const auto each = static_cast<std::size_t>(length);
   for (const reducer_choice choice : {reducer_choice{statistic::norm, 1},
                                       {statistic::norm, 2},
                                       {statistic::norm, 3},
                                       {statistic::norm, sl::inf},
                                       {statistic::sum},
                                       {statistic::iamax}}) {
-    const std::vector<number> results = found(choice);
-    ASSERT_EQ(results.size() * each, values.size());
-    for (std::size_t i = 0; i != results.size(); ++i) {
-      const expectation right =
-          reference_of(choice, sl::dtype_of<F>, std::span(numbers).subspan(i * each, each), {});
-      ASSERT_TRUE(agrees(results[i], right, true))
-          << "statistic " << static_cast<int>(choice.what) << ", p = " << choice.p << ": "
-          << results[i] << " for " << right.value << " in line " << i;
-    }
+    expect_each_line(choice, sl::dtype_of<F>, numbers, length, found(choice));
   }
-}
-
-template <class X>
-std::vector<number> numbers_in(const X& x) {
-  const auto values = elements_of(x);
-  return {values.begin(), values.end()};
 }
 
 TEST(Cpu, ShortLinesMatchTheReference) {

@@ -1,9 +1,7 @@
 // Long views with short gaps, which the CPU reads together with the gaps.
-#include <sys/mman.h>
-#include <unistd.h>
-
+#include "conformance/lines.hpp"
 #include "conformance/suite.hpp"
-#include "support/statistics.hpp"
+#include "support/guarded_pages.hpp"
 
 namespace test {
 namespace {
@@ -28,22 +26,13 @@ std::vector<T> stepped_cells(generator& random, const layout& shape, wide scale)
 
 /// One result for each group.
 template <class X>
-void expect_reference(const X& x) {
+void expect_reference(const X& x, index groups) {
   const auto values = elements_of(sl::eval(x));
   const std::vector<number> numbers(values.begin(), values.end());
   constexpr sl::dtype type = sl::dtype_of<typename decltype(values)::value_type>;
   const sl::axes axes{1, 2, 3};
   const auto expect = [&](const reducer_choice& choice, const auto& results) {
-    const auto found = elements_of(results);
-    ASSERT_FALSE(found.empty());
-    const std::size_t each = numbers.size() / found.size();
-    for (std::size_t i = 0; i != found.size(); ++i) {
-      const expectation right =
-          reference_of(choice, type, std::span(numbers).subspan(i * each, each), {});
-      EXPECT_TRUE(agrees(found[i], right, false))
-          << type << ", statistic " << static_cast<int>(choice.what) << ", p = " << choice.p << ": "
-          << found[i] << " for " << right.value << " in group " << i;
-    }
+    expect_each_line(choice, type, numbers, std::ssize(numbers) / groups, numbers_in(results));
   };
   expect({statistic::norm, 2}, sl::norm(x, 2, axes));
   if constexpr (!sl::detail::is_complex(type)) {
@@ -76,8 +65,8 @@ TEST(Cpu, SteppedViewsMatchTheReference) {
       cells[static_cast<std::size_t>(place)] =
           to_element<T>(random.pick<wide>({NAN, INFINITY, extreme, 1 / extreme}));
     }
-    expect_reference(view_with<4>(cells, shape));
-    expect_reference(view_with<4>(cells, shape) - view_with<4>(others, shape));
+    expect_reference(view_with<4>(cells, shape), groups);
+    expect_reference(view_with<4>(cells, shape) - view_with<4>(others, shape), groups);
   };
   for (int round = 0; round != 24; ++round) {
     compare(float{}, 1e30L);
@@ -88,14 +77,10 @@ TEST(Cpu, SteppedViewsMatchTheReference) {
 
 /// Sums of ones are exact, so an element that is missed or read twice shows.
 TEST(Cpu, SteppedViewsReadEachElementOnceAndNothingBeyondTheirEnds) {
-  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  const std::size_t bytes = (std::size_t{2} << 20) / page * page;
-  auto* pages = static_cast<char*>(
-      mmap(nullptr, bytes + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  ASSERT_EQ(mprotect(pages + page, bytes, PROT_READ | PROT_WRITE), 0);
+  const guarded_pages pages(2 << 20);
   const auto check = [&]<class F>(F) {
-    auto* begin = reinterpret_cast<F*>(pages + page);
-    auto* end = reinterpret_cast<F*>(pages + page + bytes);
+    auto* begin = pages.begin<F>();
+    auto* end = pages.end<F>();
     std::fill(begin, end, F{1});
     for (index period = 2; period <= 16; ++period) {
       for (const index kept : {index{1}, period - 1}) {
@@ -114,7 +99,6 @@ TEST(Cpu, SteppedViewsReadEachElementOnceAndNothingBeyondTheirEnds) {
   };
   check(float{});
   check(double{});
-  munmap(pages, bytes + 2 * page);
 }
 
 TEST(Cpu, OnlyShortGapsAreRead) {

@@ -1,8 +1,8 @@
 // What the CPU backend promises beyond the common suite.
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "conformance/suite.hpp"
+#include "support/guarded_pages.hpp"
 
 namespace test {
 namespace {
@@ -107,14 +107,11 @@ TEST(Cpu, LambdasAndFunctionsWorkAndTheirExceptionsArrive) {
 }
 
 TEST(Cpu, NothingIsReadBeforeTheFirstElementOrAfterTheLast) {
-  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  auto* pages =
-      static_cast<char*>(mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  ASSERT_EQ(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
+  const guarded_pages pages(4096);
   using types = boost::mp11::mp_list<float, double, sl::float16, sl::bfloat16, std::complex<float>>;
   boost::mp11::mp_for_each<types>([&]<class T>(T) {
-    auto* begin = reinterpret_cast<T*>(pages + page);
-    auto* end = reinterpret_cast<T*>(pages + 2 * page);
+    auto* begin = pages.begin<T>();
+    auto* end = pages.end<T>();
     std::fill(begin, end, T(1.0F));
     for (index stride = 1; stride <= 5; ++stride) {
       for (index n = 1; n <= 70; ++n) {
@@ -135,7 +132,6 @@ TEST(Cpu, NothingIsReadBeforeTheFirstElementOrAfterTheLast) {
       }
     }
   });
-  munmap(pages, 3 * page);
 }
 
 TEST(Cpu, LargeInputsUseTheThreadsAllowed) {
