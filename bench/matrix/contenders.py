@@ -34,12 +34,17 @@ class Job(ctypes.Structure):
     ]
 
 
+def on_a_page(count, kind):
+    """Zeros that start on a page. Eigen is several times slower along an axis if its output is misaligned."""
+    size = count * np.dtype(kind).itemsize
+    room = np.zeros(size + 4096, np.uint8)
+    return room[-room.ctypes.data % 4096 :][:size].view(kind)
+
+
 @functools.lru_cache(maxsize=2)
 def buffer_of(type_name, data, count, seed):
-    """It starts on a page. Random elements are in [-1, 3), so that a sum is far from zero."""
-    kind = np.dtype(TYPES[type_name])
-    room = np.empty(count * kind.itemsize + 4096, np.uint8)
-    buffer = room[-room.ctypes.data % 4096 :][: count * kind.itemsize].view(kind)
+    """Random elements are in [-1, 3), so that a sum is far from zero."""
+    buffer = on_a_page(count, TYPES[type_name])
     real = np.float64 if type_name == "double" else np.float32
     parts = np.empty(count, real) if type_name == "bfloat16" else buffer.view(real)
     np.random.default_rng(seed).random(out=parts, dtype=real)
@@ -125,7 +130,7 @@ class Problem:
     def _compiled(self, routine, x, y):
         real = np.float64 if self.cell.type == "double" else np.float32
         result = {"iamax": np.int64, "sum": np.complex64 if self.cell.type == "complex" else real}
-        out = np.zeros(1 if self.axis is None else x.shape[1 - self.axis], result.get(self.cell.operation, real))
+        out = on_a_page(1 if self.axis is None else x.shape[1 - self.axis], result.get(self.cell.operation, real))
         job = Job(
             list(TYPES).index(self.cell.type),
             {"sum": 1, "iamax": 2, "a-b": 3}.get(self.cell.operation, 0),
