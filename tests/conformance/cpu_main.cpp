@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cpu/kernels.hpp"
+#include "cpu/rule_tables.hpp"
 
 namespace {
 
@@ -14,6 +15,7 @@ namespace {
 bool force(std::int64_t target) {
   hwy::SetSupportedTargetsForTest(target);
   hwy::GetChosenTarget().Update(target);
+  sluice::detail::forget_tables();
   return std::string_view(sluice::detail::instruction_set()) == hwy::TargetName(target);
 }
 

@@ -12,7 +12,8 @@ TEST(Cpu, SmallRunsInAnyOrderGiveTheBitsOfThePlannedWay) {
   const auto compare = [&]<class F>(F scale) {
     const auto rank = static_cast<std::size_t>(random.between(1, 4));
     const layout shape = random_layout(
-        random, random_extents(random, rank, random.between(1, random.pick({40, 5000}))), true);
+        random, random_extents(random, rank, random.between(1, random.pick({40, 5000, 70000}))),
+        true);
     SCOPED_TRACE(to_string(shape));
     std::vector<F> cells(static_cast<std::size_t>(buffer_length(shape)));
     for (F& x : cells) x = static_cast<F>(random.signed_unit()) * scale;
@@ -35,6 +36,44 @@ TEST(Cpu, SmallRunsInAnyOrderGiveTheBitsOfThePlannedWay) {
     compare(random.pick({1.0F, 1.0F, 1e30F, 1e-30F, 0.0F}));
     compare(random.pick({1.0, 1.0, 1e300, 1e-300}));
   }
+}
+
+/// A shortcut returns the lowest value when it has found nothing.
+TEST(Cpu, ASumMayBeTheLowestValue) {
+  const auto check = []<class F>(F) {
+    constexpr F lowest = std::numeric_limits<F>::lowest();
+    EXPECT_VALUE(sl::sum(std::vector<F>{lowest / 2, 0, lowest / 2}), lowest);
+  };
+  check(float{});
+  check(double{});
+}
+
+TEST(Cpu, StridesThatRepeatOrDoNotMatterAreNotTakenForOneRun) {
+  const std::vector<float> cells{1, 2, 4, 8, 16, 32, 64, 128};
+  EXPECT_VALUE(sl::sum(sl::view(cells.data(), {2, 2}, {1, 1})), 9.0F);
+  EXPECT_VALUE(sl::sum(sl::view(cells.data(), {2, 2, 2}, {2, 2, 1})), 75.0F);
+  EXPECT_VALUE(sl::sum(sl::view(cells.data(), {3, 2}, {0, 1})), 9.0F);
+  EXPECT_VALUE(sl::sum(sl::view(cells.data(), {1, 3}, {1, 1})), 7.0F);
+  EXPECT_VALUE(sl::sum(sl::view(cells.data(), {1, 3}, {1, 3})), 73.0F);
+  EXPECT_VALUE(sl::sum(sl::view(cells.data(), {3, 1}, {1, -500})), 7.0F);
+  EXPECT_VALUE(sl::sum(sl::view(cells.data(), {0, 3}, {3, 1})), 0.0F);
+}
+
+/// A cube root is found by iteration, from a guess that depends on the exponent.
+TEST(Cpu, TheThreeNormOfOneValueIsThatValueOverTheWholeRange) {
+  generator random(16);
+  const auto check = [&]<class F>(F) {
+    using limits = std::numeric_limits<F>;
+    for (int exponent = limits::min_exponent; exponent != limits::max_exponent; ++exponent) {
+      const F x = std::ldexp(static_cast<F>(1.5 + random.signed_unit() / 2), exponent - 1);
+      const std::vector<F> column(20, x);
+      const F found = elements_of(sl::norm(sl::reshape(column, {1, 20}), 3, sl::axes{0})).at(19);
+      ASSERT_NEAR(found / x, 1, 2 * limits::epsilon()) << x;
+      ASSERT_NEAR(sl::norm(std::vector{-x}, 3).value() / x, 1, 2 * limits::epsilon()) << x;
+    }
+  };
+  check(float{});
+  check(double{});
 }
 
 /// Short columns are finished a vector at a time, unless one of them is special.
@@ -166,11 +205,31 @@ TEST(Cpu, ShortLinesMatchTheReference) {
         return numbers_in(sl::norm(x, choice.p, sl::axes{-1}));
       });
     };
+    // Results that go into a vector are found from the matrix's own type.
+    const auto check_into = [&](const auto& x) {
+      expect_lines(elements_of(sl::eval(x)), length, [&](const reducer_choice& choice) {
+        const auto into = [&]<class T>(T, auto call) {
+          std::vector<T> out(static_cast<std::size_t>(count) + 1, 7);
+          const sl::strided<T, 1> results = sl::view(out.data(), {count}, {1}).value();
+          EXPECT_OK(call(sl::into(results)));
+          EXPECT_EQ(out.back(), 7);
+          return numbers_in(results);
+        };
+        const sl::axes last{-1};
+        if (choice.what == statistic::sum)
+          return into(F{}, [&](auto out) { return sl::sum(x, last, out); });
+        if (choice.what == statistic::iamax)
+          return into(index{}, [&](auto out) { return sl::iamax(x, last, out); });
+        return into(F{}, [&](auto out) { return sl::norm(x, choice.p, last, out); });
+      });
+    };
     const auto x = view_with<2>(cells, shape);
     check(x);
+    check_into(x);
     check(view_with<3>(cells, shape));
     const std::vector<F> ones(cells.size(), 1);
     check(x - view_with<2>(ones, shape));
+    check_into(x - view_with<2>(ones, shape));
 
     std::vector<F> spaced(2 * static_cast<std::size_t>(count), 7);
     const auto backwards = sl::view(&spaced.back(), {count}, {-2});
@@ -182,6 +241,32 @@ TEST(Cpu, ShortLinesMatchTheReference) {
     compare(float{});
     compare(double{});
   }
+}
+
+TEST(Cpu, AVectorOfResultsIsRefusedIfItOverlapsOrDoesNotFit) {
+  std::vector<float> cells(120, 1);
+  const std::vector<float> others(60, 1);
+  const auto x = sl::view(&cells[30], {20, 3}, {3, 1}).value();
+  const auto y = sl::view(others.data(), {20, 3}, {3, 1}).value();
+  const auto into = [&](std::size_t first, index count) {
+    return sl::view(&cells[first], {count}, {1}).value();
+  };
+  for (const std::size_t first : {11U, 50U, 89U}) {
+    const auto out = into(first, 20);
+    EXPECT_ERROR(sl::norm(x, sl::axes{1}, sl::into(out)), overlap, "norm");
+    EXPECT_ERROR(sl::norm(y - x, sl::axes{1}, sl::into(out)), overlap, "norm");
+  }
+  const auto before = into(10, 20);
+  const auto after = into(90, 20);
+  EXPECT_ERROR(sl::sum(x, sl::axes{0}, sl::into(after)), shape_mismatch, "(20)", "(3)");
+  EXPECT_ERROR(sl::sum(x, sl::axes{3}, sl::into(after)), out_of_bounds, "axis 3");
+  EXPECT_ERROR(sl::sum(x, sl::axes{-3}, sl::into(after)), out_of_bounds, "axis -3");
+  EXPECT_THAT(cells, testing::Each(1.0F));
+
+  EXPECT_OK(sl::sum(x, sl::axes{1}, sl::into(before)));
+  EXPECT_OK(sl::sum(x, sl::axes{-1}, sl::into(after)));
+  EXPECT_EQ(std::ranges::count(cells, 3.0F), 40);
+  EXPECT_THAT(elements_of(x), testing::Each(1.0F));
 }
 
 TEST(Cpu, SmallRunsAndBlocksMatchTheReference) {

@@ -1,6 +1,7 @@
 // How a reduction reaches a backend. docs/architecture.md has the contract.
 #pragma once
 
+#include <limits>
 #include <sluice/cpu/element_source.hpp>
 #include <sluice/formula.hpp>
 #include <sluice/reducers/statistic.hpp>
@@ -70,6 +71,12 @@ struct reduce_problem {
   }
 };
 
+/// What a shortcut returns in place of a value. A result that happens to equal it is found again by
+/// the plan. A flag beside the value would slow the shortest calls, and a NaN would not survive the
+/// caller's -ffast-math.
+template <class T>
+inline constexpr T not_found = std::numeric_limits<T>::lowest();
+
 /// What planning needs to know of a reducer.
 struct reducer_facts {
   const char* name;
@@ -126,7 +133,8 @@ Outcome with_operand(std::string_view operation, const X& x, Use use) {
 
 /// reduce_primitive(backend, request, x). A request has an `operation` and a `result_type`, and its
 /// `run` and `explain` take the backend, x's extents and its reduce_operands. They hand the
-/// backend's `reduce` and `explain` a reduce_problem.
+/// backend's `reduce` and `explain` a reduce_problem. If it has a `shortcut` for the backend and x
+/// itself, that is tried first.
 struct reduce_primitive_fn : generic<reduce_primitive_fn> {
   static constexpr auto methods() {
     constexpr auto refuse = []<class X>(const auto&, const auto& request, const X&) {
@@ -148,6 +156,23 @@ template <template <class, class> class Family>
 struct run_request {
   template <class Request>
   auto operator()(const auto& runner, const Request& request, const auto& x) const {
+    if constexpr (requires { request.shortcut(runner, x); }) {
+      using outcome = typename Request::result_type;
+      using value = typename outcome::value_type;
+      const auto quick = request.shortcut(runner, x);
+      if constexpr (std::is_void_v<value>) {
+        if (quick) return outcome();
+      } else {
+        if (quick != not_found<value>) return outcome(quick);
+      }
+    }
+    return planned(runner, request, x);
+  }
+
+ private:
+  /// It takes copies, so that a shortcut need not keep its own in memory.
+  template <class Request>
+  [[gnu::noinline]] static auto planned(const auto runner, const Request request, const auto& x) {
     return with_operand<typename Request::result_type, Family>(
         request.operation, x, [&](index_span extents, const auto& operands) {
           return request.run(runner, extents, operands);

@@ -62,13 +62,35 @@ HWY_INLINE F extreme_of(const batch<Value, Stored>& values, Measure measure) {
   return hn::GetLane(Smallest ? hn::MinOfLanes(d, all.best) : hn::MaxOfLanes(d, all.best));
 }
 
+/// Before AVX-512 there is no maximum of 64-bit integers.
+template <class Value>
+inline constexpr bool has_word_maximum =
+    std::is_same_v<Value, float> ||
+    (std::is_same_v<Value, double> && HWY_ARCH_X86 != 0 && HWY_TARGET <= HWY_AVX3);
+
+/// Of the largest magnitude. As integers, magnitudes need no separate watch for NaN.
+template <class F, class Stored>
+HWY_INLINE auto largest_bits_of(const batch<F, Stored>& values) {
+  const auto join = [](words<F> a, words<F> b) HWY_ATTR { return hn::Max(a, b); };
+  const auto step = [&](words<F> way, vec<F> x)
+                        HWY_ATTR { return join(way, words_of<F>(hn::Abs(x))); };
+  return hn::GetLane(
+      hn::MaxOfLanes(word_tag<F>{}, fold<4>(values, F{0}, splat_word<F>(0), step, join)));
+}
+
+// The rare paths take a copy of the batch, so that the usual one can keep its own in registers.
+
 template <class Value, class Stored, class F = real_of<Value>>
-HWY_NOINLINE F largest_part_of(const batch<Value, Stored>& values) {
-  return extreme_of<false>(values, [](auto x) HWY_ATTR { return largest_parts<F>(x); });
+HWY_NOINLINE F largest_part_of(const batch<Value, Stored> values) {
+  if constexpr (has_word_maximum<Value>) {
+    return std::bit_cast<F>(largest_bits_of(values));
+  } else {
+    return extreme_of<false>(values, [](auto x) HWY_ATTR { return largest_parts<F>(x); });
+  }
 }
 
 template <class Value, class Stored, class F = real_of<Value>>
-HWY_NOINLINE bool is_all_zeros(const batch<Value, Stored>& values) {
+HWY_NOINLINE bool is_all_zeros(const batch<Value, Stored> values) {
   const auto join = [](vec<F> a, vec<F> b) HWY_ATTR { return hn::Or(a, b); };
   const auto step = [&](vec<F> way, auto x) HWY_ATTR {
     if constexpr (value_traits<Value>::parts == 1) {
@@ -101,12 +123,13 @@ class accumulator<sum_of_powers<Value, Degree>> {
   HWY_INLINE void add(typename reducer::state& state, const batch<Value, Stored>& values) {
     if (HWY_UNLIKELY(after_zeros_) && is_all_zeros(values)) return;
     after_zeros_ = false;
-    const F sum = state.exponent == 0 ? sum_of<false>(values, 1) : scaled_sum_of(values, state);
+    const F sum = state.exponent == 0 ? sum_of<false>(values, 1)
+                                      : scaled_sum_of(values, reducer::scale(state));
     if (HWY_LIKELY(reducer::trusts(state, sum))) return state.sum.add(sum);
     after_zeros_ = sum == 0 && is_all_zeros(values);
     if (after_zeros_) return;
     if (reducer::rescale(state, largest_part_of(values)))
-      state.sum.add(scaled_sum_of(values, state));
+      state.sum.add(scaled_sum_of(values, reducer::scale(state)));
   }
 
  private:
@@ -132,9 +155,8 @@ class accumulator<sum_of_powers<Value, Degree>> {
   }
 
   template <class Stored>
-  static HWY_NOINLINE F scaled_sum_of(const batch<Value, Stored>& values,
-                                      const typename reducer::state& state) {
-    return sum_of<true>(values, reducer::scale(state));
+  static HWY_NOINLINE F scaled_sum_of(const batch<Value, Stored> values, F scale) {
+    return sum_of<true>(values, scale);
   }
 
   // A sum of zero may be underflow, so it does not show that a batch is all zeros.
@@ -155,14 +177,8 @@ class accumulator<extreme_modulus<Value>> {
   [[nodiscard]] HWY_INLINE auto part_of(const batch<Value, Stored>& values) const {
     const auto measure = [](auto x) HWY_ATTR { return moduli<real_of<Value>>(x); };
     if (reducer_.seeks_smallest()) return reducer_.key_of(extreme_of<true>(values, measure));
-    if constexpr (std::is_same_v<Value, float>) {
-      // As integers, magnitudes need no separate watch for NaN.
-      const hn::RebindToSigned<tag<float>> d;
-      const auto join = [](auto a, auto b) HWY_ATTR { return hn::Max(a, b); };
-      const auto step = [&](auto way, vec<float> x)
-                            HWY_ATTR { return join(way, hn::BitCast(d, hn::Abs(x))); };
-      return static_cast<u32>(
-          hn::GetLane(hn::MaxOfLanes(d, fold<4>(values, 0, hn::Zero(d), step, join))));
+    if constexpr (has_word_maximum<Value>) {
+      return static_cast<typename reducer::part>(largest_bits_of(values));
     } else {
       return reducer_.key_of(extreme_of<false>(values, measure));
     }

@@ -64,6 +64,21 @@ struct batch {
   /// Whether the rows are streams, to be read side by side. They then hold whole sweeps.
   bool in_step = false;
 
+  /// From this row and column on.
+  [[nodiscard]] HWY_INLINE batch part(index r, index c, index height, index width) const {
+    return {data + (r * row_stride + c) * value_traits<Value>::parts,
+            height,
+            width,
+            row_stride,
+            is_difference<Stored> ? subtrahend + r * subtrahend_stride + c : nullptr,
+            subtrahend_stride};
+  }
+
+  HWY_INLINE void move(index places) {
+    data += places * value_traits<Value>::parts;
+    if constexpr (is_difference<Stored>) subtrahend += places;
+  }
+
   [[nodiscard]] HWY_INLINE auto row(index r) const {
     const Stored* first = data + r * row_stride * value_traits<Value>::parts;
     if constexpr (is_difference<Stored>) {

@@ -112,18 +112,20 @@ bool reduce_small_matrix(const reduce_problem<cpu>& problem, const reducer_choic
     return false;
   const std::size_t reduced = problem.reduces(0) ? 0 : 1;
   const std::size_t kept = 1 - reduced;
-  line_set lines{.type = problem.inputs.front().type,
-                 .count = problem.extents[kept],
-                 .length = problem.extents[reduced]};
-  if (lines.count < 2 || lines.count * lines.length > cpu_tuning::smallest_chunk) return false;
-  for (std::size_t i = 0; i != problem.inputs.size(); ++i) {
-    const reduce_operand<cpu>& x = problem.inputs[i];
-    lines.arrays[i] = {x.data, x.strides[kept], x.strides[reduced]};
-  }
+  const index count = problem.extents[kept];
+  const index length = problem.extents[reduced];
+  if (count < 2 || count * length > cpu_tuning::smallest_chunk) return false;
   const raw_view<cpu>& output = problem.outputs[0];
   const index stride = output.shape.stride[output.shape.rank == 2 ? kept : 0];
   const std::size_t size = output.element_size();
-  return reduce_lines(choice, lines, {output.data, stride * static_cast<index>(size), size});
+  const auto array_at = [&](std::size_t i) {
+    return std::array{index{0}, problem.inputs[i].strides[kept],
+                      problem.inputs[i].strides[reduced]};
+  };
+  return with_lines(problem.inputs, count, length, array_at, [&](const auto& lines) {
+    return reduce_lines(lines, {output.data, stride * static_cast<index>(size), size},
+                        rule_for_lines(choice));
+  });
 }
 
 }  // namespace sluice::detail

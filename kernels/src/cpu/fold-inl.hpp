@@ -34,22 +34,14 @@ struct sweeper {
   Step step;
 
   HWY_INLINE void take_rows() {
-    const index columns = values.columns;
-    for (index r = 0; r != values.rows; ++r) {
-      const row_type row = values.row(r);
-      index column = columns < stride ? 0 : -lead_of(r);
-      if (column != 0) {
-        take_first(row, -column);
-        column += stride;
-      }
-      HWY_UNROLL(1)
-      for (; column + stride <= columns; column += stride) take_whole<0>(row, column);
-      if (column < columns) take_rest<Ways>(row, column);
-    }
+    // g++ does not remove the loop by itself.
+    if (__builtin_constant_p(values.rows) != 0 && values.rows == 1) return take_row(0);
+    for (index r = 0; r != values.rows; ++r) take_row(r);
   }
 
   HWY_INLINE void take_streams() {
-    constexpr auto streams = static_cast<std::size_t>(cpu_tuning::streams);
+    constexpr auto streams =
+        static_cast<std::size_t>(cpu_tuning::streams_of(is_difference<Stored>));
     row_type rows[streams];
     index leads[streams];
     index any_lead = 0;
@@ -75,6 +67,19 @@ struct sweeper {
   }
 
  private:
+  HWY_INLINE void take_row(index r) {
+    const row_type row = values.row(r);
+    const index last = values.columns - stride;
+    index column = last < 0 ? 0 : -lead_of(r);
+    if (column != 0) {
+      take_first(row, -column);
+      column += stride;
+    }
+    HWY_UNROLL(1)
+    for (; column <= last; column += stride) take_whole<0>(row, column);
+    if (column < values.columns) take_rest<Ways>(row, column);
+  }
+
   [[nodiscard]] HWY_INLINE index lead_of(index r) const {
     if constexpr (!aligns) return 0;
     const auto first = static_cast<index>(std::bit_cast<std::uintptr_t>(values.data) / sizeof(F));

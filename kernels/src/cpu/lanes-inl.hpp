@@ -110,7 +110,7 @@ class run_loops {
                                        index count) {
     if constexpr (needs_index<Reducer>) {
       if (!is_word<value> && reducer.seeks_largest_magnitude()) {
-        // Before AVX-512 there is no maximum of 64-bit integers.
+        // The compiler may have no maximum of 64-bit integers to vectorise with.
         if constexpr (std::is_same_v<value, double>) {
           return reducer.term(largest_part_of(
               batch<double>{run.first, Rows, count, run.stride, nullptr, 0, Rows > 1}));

@@ -8,6 +8,8 @@
 #define SLUICE_CPU_LINE_LOOPS_INL
 #endif
 
+#include <sluice/cpu/shortcuts.hpp>
+
 #include "cpu/line_rules-inl.hpp"
 #include "cpu/tuning.hpp"
 
@@ -15,10 +17,15 @@ HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
 enum class line_shape : std::uint8_t {
-  rows,     ///< each line is a row
-  points,   ///< the same, where rows of two to four follow one another
-  columns,  ///< each line is a column, and there are enough to fill a vector
-  channels  ///< the same, where rows of two to four follow one another
+  rows,        ///< each line is a row
+  short_rows,  ///< of a few vectors at most
+  few_rows,    ///< too few to fill a vector
+  points,      ///< of two to four values, which follow one another
+  // From here on each line is a column.
+  columns,
+  short_columns,  ///< of two or three values
+  few_columns,    ///< which are all in L1
+  channels        ///< of rows of two to four values, which follow one another
 };
 
 /// Narrower vectors leave channels to the driver.
@@ -33,33 +40,48 @@ class line_loops {
   static constexpr index width = lanes<F>;
 
  public:
-  template <class Emit>
-  static HWY_INLINE void run(line_shape shape, const matrix values, Emit& emit) {
-    if (shape == line_shape::points) {
+  template <line_shape Shape, class Emit>
+  static HWY_INLINE void run(const line_set<F>& lines, Emit& emit) {
+    const matrix values = as_matrix<(Shape < line_shape::columns)>(lines);
+    if constexpr (Shape == line_shape::rows) {
+      for_each_vector(values.rows, [&](index first, index /*slot*/)
+                                       HWY_ATTR { emit(first, of_rows(values, first, width)); });
+    } else if constexpr (Shape == line_shape::short_rows) {
+      for_each_vector(values.rows, [&](index first, index /*slot*/)
+                                       HWY_ATTR { emit(first, of_short_rows(values, first)); });
+    } else if constexpr (Shape == line_shape::few_rows) {
+      emit(0, of_rows(values, 0, values.rows));
+    } else if constexpr (Shape == line_shape::points) {
       if (values.columns == 2) return points<2>(values, emit);
       return values.columns == 3 ? points<3>(values, emit) : points<4>(values, emit);
-    }
-    if (shape == line_shape::columns) {
-      if (values.rows == 2) return short_columns<2>(values, emit);
-      if (values.rows == 3) return short_columns<3>(values, emit);
-      return columns(values, emit);
-    }
-    const bool are_rows = !has_channel_loop<F> || shape == line_shape::rows;
-    const index count = are_rows ? values.rows : values.columns;
-    for (index next = 0; next < count; next += width) {
-      const index first = std::max<index>(0, std::min(next, count - width));
-      const index found = std::min(width, count);
-      part parts[width];
-      if (are_rows) {
-        for (index r = 0; r != found; ++r) parts[r] = of_row(values.row(first + r), values.columns);
-      } else {
-        of_channels(values, parts);
-      }
-      emit(first, join_lanes<width>(parts, found));
+    } else if constexpr (Shape == line_shape::columns) {
+      columns(values, emit);
+    } else if constexpr (Shape == line_shape::short_columns) {
+      values.rows == 2 ? short_columns<2>(values, emit) : short_columns<3>(values, emit);
+    } else if constexpr (Shape == line_shape::few_columns) {
+      for_each_vector(values.columns, [&](index first, index /*slot*/) HWY_ATTR {
+        emit(first,
+             fold_down<Rule>(values, [first](auto row) HWY_ATTR { return load<F>(row, first); }));
+      });
+    } else {
+      emit(0, values.columns == 2   ? of_channels<2>(values)
+              : values.columns == 3 ? of_channels<3>(values)
+                                    : of_channels<4>(values));
     }
   }
 
  private:
+  template <bool OfRows>
+  static HWY_INLINE matrix as_matrix(const line_set<F>& lines) {
+    const auto stride = [](const auto& x) { return OfRows ? x.between_lines : x.along_line; };
+    return {reinterpret_cast<const Stored*>(lines.values.first),
+            OfRows ? lines.count : lines.length,
+            OfRows ? lines.length : lines.count,
+            stride(lines.values),
+            reinterpret_cast<const Stored*>(lines.subtrahend.first),
+            stride(lines.subtrahend)};
+  }
+
   template <class Use>
   static HWY_INLINE void for_each_vector(index count, Use use) {
     for (index next = 0; next < count; next += width) use(std::min(next, count - width), next);
@@ -71,9 +93,9 @@ class line_loops {
     for_each_vector(values.rows, [&](index first, index /*slot*/) HWY_ATTR {
       vec<F> channel[Length];
       load_channels<F>(all, first * index{Length}, channel);
-      part found = Rule::start();
+      part found = Rule::first(channel[0], splat_word<F>(0));
       HWY_UNROLL(4)
-      for (std::size_t k = 0; k != Length; ++k)
+      for (std::size_t k = 1; k != Length; ++k)
         found = Rule::step(found, channel[k], splat_word<F>(static_cast<index>(k)));
       emit(first, found);
     });
@@ -81,9 +103,9 @@ class line_loops {
 
   template <index Rows>
   static HWY_INLINE part down(const matrix& values, index top, index column) {
-    part found = Rule::start();
+    part found = Rule::first(load<F>(values.row(top), column), splat_word<F>(top));
     HWY_UNROLL(8)
-    for (index k = 0; k != Rows; ++k)
+    for (index k = 1; k != Rows; ++k)
       found = Rule::step(found, load<F>(values.row(top + k), column), splat_word<F>(top + k));
     return found;
   }
@@ -142,8 +164,40 @@ class line_loops {
     return Rule::join(even, odd);
   }
 
+  static HWY_INLINE part of_rows(const matrix& values, index first, index count) {
+    part parts[width];
+    index r = 0;
+    do {
+      parts[r] = of_row(values.row(first + r), values.columns);
+    } while (++r < count);
+    return join_lanes<width>(parts, count);
+  }
+
+  /// A vector's worth of rows are read side by side, with their parts in registers.
+  static HWY_INLINE part of_short_rows(const matrix& values, index first) {
+    const index length = values.columns;
+    part parts[width];
+    const auto take = [&](index position, auto load_from) HWY_ATTR {
+      const words<F> at = positions_from(position);
+      HWY_UNROLL(16)
+      for (index r = 0; r != width; ++r)
+        parts[r] = Rule::step(parts[r], load_from(values.row(first + r)), at);
+    };
+    HWY_UNROLL(16)
+    for (part& each : parts) each = Rule::start();
+    index done = 0;
+    HWY_UNROLL(1)
+    for (; done + width <= length; done += width)
+      take(done, [=](auto row) HWY_ATTR { return load<F>(row, done); });
+    if (done != length) {
+      take(std::max<index>(0, length - width),
+           [=](auto row) HWY_ATTR { return load_rest<F>(row, length, length - done, F{0}); });
+    }
+    return join_lanes<width>(parts, width);
+  }
+
   template <std::size_t Count>
-  static HWY_INLINE void of_channels(const matrix& values, part* parts) {
+  static HWY_INLINE part of_channels(const matrix& values) {
     part found[Count];
     HWY_UNROLL(4)
     for (part& each : found) each = Rule::start();
@@ -156,15 +210,13 @@ class line_loops {
         found[k] =
             Rule::step(found[k], hn::IfThenZeroElse(seen, channel[k]), positions_from(first));
     });
-    HWY_UNROLL(4)
-    for (std::size_t k = 0; k != Count; ++k) parts[k] = found[k];
-  }
-
-  static HWY_INLINE void of_channels(const matrix& values, part* parts) {
-    if constexpr (has_channel_loop<F>) {
-      if (values.columns == 2) return of_channels<2>(values, parts);
-      return values.columns == 3 ? of_channels<3>(values, parts) : of_channels<4>(values, parts);
-    }
+    const part parts[4] = {found[0], found[1], found[std::min<std::size_t>(2, Count - 1)],
+                           found[Count - 1]};
+    part joined = join_lanes<4>(parts, 4);
+    HWY_UNROLL(2)
+    for (index share = width / 4; share != 1; share /= 2)
+      joined = Rule::join_neighbours(joined, joined);
+    return joined;
   }
 
   /// Each of Count parts gets an equal share of the lanes. If only `found` are there, the others'

@@ -1,9 +1,8 @@
-// Chooses a rule and a loop for a set of lines, and sees that its sums needed no scale.
-#include "cpu/lines.hpp"
-
+// Chooses a loop for a set of lines, and sees that its sums needed no scale.
 #include <sluice/reducers/sum_of_powers.hpp>
 
 #include "cpu/root.hpp"
+#include "cpu/rule_tables.hpp"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -17,40 +16,42 @@ HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 namespace {
 
-#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
-
-bool reduce_lines_here(const reducer_choice& /*choice*/, const line_set& /*lines*/,
-                       const result_sink::line& /*to*/) {
+template <class F>
+bool decline(const line_set<F>& /*lines*/, void* /*out*/) noexcept {
   return false;
 }
 
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+
+template <class F>
+constexpr rule_table<lines_kernel<F>> lines_table = [] {
+  rule_table<lines_kernel<F>> table{};
+  table.fill({decline<F>, decline<F>});
+  return table;
+}();
+
 #else
 
-/// Lines as the rows or the columns of a matrix.
-template <class F, class Stored>
-struct shaped_lines {
-  batch<F, Stored> values;
-  line_shape shape;
-  index count;
-};
+enum class verdict : std::uint8_t { safe, too_small, too_large, no_loop };
 
-enum class verdict : std::uint8_t { safe, too_small, too_large };
-
-/// Writes whole vectors of results to `out`.
-template <class Rule, class F, class Stored>
-HWY_NOINLINE verdict store_lines(const shaped_lines<F, Stored>& lines, typename Rule::result* out) {
+template <class Rule, class Stored, line_shape Shape, class F = typename Rule::real>
+HWY_NOINLINE verdict store_as(const line_set<F>& lines, typename Rule::result* out) {
   constexpr bool has_limits = requires { Rule::degree; };
-  // Compared as words, a NaN is above infinity or below zero.
+  // Compared as words, a NaN is above infinity or below zero. A 1-norm that is NaN is right.
   words<F> lowest = words_of<F>(splat(F{1}));
   words<F> highest = lowest;
   auto emit = [&](index first, typename Rule::part done) HWY_ATTR {
     if constexpr (has_limits) {
       if constexpr (Rule::degree > 1) lowest = hn::Min(lowest, words_of<F>(done));
-      highest = hn::Max(highest, words_of<F>(Rule::degree == 1 ? hn::Abs(done) : done));
+      highest = hn::Max(highest, words_of<F>(done));
     }
-    Rule::store(done, out + first);
+    if constexpr (Shape == line_shape::few_rows || Shape == line_shape::channels) {
+      Rule::store_first(done, lines.count, out);
+    } else {
+      Rule::store(done, out + first);
+    }
   };
-  line_loops<Rule, Stored>::run(lines.shape, lines.values, emit);
+  line_loops<Rule, Stored>::template run<Shape>(lines, emit);
   if constexpr (has_limits) {
     using reducer = sum_of_powers<F, Rule::degree>;
     const word_tag<F> d;
@@ -62,12 +63,50 @@ HWY_NOINLINE verdict store_lines(const shaped_lines<F, Stored>& lines, typename 
   return verdict::safe;
 }
 
+/// The limits on lengths keep the chains of additions short.
+template <class Rule, class Stored, class F = typename Rule::real>
+HWY_INLINE verdict store_lines(const line_set<F>& lines, typename Rule::result* out) {
+  using namespace cpu_tuning;
+  using enum line_shape;
+  constexpr index width = lanes<F>;
+  const auto& x = lines.values;
+  const auto& y = is_difference<Stored> ? lines.subtrahend : lines.values;
+  const index count = lines.count;
+  const index length = lines.length;
+  if (length < 1) return verdict::no_loop;
+  if (x.along_line == 1 && y.along_line == 1) {
+    if (length >= 2 && length <= 4 && x.between_lines == length && y.between_lines == length &&
+        count >= width)
+      return store_as<Rule, Stored, points>(lines, out);
+    const index shortest = has_masked_loads<F, const F*> ? 1 : width;
+    if (length < shortest || length > 2 * chain_length * width) return verdict::no_loop;
+    if (count < width) return store_as<Rule, Stored, few_rows>(lines, out);
+    return length <= 4 * width ? store_as<Rule, Stored, short_rows>(lines, out)
+                               : store_as<Rule, Stored, rows>(lines, out);
+  }
+  if (x.between_lines != 1 || y.between_lines != 1) return verdict::no_loop;
+  if (count >= width) {
+    if (length == 2 || length == 3) return store_as<Rule, Stored, short_columns>(lines, out);
+    if (length <= 4 * chain_length && length * count <= small_block)
+      return store_as<Rule, Stored, few_columns>(lines, out);
+    if (length > band_rows * chain_length || length * count > block_rows * block_columns)
+      return verdict::no_loop;
+    return store_as<Rule, Stored, columns>(lines, out);
+  }
+  if constexpr (has_channel_loop<F>) {
+    if (count >= 2 && count <= 4 && x.along_line == count && y.along_line == count &&
+        length >= width && length <= chain_length * width)
+      return store_as<Rule, Stored, channels>(lines, out);
+  }
+  return verdict::no_loop;
+}
+
 /// Whether each line is all zeros, or has a term that is large enough to trust.
-template <int Degree, class F, class Stored>
-HWY_NOINLINE bool are_safe_or_zeros(const shaped_lines<F, Stored>& lines) {
+template <int Degree, class Stored, class F>
+HWY_NOINLINE bool are_safe_or_zeros(const line_set<F>& lines) {
   using reducer = sum_of_powers<F, Degree>;
   HWY_ALIGN F largest[cpu_tuning::block_columns];
-  store_lines<largest_rule<F>>(lines, +largest);
+  store_lines<largest_rule<F>, Stored>(lines, +largest);
   typename format<F>::bits doubtful = 0;
   for (index i = 0; i < lines.count; ++i) {
     doubtful |=
@@ -76,107 +115,50 @@ HWY_NOINLINE bool are_safe_or_zeros(const shaped_lines<F, Stored>& lines) {
   return doubtful == 0;
 }
 
-template <class Rule, class F, class Stored>
-HWY_NOINLINE bool put_lines(const shaped_lines<F, Stored>& lines, const result_sink::line& to) {
-  using result = typename Rule::result;
-  if (to.size != sizeof(result)) return false;
-  const index count = lines.count;
-  const bool in_place = to.stride == index{sizeof(result)} && count >= lanes<F>;
-  HWY_ALIGN result room[cpu_tuning::block_columns];
-  result* out = in_place ? reinterpret_cast<result*>(to.first) : +room;
-  const verdict sums = store_lines<Rule>(lines, out);
+template <class F>
+HWY_NOINLINE void take_cube_roots(F* sums, index count) {
+  if (count >= lanes<F>) {
+    for (index i = 0; i < count; ++i) sums[i] = root_of<3>(sums[i]);
+    return;
+  }
+  // A vector costs no more than one value.
+  HWY_ALIGN F whole[lanes<F>];
+  hn::Store(load_rest<F>(static_cast<const F*>(sums), count, count, F{1}), tag<F>{}, whole);
+#pragma omp simd
+  for (index i = 0; i < lanes<F>; ++i) whole[i] = root_of<3>(whole[i]);
+  store_some(hn::Load(tag<F>{}, whole), count, sums);
+}
+
+template <class Rule, class Stored, class F = typename Rule::real>
+bool put_lines(const line_set<F>& lines, void* to) noexcept {
+  auto* out = static_cast<typename Rule::result*>(to);
+  const verdict sums = store_lines<Rule, Stored>(lines, out);
   if constexpr (requires { Rule::degree; }) {
-    if (sums == verdict::too_large ||
-        (sums == verdict::too_small && !are_safe_or_zeros<Rule::degree>(lines)))
+    if (HWY_UNLIKELY(sums != verdict::safe) &&
+        (sums != verdict::too_small || !are_safe_or_zeros<Rule::degree, Stored>(lines)))
       return false;
-    if constexpr (Rule::degree == 3) {
-      // A vector costs no more than one value.
-      const index whole = std::max(count, lanes<F>);
-      for (index i = 0; i < whole; ++i) out[i] = root_of<3>(out[i]);
-    }
+    if constexpr (Rule::degree == 3) take_cube_roots(out, lines.count);
+    return true;
   }
-  for (index i = 0; !in_place && i != count; ++i)
-    std::memcpy(to.first + i * to.stride, room + i, sizeof(result));
-  return true;
+  return sums == verdict::safe;
 }
 
-template <class F, class Stored>
-HWY_INLINE bool put_chosen(const reducer_choice& choice, const shaped_lines<F, Stored>& lines,
-                           const result_sink::line& to) {
-  if (choice.what == statistic::norm) {
-    if (choice.p == 2) return put_lines<power_rule<F, 2>>(lines, to);
-    if (choice.p == 1) return put_lines<power_rule<F, 1>>(lines, to);
-    if (choice.p == infinity<double>()) return put_lines<largest_rule<F>>(lines, to);
-  }
-  if constexpr (!is_difference<Stored>) {
-    if (choice.what == statistic::norm && choice.p == 3)
-      return put_lines<power_rule<F, 3>>(lines, to);
-    if (choice.what == statistic::sum) return put_lines<sum_rule<F>>(lines, to);
-    if (choice.what == statistic::iamax && choice.origin == 0)
-      return put_lines<position_rule<F>>(lines, to);
-  }
-  return false;
-}
-
-/// The limits on lengths keep the chains of additions short.
-template <class F, class Stored>
-HWY_INLINE bool reduce_stored(const reducer_choice& choice, const line_set& all,
-                              const result_sink::line& to) {
-  using namespace cpu_tuning;
-  constexpr index width = lanes<F>;
-  const line_set::array& x = all.arrays[0];
-  const line_set::array& y = all.arrays[is_difference<Stored> ? 1 : 0];
-  const index length = all.length;
-  const bool of_rows = x.along_line == 1 && y.along_line == 1;
-  if (length < 1 || (!of_rows && (x.between_lines != 1 || y.between_lines != 1))) return false;
-  const index x_stride = of_rows ? x.between_lines : x.along_line;
-  const index y_stride = of_rows ? y.between_lines : y.along_line;
-  const index across = of_rows ? length : all.count;
-  const bool interleaved = across >= 2 && across <= 4 && x_stride == across && y_stride == across &&
-                           (of_rows ? all.count : length) >= width;
-  line_shape shape = line_shape::rows;
-  if (of_rows && interleaved) {
-    shape = line_shape::points;
-  } else if (of_rows) {
-    const index shortest = has_masked_loads<F, const F*> ? 1 : width;
-    if (length < shortest || length > 2 * chain_length * width) return false;
-  } else if (all.count >= width) {
-    if (length > band_rows * chain_length || length * all.count > block_rows * block_columns)
-      return false;
-    shape = line_shape::columns;
-  } else {
-    if (!has_channel_loop<F> || !interleaved || length > chain_length * width) return false;
-    shape = line_shape::channels;
-  }
-
-  // The last piece overlaps the one before, so as to have a vector's worth.
-  for (index next = 0; next < all.count; next += block_columns) {
-    const index first = std::max<index>(0, std::min(next, all.count - width));
-    const index count = std::min(block_columns, all.count - first);
-    const auto start = [&](const line_set::array& each) HWY_ATTR {
-      return reinterpret_cast<const Stored*>(each.first) + first * each.between_lines;
-    };
-    const batch<F, Stored> values{
-        start(x), of_rows ? count : length, of_rows ? length : count, x_stride, start(y), y_stride};
-    if (!put_chosen(choice, shaped_lines<F, Stored>{values, shape, count},
-                    {to.first + first * to.stride, to.stride, to.size}))
-      return false;
-  }
-  return true;
-}
-
-bool reduce_lines_here(const reducer_choice& choice, const line_set& lines,
-                       const result_sink::line& to) {
-  const bool subtracts = lines.arrays[1].first != nullptr;
-  if (lines.type == dtype::float32) {
-    return subtracts ? reduce_stored<float, difference_of<float>>(choice, lines, to)
-                     : reduce_stored<float, float>(choice, lines, to);
-  }
-  return subtracts ? reduce_stored<double, difference_of<double>>(choice, lines, to)
-                   : reduce_stored<double, double>(choice, lines, to);
-}
+template <class F>
+constexpr rule_table<lines_kernel<F>> lines_table{{
+    {put_lines<power_rule<F, 2>, F>, put_lines<power_rule<F, 2>, difference_of<F>>},
+    {put_lines<power_rule<F, 1>, F>, put_lines<power_rule<F, 1>, difference_of<F>>},
+    {put_lines<power_rule<F, 3>, F>, decline<F>},
+    {put_lines<largest_rule<F>, F>, put_lines<largest_rule<F>, difference_of<F>>},
+    {put_lines<sum_rule<F>, F>, decline<F>},
+    {put_lines<position_rule<F>, F>, decline<F>},
+    {decline<F>, decline<F>},
+}};
 
 #endif
+
+// Highway 1.0 cannot export a template.
+const rule_table<lines_kernel<float>>* lines_of_floats() { return &lines_table<float>; }
+const rule_table<lines_kernel<double>>* lines_of_doubles() { return &lines_table<double>; }
 
 }  // namespace
 }  // namespace sluice::detail::HWY_NAMESPACE
@@ -185,11 +167,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::detail {
 
-HWY_EXPORT(reduce_lines_here);
+HWY_EXPORT(lines_of_floats);
+HWY_EXPORT(lines_of_doubles);
 
-bool reduce_lines(const reducer_choice& choice, const line_set& lines,
-                  const result_sink::line& to) {
-  return HWY_DYNAMIC_DISPATCH(reduce_lines_here)(choice, lines, to);
+template <>
+const rule_table<lines_kernel<float>>* find_table() noexcept {
+  return HWY_DYNAMIC_DISPATCH(lines_of_floats)();
+}
+template <>
+const rule_table<lines_kernel<double>>* find_table() noexcept {
+  return HWY_DYNAMIC_DISPATCH(lines_of_doubles)();
 }
 
 }  // namespace sluice::detail

@@ -3,26 +3,35 @@
 #pragma once
 
 #include <sluice/cpu/reducer.hpp>
+#include <sluice/cpu/shortcuts.hpp>
 
 namespace sluice::detail {
 
-/// The elements of `count` results, `length` for each, in logical order. Strides count elements.
-struct line_set {
-  struct array {
-    const std::byte* first = nullptr;
-    index between_lines = 0;
-    index along_line = 0;
+/// Returns false, with results still to be replaced, for another rule or layout, or if some line
+/// needs a scale.
+template <class F>
+[[nodiscard]] bool reduce_lines(const line_set<F>& lines, const result_sink::line& to,
+                                plain_rule rule) noexcept;
+
+/// Positions that count from 1 are left to the driver.
+constexpr plain_rule rule_for_lines(const reducer_choice& choice) noexcept {
+  return choice.origin == 0 ? rule_for(choice) : plain_rule::none;
+}
+
+/// Returns `use(lines)` for plain inputs. `array_at(i)` gives the offset of input i, and its two
+/// strides.
+template <class ArrayAt, class Use>
+bool with_lines(const operand_list<cpu>& inputs, index count, index length, ArrayAt array_at,
+                Use use) {
+  const auto use_as = [&]<class F>(F) {
+    const auto array = [&](std::size_t i) -> typename line_set<F>::array {
+      if (i >= inputs.size()) return {};
+      const auto [offset, between_lines, along_line] = array_at(i);
+      return {reinterpret_cast<const F*>(inputs[i].data) + offset, between_lines, along_line};
+    };
+    return use(line_set<F>{array(0), array(1), count, length});
   };
-
-  std::array<array, 2> arrays{};  ///< the second, if there is one, is subtracted
-  dtype type;
-  index count;
-  index length;
-};
-
-/// Returns false, with results still to be replaced, for another reduction or layout, or if some
-/// line needs a scale.
-[[nodiscard]] bool reduce_lines(const reducer_choice& choice, const line_set& lines,
-                                const result_sink::line& to);
+  return inputs.front().type == dtype::float32 ? use_as(float{}) : use_as(double{});
+}
 
 }  // namespace sluice::detail

@@ -12,7 +12,7 @@
 #include <hwy/foreach_target.h>
 // clang-format on
 
-#include "cpu/accumulate-inl.hpp"
+#include "cpu/cutting-inl.hpp"
 #include "cpu/lanes-inl.hpp"
 #include "cpu/power_columns-inl.hpp"
 #include "cpu/real_power_columns-inl.hpp"
@@ -40,7 +40,6 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
   using value = typename Reducer::value_type;
   using state = typename Reducer::state;
   using real = real_of<value>;
-  static constexpr index parts = value_traits<value>::parts;
   static constexpr index per_sweep = sweep_length<Reducer>;
   static constexpr index batch_length = longest_batch<Reducer>;
 
@@ -110,21 +109,14 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
     return use.template operator()<real>();
   }
 
-  /// From this row and column on.
   template <class Stored>
-  static HWY_INLINE batch<value, Stored> batch_at(const block& values, index r, index c, index rows,
-                                                  index columns, bool in_step = false) {
-    const auto first = [&](std::size_t array) HWY_ATTR {
-      return reinterpret_cast<const Stored*>(values.data[array]) +
-             (r * values.row_stride[array] + c) * parts;
-    };
-    return {first(0),
-            rows,
-            columns,
+  static HWY_INLINE batch<value, Stored> as_batch(const block& values) {
+    return {reinterpret_cast<const Stored*>(values.data[0]),
+            values.rows,
+            values.columns,
             values.row_stride[0],
-            is_difference<Stored> ? first(1) : nullptr,
-            values.row_stride[1],
-            in_step};
+            reinterpret_cast<const Stored*>(values.data[1]),
+            values.row_stride[1]};
   }
 
   /// Returns false, with results still to be replaced, if some row needs a state.
@@ -136,7 +128,7 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
     for (index done = 0; done < values.rows; done += most) {
       const index count = std::min(most, values.rows - done);
       for (index r = 0; r != count; ++r)
-        found[r] = sink.part_of(batch_at<Stored>(values, done + r, 0, 1, values.columns));
+        found[r] = sink.part_of(as_batch<Stored>(values).part(done + r, 0, 1, values.columns));
       if (!put_parts(this->reducer, +found, count, to)) return false;
       to.lines[0].first += count * to.lines[0].stride;
     }
@@ -145,22 +137,17 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
 
   template <class Stored>
   HWY_NOINLINE void add_as(const block& values, state& into) const {
-    accumulator<Reducer> sink(this->reducer);
-    state all = into;
-    const auto add = [&](const block& part, bool in_step) HWY_ATTR {
-      const index width = in_step ? batch_length / cpu_tuning::streams : batch_length;
-      const index most_rows =
-          in_step || part.rows == 1 ? part.rows : rows_in_batch<Reducer>(part.columns);
-      for (index r = 0; r < part.rows; r += most_rows) {
-        for (index c = 0; c < part.columns; c += width) {
-          sink.add(all, batch_at<Stored>(part, r, c, std::min(most_rows, part.rows - r),
-                                         std::min(width, part.columns - c), in_step));
-        }
-      }
-    };
     // What arithmetic limits gains nothing from streams.
-    for_each_stream_set(values, heavy<Reducer> ? 0 : per_sweep, add);
-    into = all;
+    if constexpr (heavy<Reducer>) {
+      add_in_order(this->reducer, as_batch<Stored>(values), into);
+    } else {
+      for_each_stream_set<streams_for<Stored>>(values, per_sweep,
+                                               [&](const block& part, bool in_step) HWY_ATTR {
+                                                 const auto typed = as_batch<Stored>(part);
+                                                 in_step ? add_in_step(this->reducer, typed, into)
+                                                         : add_in_order(this->reducer, typed, into);
+                                               });
+    }
   }
 };
 

@@ -1,8 +1,7 @@
 // The shortcut for iamax of one run, whatever the order of its axes. It finds the largest magnitude
 // in the order of memory, and then the logical index of each element that has it.
-#include <sluice/cpu/small.hpp>
+#include <sluice/cpu/shortcuts.hpp>
 
-#include "cpu/plain_inputs.hpp"
 #include "cpu/small_view.hpp"
 #include "cpu/tuning.hpp"
 
@@ -42,8 +41,7 @@ HWY_INLINE words<F> largest_keys(const F* first, index count) {
 
 /// Gives up on NaN, whose bits vary, and on more ties than are worth sorting out.
 template <class F>
-small_result<index> find_in_run(const F* first, index count, index_span extents,
-                                const index* strides) {
+index find_in_run(const F* first, index count, index_span extents, const index* strides) {
   constexpr index width = lanes<F>;
   constexpr index stretch = 32 * width;
   constexpr index most_ties = 8;
@@ -55,7 +53,7 @@ small_result<index> find_in_run(const F* first, index count, index_span extents,
     best = hn::Max(best, keys[k]);
   }
   best = hn::MaxOfLanes(d, best);
-  if (!hn::AllFalse(d, best > words_of<F>(splat(infinity<F>())))) return {};
+  if (!hn::AllFalse(d, best > words_of<F>(splat(infinity<F>())))) return not_found<index>;
 
   const bool in_order = rows_follow_one_another(extents, {strides, extents.size()});
   const auto matches = [&](index i)
@@ -75,24 +73,29 @@ small_result<index> find_in_run(const F* first, index count, index_span extents,
           d, hn::AndNot(hn::FirstN(d, static_cast<std::size_t>(next - start)), matches(start)));
       next = start + (lane < 0 ? width : lane + 1);
       if (lane < 0) continue;
-      if (in_order) return {start + lane, true};
-      if (++ties > most_ties) return {};
+      if (in_order) return start + lane;
+      if (++ties > most_ties) return not_found<index>;
       earliest = std::min(earliest, logical_index(extents, strides, start + lane));
     }
   }
-  return {earliest, true};
+  return earliest;
 }
 
-small_result<index> find_here(index_span extents, const reduce_operand<cpu>& x) {
+template <class F>
+HWY_INLINE index find_in_view(const F* first, index_span extents, const index* strides) {
   small_view view;
-  if (!find_runs(extents, x.strides, view) || view.rows != 1 || view.columns < lanes<float> ||
-      view.columns > cpu_tuning::small_search)
-    return {};
-  const auto find = [&]<class F>(F) HWY_ATTR {
-    return find_in_run(reinterpret_cast<const F*>(x.data) + view.offset, view.columns, extents,
-                       x.strides);
-  };
-  return x.type == dtype::float32 ? find(float{}) : find(double{});
+  if (cpu_tuning::steps == step_choice::two || !find_runs(extents, strides, view) ||
+      view.rows != 1 || view.columns < lanes<float> || view.columns > cpu_tuning::small_search)
+    return not_found<index>;
+  return find_in_run(first + view.offset, view.columns, extents, strides);
+}
+
+// Highway 1.0 cannot export a template.
+index find_in_floats(const float* first, index_span extents, const index* strides) {
+  return find_in_view(first, extents, strides);
+}
+index find_in_doubles(const double* first, index_span extents, const index* strides) {
+  return find_in_view(first, extents, strides);
 }
 
 }  // namespace
@@ -102,16 +105,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::detail {
 
-HWY_EXPORT(find_here);
+HWY_EXPORT(find_in_floats);
+HWY_EXPORT(find_in_doubles);
 
-small_result<index> find_in_small(const reducer_choice& choice, index_span extents,
-                                  const operand_list<cpu>& inputs) noexcept {
-  if (choice.what != statistic::iamax || inputs.size() != 1 || !are_plain(inputs) ||
-      cpu_tuning::steps == step_choice::two)
-    return {};
-  small_result<index> found = HWY_DYNAMIC_DISPATCH(find_here)(extents, inputs.front());
-  found.value += choice.origin;
-  return found;
+index search_small_view(const float* first, index_span extents, const index* strides) noexcept {
+  return HWY_DYNAMIC_DISPATCH(find_in_floats)(first, extents, strides);
+}
+index search_small_view(const double* first, index_span extents, const index* strides) noexcept {
+  return HWY_DYNAMIC_DISPATCH(find_in_doubles)(first, extents, strides);
 }
 
 }  // namespace sluice::detail

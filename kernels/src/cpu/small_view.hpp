@@ -28,6 +28,39 @@ struct small_view {
   return true;
 }
 
+struct one_run {
+  index offset;  ///< of the lowest element
+  index count;   ///< 0 if the view is empty, or is not one run
+};
+
+/// A quicker find_runs for the views that are one run, where the rank is known. It may miss one
+/// that has an extent of 1. An empty view's other extents may be anything, so arithmetic wraps.
+template <std::size_t Rank>
+[[gnu::always_inline]] inline one_run as_one_run(const index* extents,
+                                                 const index* strides) noexcept {
+  std::array<std::size_t, Rank> unused;
+  std::size_t offset = 0;
+#pragma GCC unroll 4
+  for (std::size_t axis = 0; axis != Rank; ++axis) {
+    unused[axis] = static_cast<std::size_t>(strides[axis]);
+    if (strides[axis] >= 0) continue;
+    offset += static_cast<std::size_t>(extents[axis] - 1) * unused[axis];
+    unused[axis] = -unused[axis];
+  }
+  std::size_t count = 1;
+  const auto take = [&](std::size_t axis) {
+    if (unused[axis] != count) return false;
+    count *= static_cast<std::size_t>(extents[axis]);
+    unused[axis] = 0;
+    return true;
+  };
+  const bool took_all = [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
+    const auto take_next = [&](std::size_t /*round*/) { return (take(Rank - 1 - Axis) || ...); };
+    return (take_next(Axis) && ...);
+  }(std::make_index_sequence<Rank>{});
+  return {static_cast<index>(offset), took_all ? static_cast<index>(count) : 0};
+}
+
 /// Returns false for a view that is empty, or has no such form. One that is transposed, permuted or
 /// reversed is still one run, in which each axis's stride is what the smaller strides span.
 [[gnu::always_inline]] inline bool find_runs(index_span extents, const index* strides,

@@ -19,6 +19,8 @@ HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 namespace {
 
+using cpu_tuning::streams_of;
+
 /// A sweep gives each of this many accumulators one vector.
 constexpr index ways = 4;
 
@@ -47,9 +49,6 @@ struct stretch {
   index between_streams;  ///< 0 if there is only one
   index phase;
 };
-
-/// Two arrays make four streams between them.
-constexpr index streams_of(bool subtracts) { return cpu_tuning::streams / (subtracts ? 2 : 1); }
 
 /// Several streams must hold whole sweeps. A copy of `values` would wait for the stores that had
 /// just made it, and so for the batch before.

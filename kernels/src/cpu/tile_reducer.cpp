@@ -232,13 +232,13 @@ bool tile_reducer::reduce_as_lines() const {
     return false;
   const index weight = plan_.walks[plan_.inputs].stride[plan_.inner()];
   if (weight < 0) return false;
-  line_set lines{.type = inputs.front().type, .count = width_, .length = plan_.length()};
-  for (std::size_t i = 0; i != plan_.inputs; ++i) {
-    lines.arrays[i] = {inputs[i].data + start_[i] * static_cast<index>(size_of(lines.type)),
-                       plan_.walks[i].stride[job_.work.along],
-                       plan_.walks[i].stride[plan_.inner()]};
-  }
-  return reduce_lines(*choice, lines, sink(0).lines[0]);
+  const auto array_at = [&](std::size_t i) {
+    return std::array{start_[i], plan_.walks[i].stride[job_.work.along],
+                      plan_.walks[i].stride[plan_.inner()]};
+  };
+  return with_lines(inputs, width_, plan_.length(), array_at, [&](const auto& lines) {
+    return reduce_lines(lines, sink(0).lines[0], rule_for_lines(*choice));
+  });
 }
 
 void tile_reducer::reduce(std::byte* states) const {

@@ -17,6 +17,9 @@ inline constexpr index chain_length = 32;
 inline constexpr index streams = 4;
 inline constexpr index shortest_stream = 8192;
 
+/// The two arrays of a difference make the streams between them.
+constexpr index streams_of(bool subtracts) { return subtracts ? streams / 2 : streams; }
+
 /// The buffer that other layouts and element types are packed into. It stays in L1.
 inline constexpr index tile_bytes = 8192;
 
@@ -31,6 +34,9 @@ inline constexpr index short_block_bytes = 16384;
 
 /// Short columns are read this many rows at a time.
 inline constexpr index band_rows = 8;
+
+/// A plain row with more bytes is reduced as a run of its own.
+inline constexpr index longest_line = 2048;
 
 /// The most elements of a block that is reduced, and of a run that is searched, with no plan.
 inline constexpr index small_block = 4096;

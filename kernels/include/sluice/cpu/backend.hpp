@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sluice/array_list.hpp>
-#include <sluice/cpu/small.hpp>
+#include <sluice/cpu/shortcuts.hpp>
 #include <sluice/cpu/user_reducer.hpp>
 #include <sluice/reduce_primitive.hpp>
 
@@ -33,21 +33,19 @@ struct backend<cpu> {
                                                   const operand_list<cpu>& source) const;
 
   /// The result of a whole reduction, if that is quicker to find than to plan.
-  template <class T>
-    requires std::is_same_v<T, float> || std::is_same_v<T, double> || std::is_same_v<T, index>
-  [[nodiscard]] small_result<T> shortcut(const reducer_choice& choice, index_span extents,
-                                         const operand_list<cpu>& inputs) const noexcept {
-    if (space.threads < 0) return {};
-    if constexpr (std::is_same_v<T, index>) {
-      return find_in_small(choice, extents, inputs);
-    } else {
-      const reduce_operand<cpu>& x = inputs.front();
-      if (inputs.size() != 1 || inputs.recipe != nullptr || !x.is_one_run || x.type != dtype_of<T>)
-        return reduce_small<T>(choice, extents, inputs);
-      index count = 1;
-      for (const index extent : extents) count *= extent;
-      return reduce_small(choice, handle_cast<const T>(x.data), count);
-    }
+  template <class T, class X>
+    requires gives_plain_result<T, X>
+  [[nodiscard, gnu::always_inline]] T shortcut(const reducer_choice& choice, const X& x) const {
+    if (space.threads < 0) return not_found<T>;
+    return reduce_small<T>(choice, plain_input_of(x));
+  }
+
+  /// The same, along one axis of a matrix.
+  template <class T, class X>
+    requires gives_plain_result<T, X>
+  [[nodiscard, gnu::always_inline]] bool shortcut(const reducer_choice& choice, const X& x,
+                                                  index axis, const strided<T, 1, cpu>& out) const {
+    return space.threads >= 0 && reduce_small(choice, plain_input_of(x), axis, out);
   }
 
   [[nodiscard]] result<void> reduce(const reduce_problem<cpu>& problem, choice_list choices) const;

@@ -214,6 +214,18 @@ struct fallible_node : parent_node<Node> {
   }
 };
 
+/// An array that is known to be valid, and that outlives the expression or is only a view.
+template <class X>
+concept ready_operand =
+    valid_by_construction<std::remove_cvref_t<X>> && rank_v<X> > 0 && viewable<X>;
+
+template <operand X>
+  requires ready_operand<X>
+[[gnu::always_inline]] inline auto node_of(X&& x) {
+  return array_node<dtype_of<element_t<X>>, rank_v<X>, space_t<X>>{
+      address_of(x.data()), x.extents(), x.strides(), x.space(), nullptr};
+}
+
 template <operand X>
 auto node_of(X&& x) {
   using held = value_of<X>;
@@ -285,6 +297,20 @@ const formula* ready_formula(const call_node<Function, Array, Array>& pair) noex
     if (x.extents[axis] != y.extents[axis]) return nullptr;
   }
   return &pair_formula<Function, Array::type, call_node<Function, Array, Array>::type>::recipe;
+}
+
+template <dtype Type, std::size_t Rank>
+  requires(plain_element<type_with<Type>> && Rank > 0)
+[[gnu::always_inline]] inline plain_input<type_with<Type>, Rank> plain_input_of(
+    const expression<call_node<function_id::subtract, array_node<Type, Rank, cpu>,
+                               array_node<Type, Rank, cpu>>>& difference) noexcept {
+  using pointer = const type_with<Type>*;
+  const auto& [x, y] = difference.root.children;
+  index mismatch = 0;
+  for (std::size_t axis = 0; axis != Rank; ++axis)
+    mismatch |= (x.extents[axis] ^ y.extents[axis]) | (x.strides[axis] ^ y.strides[axis]);
+  if (mismatch != 0 || x.extras || y.extras) return {};
+  return {handle_at<pointer>(x.place), handle_at<pointer>(y.place), x.extents, x.strides};
 }
 
 /// Emits a node as a formula's result, or as several if it has `emit_results`.

@@ -24,6 +24,15 @@ constexpr void check_no_error_is_hidden() noexcept {
 template <class Options>
 concept reduces_whole_to_host = !has_axes<Options> && !has_keepdims<Options> && !has_into<Options>;
 
+template <class Values, class Space>
+using vector_for = strided<mp::mp_front<Values>, 1, Space>;
+
+/// Whether the results along one axis go into a vector of the right type.
+template <class Values, class Options, class Space>
+concept fills_one_vector = std::is_base_of_v<axes<1>, Options> && !has_keepdims<Options> &&
+                           mp::mp_size<Values>::value == 1 && element<mp::mp_front<Values>> &&
+                           std::is_base_of_v<into_t<vector_for<Values, Space>>, Options>;
+
 constexpr unsigned every_axis(std::size_t rank) noexcept { return (1U << rank) - 1; }
 
 template <std::size_t Room>
@@ -133,13 +142,23 @@ struct reduction {
   const What& what;
   const Options& given;
 
+  template <class Runner, class X, class Value = typename result_type::value_type>
+    requires reduces_whole_to_host<Options>
+  [[nodiscard, gnu::always_inline]] auto shortcut(const Runner& runner, const X& x) const
+      -> decltype(runner.template shortcut<Value>(what, x)) {
+    return runner.template shortcut<Value>(what, x);
+  }
+
+  template <class Runner, class X, class Results = Values>
+    requires(Rank == 2 && fills_one_vector<Results, Options, Space>)
+  [[nodiscard, gnu::always_inline]] auto shortcut(const Runner& runner, const X& x) const
+      -> decltype(runner.shortcut(what, x, 0, vector_for<Results, Space>{})) {
+    return runner.shortcut(what, x, detail::axes_in(given).list[0],
+                           *std::get<0>(detail::into_in(given).outputs));
+  }
+
   result_type run(const backend<Space>& runner, index_span extents, const operands& inputs) const {
     if constexpr (reduces_whole_to_host<Options>) {
-      using value = typename result_type::value_type;
-      if constexpr (requires { runner.template shortcut<value>(what, extents, inputs); }) {
-        const auto quick = runner.template shortcut<value>(what, extents, inputs);
-        if (quick.is_found) return quick.value;
-      }
       if (needs_elements(what)) {
         if (const auto valid = check_has_elements(operation, extents, every_axis(Rank)); !valid)
           return pass_on(valid);

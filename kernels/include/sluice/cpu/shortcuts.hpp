@@ -1,0 +1,119 @@
+// Norms, sums and iamax of so few floats or doubles that planning would be much of the cost. They
+// start from the array's own type, so that a call is a few instructions and one jump to its kernel.
+#pragma once
+
+#include <sluice/reduce_primitive.hpp>
+
+namespace sluice::detail {
+
+/// What a shortcut can compute. The first four are the norms with p = 2, 1, 3 and inf.
+enum class plain_rule : unsigned char { squares, magnitudes, cubes, largest, sum, position, none };
+
+constexpr plain_rule rule_for(const reducer_choice& choice) noexcept {
+  if (choice.what == statistic::sum) return plain_rule::sum;
+  if (choice.what == statistic::iamax) return plain_rule::position;
+  if (choice.what != statistic::norm) return plain_rule::none;
+  if (choice.p == 2) return plain_rule::squares;
+  if (choice.p == 1) return plain_rule::magnitudes;
+  if (choice.p == 3) return plain_rule::cubes;
+  return choice.p == __builtin_inf() ? plain_rule::largest : plain_rule::none;
+}
+
+/// An array in memory, or the difference of two that are laid out alike.
+template <class F, std::size_t Rank>
+struct plain_input {
+  const F* first = nullptr;  ///< null if the input has turned out to be neither
+  const F* subtrahend = nullptr;
+  std::array<index, Rank> extents{};
+  std::array<index, Rank> strides{};
+};
+
+template <class T>
+concept plain_element = std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+/// A difference has an overload of its own.
+template <class X>
+  requires(!lazy<X> && addressable<const X> && plain_element<element_t<X>> && rank_v<X> > 0)
+[[gnu::always_inline]] inline plain_input<element_t<X>, rank_v<X>> plain_input_of(const X& x) {
+  if constexpr (valid_by_construction<X>) {
+    return {x.data(), nullptr, x.extents(), x.strides()};
+  } else {
+    const auto seen = checked_view({}, x);
+    if (!seen) return {};
+    return {seen->data(), nullptr, seen->extents(), seen->strides()};
+  }
+}
+
+template <class T, class X>
+concept gives_plain_result = (std::is_same_v<T, element_t<X>> || std::is_same_v<T, index>) &&
+                             requires(const X& x) { plain_input_of(x); };
+
+/// The elements of `count` results, `length` for each, in logical order. Strides count elements.
+template <class F>
+struct line_set {
+  struct array {
+    const F* first = nullptr;
+    index between_lines = 0;
+    index along_line = 0;
+  };
+
+  array values;
+  array subtrahend;  ///< if it has a `first`
+  index count;
+  index length;
+};
+
+// These give not_found for another rule, size or layout. They may for data that needs rescaling.
+
+template <class F>
+F reduce_small_run(const F* first, const F* subtrahend, index count, plain_rule rule) noexcept;
+template <class F>
+F reduce_small_view(const F* first, const F* subtrahend, index_span extents, const index* strides,
+                    plain_rule rule) noexcept;
+index search_small_view(const float* first, index_span extents, const index* strides) noexcept;
+index search_small_view(const double* first, index_span extents, const index* strides) noexcept;
+
+/// Writes consecutive results, unless they could overlap the lines. If it returns false, they are
+/// still to be replaced.
+template <class F>
+bool reduce_small_lines(const line_set<F>& lines, void* out, plain_rule rule) noexcept;
+
+template <class T, class F, std::size_t Rank>
+[[gnu::always_inline]] inline T reduce_small(const reducer_choice& choice,
+                                             const plain_input<F, Rank>& x) noexcept {
+  const plain_rule rule = rule_for(choice);
+  if (x.first == nullptr || rule == plain_rule::none) return not_found<T>;
+  if constexpr (Rank == 1 && plain_element<T>) {
+    if (x.strides[0] == 1) return reduce_small_run(x.first, x.subtrahend, x.extents[0], rule);
+  }
+  // Copies, so that the case above keeps its values in registers.
+  const std::array<index, Rank> extents = x.extents;
+  const std::array<index, Rank> strides = x.strides;
+  if constexpr (plain_element<T>) {
+    return reduce_small_view(x.first, x.subtrahend, extents, strides.data(), rule);
+  } else {
+    if (rule != plain_rule::position || x.subtrahend != nullptr) return not_found<T>;
+    const index found = search_small_view(x.first, extents, strides.data());
+    return found != not_found<T> ? found + choice.origin : found;
+  }
+}
+
+/// Anything that would be an error is left to the call's own checks.
+template <class T, class F>
+[[gnu::always_inline]] inline bool reduce_small(const reducer_choice& choice,
+                                                const plain_input<F, 2>& x, index axis,
+                                                const strided<T, 1, cpu>& out) noexcept {
+  if (x.first == nullptr || axis < -2 || axis > 1 || choice.origin != 0) return false;
+  const bool of_rows = axis % 2 != 0;
+  const index count = of_rows ? x.extents[0] : x.extents[1];
+  const index between = of_rows ? x.strides[0] : x.strides[1];
+  const index along = of_rows ? x.strides[1] : x.strides[0];
+  return out.extent(0) == count && out.stride(0) == 1 &&
+         reduce_small_lines<F>({{x.first, between, along},
+                                {x.subtrahend, between, along},
+                                count,
+                                of_rows ? x.extents[1] : x.extents[0]},
+                               out.data(), rule_for(choice));
+}
+
+}  // namespace sluice::detail

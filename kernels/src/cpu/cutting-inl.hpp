@@ -1,0 +1,52 @@
+// Cuts rows of any length into batches, and adds those to a state.
+#if defined(SLUICE_CPU_CUTTING_INL) == defined(HWY_TARGET_TOGGLE)  // once for each instruction set
+#ifdef SLUICE_CPU_CUTTING_INL
+#undef SLUICE_CPU_CUTTING_INL
+#else
+#define SLUICE_CPU_CUTTING_INL
+#endif
+
+#include "cpu/accumulate-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::HWY_NAMESPACE {
+
+template <class Stored>
+inline constexpr index streams_for = cpu_tuning::streams_of(is_difference<Stored>);
+
+/// Each row is a stream, and holds whole sweeps.
+template <class Reducer, class Value, class Stored>
+HWY_NOINLINE void add_in_step(const Reducer& reducer, const batch<Value, Stored>& streams,
+                              typename Reducer::state& into) {
+  constexpr index width = longest_batch<Reducer> / streams_for<Stored>;
+  accumulator<Reducer> sink(reducer);
+  auto state = into;
+  batch<Value, Stored> next = streams.part(0, 0, streams_for<Stored>, width);
+  next.in_step = true;
+  for (index left = streams.columns; left > 0; left -= width, next.move(width)) {
+    next.columns = std::min(width, left);
+    sink.add(state, next);
+  }
+  into = state;
+}
+
+template <class Reducer, class Value, class Stored>
+HWY_NOINLINE void add_in_order(const Reducer& reducer, const batch<Value, Stored>& all,
+                               typename Reducer::state& into) {
+  constexpr index width = longest_batch<Reducer>;
+  accumulator<Reducer> sink(reducer);
+  auto state = into;
+  const index most_rows = all.rows == 1 ? 1 : rows_in_batch<Reducer>(all.columns);
+  for (index r = 0; r < all.rows; r += most_rows) {
+    for (index c = 0; c < all.columns; c += width) {
+      sink.add(state,
+               all.part(r, c, std::min(most_rows, all.rows - r), std::min(width, all.columns - c)));
+    }
+  }
+  into = state;
+}
+
+}  // namespace sluice::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
