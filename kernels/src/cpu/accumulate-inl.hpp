@@ -12,6 +12,7 @@
 
 #include "cpu/fold-inl.hpp"
 #include "cpu/math-inl.hpp"
+#include "cpu/quick_powers-inl.hpp"
 #include "cpu/tuning.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -262,8 +263,17 @@ class accumulator<real_power<Value>> {
 
   explicit accumulator(const reducer& chosen) : reducer_(chosen) {}
 
-  /// Logarithms and powers have a loop each, which lets the processor overlap more of their steps.
   HWY_NOINLINE void add(typename reducer::state& state, const batch<Value>& values) const {
+    if constexpr (std::is_same_v<Value, float>) {
+      if (quick_powers::takes(reducer_) && quick_powers(reducer_).add(state, values)) return;
+    }
+    add_with_care(state, values);
+  }
+
+ private:
+  /// Logarithms and powers have a loop each, which lets the processor overlap more of their steps.
+  HWY_NOINLINE void add_with_care(typename reducer::state& state,
+                                  const batch<Value>& values) const {
     log_vec<F> room[cpu_tuning::chain_length];
     const auto keep = [](log_vec<F>* next, auto x) HWY_ATTR {
       *next = log_moduli<F>(x);
@@ -279,7 +289,6 @@ class accumulator<real_power<Value>> {
     state.sum.add(sum_of(logs, reducer_.reference(state.leader)));
   }
 
- private:
   struct log_list {
     const log_vec<F>* first;
     const log_vec<F>* end;

@@ -65,20 +65,7 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
     if constexpr (lanewise<Reducer>) {
       column_loops<Reducer>::add_columns(this->reducer, values, static_cast<state*>(states));
     } else if constexpr (heavy<Reducer>) {
-      const grid<value> typed(values);
-      for (index c = 0; c != values.columns; ++c) {
-        value column[cpu_tuning::block_rows];
-        for (index r = 0; r != values.rows; ++r) column[r] = typed.at(r, c);
-        add_as<real>({{reinterpret_cast<const std::byte*>(column)},
-                      {},
-                      values.type,
-                      1,
-                      values.rows,
-                      0,
-                      0,
-                      0},
-                     static_cast<state*>(states)[c]);
-      }
+      add_real_power_columns(this->reducer, as_batch<real>(values), static_cast<state*>(states));
     } else {
       columns_of<Reducer>::add(values, static_cast<state*>(states));
     }

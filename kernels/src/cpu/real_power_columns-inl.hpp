@@ -1,5 +1,4 @@
-// Other p-norms of short columns, such as those of an (N, 3) array. Each lane holds one column, and
-// its dominant element is the reference.
+// Other p-norms of columns.
 #if defined(SLUICE_CPU_REAL_POWER_COLUMNS_INL) == \
     defined(HWY_TARGET_TOGGLE)  // once for each instruction set
 #ifdef SLUICE_CPU_REAL_POWER_COLUMNS_INL
@@ -8,14 +7,46 @@
 #define SLUICE_CPU_REAL_POWER_COLUMNS_INL
 #endif
 
-#include "cpu/accumulate-inl.hpp"
 #include "cpu/columns-inl.hpp"
+#include "cpu/cutting-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
-/// Returns false if the columns need states: for a result that is NaN or near the ends of the
-/// range, or for a p so small that the root would magnify rounding errors.
+template <class Value>
+HWY_NOINLINE void add_column_as_run(const real_power<Value>& reducer, const batch<Value>& values,
+                                    index column, typename real_power<Value>::state& state) {
+  using F = real_of<Value>;
+  constexpr index parts = value_traits<Value>::parts;
+  F run[cpu_tuning::block_rows * parts];
+  for (index r = 0; r != values.rows; ++r)
+    std::copy_n(values.row(r) + column * parts, parts, run + r * parts);
+  add_in_order(reducer, batch<Value>{run, 1, values.rows, 0}, state);
+}
+
+template <class Value>
+void add_real_power_columns(const real_power<Value>& reducer, const batch<Value>& values,
+                            typename real_power<Value>::state* states) {
+  constexpr index width = lanes<real_of<Value>>;
+  for (index first = 0; first < values.columns; first += width) {
+    const batch<Value> some =
+        values.part(0, first, values.rows, std::min(width, values.columns - first));
+    unsigned left = (1U << some.columns) - 1;
+    if constexpr (std::is_same_v<Value, float>) {
+      if (quick_powers::takes(reducer))
+        left = quick_powers(reducer).add_columns(states + first, some);
+    }
+    for (; left != 0; left &= left - 1) {
+      const index column = std::countr_zero(left);
+      add_column_as_run(reducer, some, column, states[first + column]);
+    }
+  }
+}
+
+/// For short columns, such as those of an (N, 3) array. Each lane holds one column, and its
+/// dominant element is the reference. Returns false if the columns need states: for a result that
+/// is NaN or near the ends of the range, or for a p so small that the root would magnify rounding
+/// errors.
 template <class Value, class F = real_of<Value>>
 bool finish_real_power_columns(const real_power<Value>& reducer, const block& values,
                                const result_sink& to) {
