@@ -1,4 +1,4 @@
-// Long views with short gaps, which the CPU reads together with the gaps.
+// Views with short gaps, which the CPU reads together with the gaps.
 #include "conformance/lines.hpp"
 #include "conformance/suite.hpp"
 #include "support/guarded_pages.hpp"
@@ -43,6 +43,19 @@ void expect_reference(const X& x, index groups) {
   }
 }
 
+/// A whole reduction of a small view takes a shortcut.
+template <class X>
+void expect_whole_reference(const X& x) {
+  const auto values = elements_of(sl::eval(x));
+  const std::vector<number> numbers(values.begin(), values.end());
+  constexpr sl::dtype type = sl::dtype_of<typename decltype(values)::value_type>;
+  const auto expect = [&](const reducer_choice& choice, const auto& found) {
+    expect_each_line(choice, type, numbers, std::ssize(numbers), {number(found.value())});
+  };
+  for (const double p : {1.0, 2.0, 3.0, sl::inf}) expect({statistic::norm, p}, sl::norm(x, p));
+  expect({statistic::sum}, sl::sum(x));
+}
+
 TEST(Cpu, SteppedViewsMatchTheReference) {
   generator random(19);
   const auto compare = [&]<class T>(T, wide extreme) {
@@ -51,9 +64,10 @@ TEST(Cpu, SteppedViewsMatchTheReference) {
     const index groups = random.pick({1, 1, 1, 3});
     const index rows = random.pick({1, 1, 2, 5});
     // The longest have two chunks, and the second may start inside a point.
-    const index size = random.one_in(8) ? 70000 : random.between(2100, 9000);
+    const index size =
+        random.one_in(12) ? 70000 : random.between(1, random.pick({100, 9000, 9000}));
     const layout shape =
-        stepped_layout(groups, rows, size / rows / kept, kept, period, random.pick({0, 1, 7}));
+        stepped_layout(groups, rows, 1 + size / rows / kept, kept, period, random.pick({0, 1, 7}));
     SCOPED_TRACE(to_string(shape));
     const wide scale = random.pick<wide>({1, 1, 1, 0, extreme, 1 / extreme});
     std::vector<T> cells = stepped_cells<T>(random, shape, scale);
@@ -65,10 +79,16 @@ TEST(Cpu, SteppedViewsMatchTheReference) {
       cells[static_cast<std::size_t>(place)] =
           to_element<T>(random.pick<wide>({NAN, INFINITY, extreme, 1 / extreme}));
     }
-    expect_reference(view_with<4>(cells, shape), groups);
-    expect_reference(view_with<4>(cells, shape) - view_with<4>(others, shape), groups);
+    const auto check = [&](const auto& x) {
+      expect_reference(x, groups);
+      if constexpr (std::floating_point<T>) {
+        if (groups == 1) expect_whole_reference(x);
+      }
+    };
+    check(view_with<4>(cells, shape));
+    check(view_with<4>(cells, shape) - view_with<4>(others, shape));
   };
-  for (int round = 0; round != 24; ++round) {
+  for (int round = 0; round != 40; ++round) {
     compare(float{}, 1e30L);
     compare(double{}, 1e300L);
     compare(std::complex<float>{}, 1e30L);
@@ -84,11 +104,12 @@ TEST(Cpu, SteppedViewsReadEachElementOnceAndNothingBeyondTheirEnds) {
     std::fill(begin, end, F{1});
     for (index period = 2; period <= 16; ++period) {
       for (const index kept : {index{1}, period - 1}) {
-        for (const index shortest : {2100, 8200}) {
+        for (const index shortest : {1, 60, 2100, 8200}) {
           for (index n = shortest; n != shortest + 17; ++n) {
             const auto low = sl::view(begin, {n, kept}, {period, 1});
             const auto high = sl::view(end - (n - 1) * period - kept, {n, kept}, {period, 1});
             EXPECT_VALUE(sl::sum(low), n * kept);
+            EXPECT_VALUE(sl::norm(high, 1), n * kept);
             EXPECT_VALUE(sl::sum_sq(high), n * kept);
             EXPECT_VALUE(sl::norm(low - high, 1), 0);
             EXPECT_VALUE(sl::norm(high - low, sl::inf), 0);

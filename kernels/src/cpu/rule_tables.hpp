@@ -12,11 +12,16 @@ using rule_table =
     std::array<std::array<Kernel*, 2>, static_cast<std::size_t>(plain_rule::none) + 1>;
 
 struct small_view;
+struct step_pattern;
 
 template <class F>
 using run_kernel = F(const F* first, const F* subtrahend, index count) noexcept;
 template <class F>
 using block_kernel = F(const F* first, const F* subtrahend, const small_view& view) noexcept;
+/// `length` counts the gaps too.
+template <class F>
+using steps_kernel = F(const F* first, const F* subtrahend, index length,
+                       step_pattern pattern) noexcept;
 /// For at most cpu_tuning's block_columns, with room for consecutive results.
 template <class F>
 using lines_kernel = bool(const line_set<F>& lines, void* out) noexcept;
@@ -33,6 +38,10 @@ template <>
 const rule_table<block_kernel<float>>* find_table() noexcept;
 template <>
 const rule_table<block_kernel<double>>* find_table() noexcept;
+template <>
+const rule_table<steps_kernel<float>>* find_table() noexcept;
+template <>
+const rule_table<steps_kernel<double>>* find_table() noexcept;
 template <>
 const rule_table<lines_kernel<float>>* find_table() noexcept;
 template <>

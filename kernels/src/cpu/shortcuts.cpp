@@ -6,6 +6,7 @@
 #include "cpu/lines.hpp"
 #include "cpu/rule_tables.hpp"
 #include "cpu/small_view.hpp"
+#include "cpu/stepped.hpp"
 #include "cpu/tuning.hpp"
 
 namespace sluice::detail {
@@ -47,6 +48,13 @@ template <class F>
   first += view.offset;
   subtrahend = moved(subtrahend, view.offset);
   if (view.rows == 1) return reduce_small_run(first, subtrahend, view.columns, rule);
+  const index period = view.row_stride;
+  if (view.planes == 1 && view.size() <= cpu_tuning::smallest_chunk && period >= view.columns &&
+      period <= cpu_tuning::longest_step / index{sizeof(F)}) {
+    return call<steps_kernel<F>, const F*, const F*, index, step_pattern>(
+        rule, subtrahend != nullptr, first, subtrahend, (view.rows - 1) * period + view.columns,
+        {period, view.columns});
+  }
   if (view.size() > cpu_tuning::small_block) return not_found<F>;
   return call<block_kernel<F>, const F*, const F*, const small_view&>(rule, subtrahend != nullptr,
                                                                       first, subtrahend, view);
@@ -106,6 +114,7 @@ void forget_tables() noexcept {
   const auto forget = []<class F>(F) {
     known_table<run_kernel<F>> = nullptr;
     known_table<block_kernel<F>> = nullptr;
+    known_table<steps_kernel<F>> = nullptr;
     known_table<lines_kernel<F>> = nullptr;
   };
   forget(float{});

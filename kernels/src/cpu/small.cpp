@@ -13,24 +13,11 @@
 // clang-format on
 
 #include "cpu/cutting-inl.hpp"
-#include "cpu/line_rules-inl.hpp"
+#include "cpu/rule_kernels-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 namespace {
-
-template <class F, int Degree>
-HWY_INLINE auto reducer_of(power_rule<F, Degree> /*rule*/) {
-  return sum_of_powers<F, Degree>{ending::norm};
-}
-template <class F>
-HWY_INLINE auto reducer_of(largest_rule<F> /*rule*/) {
-  return extreme_modulus<F>(false, ending::norm);
-}
-template <class F>
-HWY_INLINE auto reducer_of(sum_rule<F> /*rule*/) {
-  return float_sum<F, summand::value>{};
-}
 
 /// `total` is the sum of the terms, or the largest.
 template <class Rule, class F>
@@ -70,10 +57,7 @@ HWY_NOINLINE F reduce_chunk(const F* first, const F* subtrahend, index count) no
   if (share != 0) add_in_step(reducer, values, state);
   if (streams * share != count)
     add_in_order(reducer, values.part(streams, 0, 1, count - streams * share), state);
-  const outcome bits = reducer.finish(state, 1).item[0];
-  F found;
-  std::memcpy(&found, &bits, sizeof found);
-  return found;
+  return result_of<F>(reducer, state);
 }
 
 template <class Rule, class Stored, class F>
@@ -92,11 +76,6 @@ struct of_run {
   template <class F>
   using kernel = run_kernel<F>;
 
-  template <class F>
-  static F decline(const F*, const F*, index) noexcept {
-    return not_found<F>;
-  }
-
   template <class Rule, class Stored, class F>
   static F reduce(const F* first, const F* subtrahend, index count) noexcept {
     if constexpr (has_masked_loads<F, const F*>) {
@@ -114,11 +93,6 @@ struct of_run {
 struct of_block {
   template <class F>
   using kernel = block_kernel<F>;
-
-  template <class F>
-  static F decline(const F*, const F*, const small_view&) noexcept {
-    return not_found<F>;
-  }
 
   /// Goes down a plane for each vector's worth of columns.
   template <class Rule, class Stored, class F>
@@ -147,23 +121,6 @@ struct of_block {
     return is_trusted<Rule>(total) ? result_from<Rule>(total) : not_found<F>;
   }
 };
-
-template <class Layout, class F>
-constexpr auto table_of = [] {
-  using kernel = typename Layout::template kernel<F>;
-  const auto both = []<class Rule>(Rule) {
-    return std::array<kernel*, 2>{Layout::template reduce<Rule, F, F>,
-                                  Layout::template reduce<Rule, difference_of<F>, F>};
-  };
-  kernel* const decline = Layout::template decline<F>;
-  return rule_table<kernel>{{both(power_rule<F, 2>{}),
-                             both(power_rule<F, 1>{}),
-                             both(power_rule<F, 3>{}),
-                             both(largest_rule<F>{}),
-                             both(sum_rule<F>{}),
-                             {decline, decline},
-                             {decline, decline}}};
-}();
 
 // Highway 1.0 cannot export a template.
 const rule_table<run_kernel<float>>* runs_of_floats() { return &table_of<of_run, float>; }

@@ -4,6 +4,7 @@
 
 #include "cpu/plain_inputs.hpp"
 #include "cpu/regions.hpp"
+#include "cpu/rule_tables.hpp"
 #include "cpu/tuning.hpp"
 #include "recipe.hpp"
 
@@ -13,7 +14,7 @@
 #include <hwy/foreach_target.h>
 // clang-format on
 
-#include "cpu/line_rules-inl.hpp"
+#include "cpu/rule_kernels-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -27,17 +28,27 @@ constexpr index ways = 4;
 /// All bits for a kept place and none for a gap, for a sweep that starts anywhere in a period.
 template <class F>
 struct gap_masks {
-  index period;
-  F of_place[cpu_tuning::longest_step / sizeof(F) + ways * lanes<F>];
+  static constexpr std::size_t longest_period = cpu_tuning::longest_step / sizeof(F);
+  static constexpr std::size_t places = longest_period + ways * lanes<F>;
+  using bits = typename format<F>::bits;
 
-  gap_masks(index length, index kept) : period(length) {
-    const auto all = std::bit_cast<F>(~typename format<F>::bits{0});
-    index phase = 0;
-    for (F& mask : of_place) {
-      mask = phase < kept ? all : F{0};
-      if (++phase == period) phase = 0;
-    }
+  index period;
+  F of_place[places];
+
+  HWY_INLINE gap_masks(index length, index kept) : period(length) {
+    const auto& phase = phases[static_cast<std::size_t>(length) - 1];
+    for (std::size_t i = 0; i != places; ++i)
+      of_place[i] = std::bit_cast<F>(mask_if<bits>(phase[i] < static_cast<bits>(kept)));
   }
+
+ private:
+  static constexpr auto phases = [] {
+    std::array<std::array<bits, places>, longest_period> all{};
+    for (std::size_t length = 1; length <= longest_period; ++length) {
+      for (std::size_t i = 0; i != places; ++i) all[length - 1][i] = static_cast<bits>(i % length);
+    }
+    return all;
+  }();
 };
 
 /// `length` places of each stream, gaps included. Streams are whole periods apart.
@@ -200,6 +211,31 @@ bool reduce_stepped_here(const reducer_choice& choice, const operand_list<cpu>& 
   });
 }
 
+struct of_steps {
+  template <class F>
+  using kernel = steps_kernel<F>;
+
+  template <class Rule, class Stored, class F>
+  static F reduce(const F* first, const F* subtrahend, index length,
+                  step_pattern pattern) noexcept {
+    return reduce_either<Rule>({first, subtrahend, length, 0, 0}, pattern);
+  }
+
+  template <class Rule, class F = typename Rule::real>
+  static HWY_NOINLINE F reduce_either(const stretch<F>& run, step_pattern pattern) noexcept {
+    const auto reducer = reducer_of(Rule{});
+    const gap_masks<F> masks(pattern.period, pattern.kept);
+    auto state = reducer.identity();
+    const auto add = [&](const stretch<F>& values)
+                         HWY_ATTR { return add_batch(reducer, state, values, masks); };
+    return for_each_batch(run, pattern.period, add) ? result_of<F>(reducer, state) : not_found<F>;
+  }
+};
+
+// Highway 1.0 cannot export a template.
+const rule_table<steps_kernel<float>>* steps_of_floats() { return &table_of<of_steps, float>; }
+const rule_table<steps_kernel<double>>* steps_of_doubles() { return &table_of<of_steps, double>; }
+
 }  // namespace
 }  // namespace sluice::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -242,6 +278,17 @@ step_pattern find_steps(const reducer_choice& choice, const operand_list<cpu>& i
 }
 
 HWY_EXPORT(reduce_stepped_here);
+HWY_EXPORT(steps_of_floats);
+HWY_EXPORT(steps_of_doubles);
+
+template <>
+const rule_table<steps_kernel<float>>* find_table() noexcept {
+  return HWY_DYNAMIC_DISPATCH(steps_of_floats)();
+}
+template <>
+const rule_table<steps_kernel<double>>* find_table() noexcept {
+  return HWY_DYNAMIC_DISPATCH(steps_of_doubles)();
+}
 
 bool reduce_stepped(const reducer_choice& choice, const operand_list<cpu>& inputs,
                     step_pattern pattern, cursor next, void* state) {
