@@ -81,6 +81,24 @@ TEST(Cpu, ASmallBlockGivesTheSameBitsToTheHostAsIntoMemory) {
   EXPECT_VALUE(sl::sum(x), elements_of(sl::sum(x, sl::keepdims)).at(0));
 }
 
+/// Sums of small whole numbers are exact.
+TEST(Cpu, FoldedRowsKeepTheirColumnsApart) {
+  for (const index columns : {2, 3, 15}) {
+    for (const index rows : {4096, 4097, 4127, 70001}) {
+      std::vector<float> cells(static_cast<std::size_t>(rows * columns));
+      std::vector<float> sums(static_cast<std::size_t>(columns));
+      for (std::size_t i = 0; i != cells.size(); ++i)
+        sums[i % sums.size()] += cells[i] = static_cast<float>(i % sums.size() + i % 7);
+      const auto x = sl::reshape(cells, {rows, columns});
+      const auto zeros = sl::zeros<float>({rows, columns});
+      EXPECT_THAT((*sl::explain(sl::sum, x, sl::axes{0}))["kernel"], testing::HasSubstr("folded"));
+      EXPECT_EQ(elements_of(sl::sum(x, sl::axes{0})), sums);
+      EXPECT_EQ(elements_of(sl::norm(zeros - x, 1, sl::axes{0})), sums);
+      EXPECT_EQ(elements_of(sl::sum(sl::abs(zeros - x) + zeros, sl::axes{0})), sums);
+    }
+  }
+}
+
 TEST(Cpu, IndicesGoBeyond32Bits) {
   constexpr index length = (index{1} << 32) + 100;
   // Pages that are only read are all the one page of zeros.

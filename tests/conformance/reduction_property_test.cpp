@@ -269,6 +269,21 @@ TEST(Reductions, MatchTheReferenceOnLongRowsAndRuns) {
   }
 }
 
+/// The CPU takes several short rows for one, and the last of those may be cut short.
+TEST(Reductions, MatchTheReferenceDownTallNarrowMatrices) {
+  generator random(28);
+  for (const statistic what : statistics) {
+    for (const sl::dtype type : {float32, random.pick({float64, complex128, bfloat16, int8})}) {
+      if (!applies(what, type)) continue;
+      const bool has_chunks = random.one_in(4);
+      const index columns = random.between(2, has_chunks ? 3 : 15);
+      const index rows = random.between(0, 64) + (has_chunks ? 33000 : 4096);
+      ASSERT_NO_FATAL_FAILURE(
+          check(random, what, type, make_layout({rows, columns}, {columns, 1}), 1));
+    }
+  }
+}
+
 TEST(Reductions, MatchTheReferenceOnTheKernelWith64BitOffsets) {
   generator random(24);
   for (const step_choice steps : {step_choice::one, step_choice::two}) {

@@ -78,6 +78,7 @@ result<std::vector<fact>> describe(const cpu& space, const reduce_problem<cpu>& 
   const schedule work = schedule_for(space, problem, plan, reducers);
   const char* way = work.way == reduce_way::columns  ? "columns"
                     : work.way == reduce_way::narrow ? "narrow"
+                    : work.way == reduce_way::folded ? "folded rows"
                     : work.crosses                   ? "squares"
                                                      : "runs";
   const char* reading = work.in_place                         ? " read in place, "

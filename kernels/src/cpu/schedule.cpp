@@ -25,6 +25,17 @@ void choose_way(schedule& work, const reduce_plan& plan) {
   }
 }
 
+/// A position would be off by its row's place in the fold. Heavy reducers are quicker along rows.
+bool can_fold(const schedule& work, const reduce_problem<cpu>& problem, const reduce_plan& plan,
+              const reducer_set& reducers) {
+  const reducer_facts& facts = reducers[0].facts;
+  return work.way == reduce_way::narrow && plan.reduced_rank() == 1 &&
+         plan.length() >= shortest_folded && reducers.only_choice() != nullptr &&
+         !facts.needs_index && !facts.is_heavy && facts.state_size <= largest_folded_state &&
+         !calls_get(problem.inputs) && plan.all_step_by(1, work.along) &&
+         plan.all_step_by(plan.loops.extent[work.along], plan.inner());
+}
+
 bool reads_in_place(const schedule& work, const reduce_problem<cpu>& problem,
                     const reduce_plan& plan, const cpu_reducer& reducer) {
   // Only rows can be subtracted, or widened from halves, as they are read.
@@ -32,6 +43,7 @@ bool reads_in_place(const schedule& work, const reduce_problem<cpu>& problem,
       problem.inputs.recipe == nullptr && same_bits(problem.inputs[0].type, reducer.reads);
   if (!is_plain && work.way != reduce_way::rows) return false;
   if (!can_read_rows(problem.inputs, reducer)) return false;
+  if (work.way == reduce_way::folded) return true;
   const bool one_loop = plan.reduced_rank() == 1;
   if (work.way == reduce_way::columns) {
     return plan.all_step_by(1, work.along) && (one_loop || plan.run_length() >= fewest_columns);
@@ -63,6 +75,7 @@ schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, redu
                       const reducer_set& reducers) {
   schedule work{};
   choose_way(work, plan);
+  if (can_fold(work, problem, plan, reducers)) work.way = reduce_way::folded;
   work.in_place = reads_in_place(work, problem, plan, reducers[0]);
   work.gathers = !work.in_place && !reducers.facts().needs_index;
   work.crosses = !work.in_place && work.way == reduce_way::rows && plan.inputs > 1 &&
@@ -76,7 +89,7 @@ schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, redu
     work.width = 1;
   } else if (work.way == reduce_way::rows) {
     work.width = std::clamp<index>(smallest_chunk / length, 1, std::min(extent, block_columns));
-  } else if (work.way == reduce_way::narrow) {
+  } else if (work.way != reduce_way::columns) {
     work.width = extent;
     work.capacity = short_block_bytes / size;
   } else {

@@ -13,6 +13,7 @@ namespace sluice::detail {
 enum class reduce_way : std::uint8_t {
   rows,     ///< one result after another
   narrow,   ///< a few results that are neighbours in memory, a stretch of each at a time
+  folded,   ///< the same with no gaps, so that several rows can be taken for one of many columns
   columns,  ///< many results at once, one to a vector lane
 };
 

@@ -193,6 +193,34 @@ void tile_reducer::for_each_column_block(index first, index count, Use use) cons
   if (filled != 0) use(packed(filled, width_));
 }
 
+/// The tile is one run, so a region may go on past the end of its row.
+void tile_reducer::add_folded(index first, index count, std::byte* states) const {
+  using namespace cpu_tuning;
+  const cpu_reducer& reducer = job_.reducers[0];
+  alignas(scratch::line) std::array<std::byte, fewest_columns * rows_in_fold * largest_folded_state>
+      of_columns;
+  const index columns = width_ * rows_in_fold;
+  reducer.reset(of_columns.data(), columns);
+  const index most =
+      job_.work.in_place ? block_rows : std::min(block_rows, job_.work.capacity / columns);
+  walk_offsets offsets;
+  for (index done = first * width_, left = count * width_; left != 0;) {
+    const index length = std::min(left, columns);
+    const index rows = std::min(most, left / length);
+    for (std::size_t i = 0; i <= plan_.inputs; ++i) offsets[i] = start_[i] + done;
+    block values = read({offsets.data(), plan_.inner(), job_.work.along, 1, rows * length});
+    values.rows = rows;
+    values.columns = length;
+    values.row_stride = {length, length};
+    reducer.add_columns(values, of_columns.data());
+    done += rows * length;
+    left -= rows * length;
+  }
+  for (index half = columns / 2; half >= width_; half /= 2)
+    reducer.merge(of_columns.data(), of_columns.data() + half * reducer.facts.state_size, half);
+  reducer.merge(states, of_columns.data(), width_);
+}
+
 void tile_reducer::accumulate(index chunk, std::byte* states) const {
   const schedule& work = job_.work;
   for (std::size_t part = 0; part != job_.reducers.size(); ++part) {
@@ -211,6 +239,8 @@ void tile_reducer::accumulate(index chunk, std::byte* states) const {
   };
   if (work.way == reduce_way::columns) {
     for_each_column_block(first, count, add);
+  } else if (work.way == reduce_way::folded) {
+    add_folded(first, count, states);
   } else if (work.way == reduce_way::narrow) {
     for_each_line(first, count, work.capacity / width_,
                   [&](const region& part) { add(read(part.transposed())); });

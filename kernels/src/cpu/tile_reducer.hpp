@@ -55,6 +55,7 @@ class tile_reducer {
   void for_each_reducer(block values, std::byte* states, Use use) const;
 
   void add_row(const index* start, index first, index count, std::byte* states, index row) const;
+  void add_folded(index first, index count, std::byte* states) const;
 
   const cpu_reduction& job_;
   const reduce_plan& plan_;

@@ -47,6 +47,11 @@ inline constexpr index shortest_row = 32;
 inline constexpr index fewest_columns = 16;
 inline constexpr index long_enough = 256;
 
+/// This many short rows are folded into one, if there are enough to pay for merging their states.
+inline constexpr index rows_in_fold = 32;
+inline constexpr index shortest_folded = 4096;
+inline constexpr index largest_folded_state = 32;
+
 /// Elements at most this many bytes apart are read with their gaps, in runs that span this many.
 inline constexpr index longest_step = 64;
 inline constexpr index shortest_stepped_run = 1024;
