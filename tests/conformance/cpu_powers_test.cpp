@@ -35,7 +35,7 @@ std::vector<float> drifting_lines(generator& random, index count, index length) 
     };
     const index from = level();
     const index to = random.one_in(2) ? from : level();
-    const index zeros = random.pick<index>({0, 0, 0, length / 2, length});
+    const auto zeros = random.pick<index>({0, 0, 0, length / 2, length});
     for (index i = 0; i != length; ++i) {
       const auto exponent = static_cast<int>(from + (to - from) * i / length);
       values.push_back(i < zeros ? 0
@@ -51,7 +51,7 @@ std::vector<float> drifting_lines(generator& random, index count, index length) 
 TEST(Cpu, RealNormsOfRowsAndColumnsMatchTheReferenceOverTheWholeRange) {
   generator random(32);
   for (int round = 0; round != 120; ++round) {
-    const index count = random.pick<index>({1, 3, 16, random.between(17, 40)});
+    const auto count = random.pick<index>({1, 3, 16, random.between(17, 40)});
     const index length = random.between(33, count < 16 ? 5000 : 400);
     const std::vector<float> values = drifting_lines(random, count, length);
     const auto rows = sl::reshape(values, {count, length});

@@ -217,10 +217,10 @@ TEST(Cpu, ShortLinesMatchTheReference) {
         };
         const sl::axes last{-1};
         if (choice.what == statistic::sum)
-          return into(F{}, [&](auto out) { return sl::sum(x, last, out); });
+          return into(F{}, [&](const auto& out) { return sl::sum(x, last, out); });
         if (choice.what == statistic::iamax)
-          return into(index{}, [&](auto out) { return sl::iamax(x, last, out); });
-        return into(F{}, [&](auto out) { return sl::norm(x, choice.p, last, out); });
+          return into(index{}, [&](const auto& out) { return sl::iamax(x, last, out); });
+        return into(F{}, [&](const auto& out) { return sl::norm(x, choice.p, last, out); });
       });
     };
     const auto x = view_with<2>(cells, shape);

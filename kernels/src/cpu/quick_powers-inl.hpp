@@ -144,6 +144,7 @@ class quick_powers {
 
   /// Minimax fits. Times x, the first is within 6e-8 of log2(1 + x) for a mantissa 1 + x. The
   /// second is within 2e-8 of 2^x, relatively, for |x| <= 1/2.
+  // NOLINTNEXTLINE(modernize-use-std-numbers): the first is fitted too, and is not log2(e)
   static constexpr std::array log2_over_x{1.44269477F,  -0.72135715F,  0.480939452F, -0.36008716F,
                                           0.286707235F, -0.250069478F, 0.236892237F, -0.145745426F};
   // NOLINTNEXTLINE(modernize-use-std-numbers): the fit only comes near ln 2
