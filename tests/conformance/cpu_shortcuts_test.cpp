@@ -38,6 +38,20 @@ TEST(Cpu, SmallRunsInAnyOrderGiveTheBitsOfThePlannedWay) {
   }
 }
 
+TEST(Cpu, RunsOfAFewVectorsGiveTheBitsOfThePlannedWay) {
+  generator random(21);
+  const auto compare = [&]<class F>(F) {
+    for (std::vector<F> x; x.size() != 40;) {
+      x.push_back(static_cast<F>(random.signed_unit()));
+      for (const double p : {1.0, 2.0, 3.0, sl::inf})
+        EXPECT_VALUE(sl::norm(x, p), elements_of(sl::norm(x, p, sl::keepdims)).at(0)) << x.size();
+      EXPECT_VALUE(sl::sum(x), elements_of(sl::sum(x, sl::keepdims)).at(0)) << x.size();
+    }
+  };
+  compare(float{});
+  compare(double{});
+}
+
 /// A shortcut returns the lowest value when it has found nothing.
 TEST(Cpu, ASumMayBeTheLowestValue) {
   const auto check = []<class F>(F) {
@@ -183,6 +197,13 @@ void expect_lines(const std::vector<F>& values, index length, Found found) {
   }
 }
 
+template <class X>
+std::vector<number> along_last_axis(const reducer_choice& choice, const X& x) {
+  if (choice.what == statistic::sum) return numbers_in(sl::sum(x, sl::axes{-1}));
+  if (choice.what == statistic::iamax) return numbers_in(sl::iamax(x, sl::axes{-1}));
+  return numbers_in(sl::norm(x, choice.p, sl::axes{-1}));
+}
+
 TEST(Cpu, ShortLinesMatchTheReference) {
   generator random(17);
   const auto compare = [&]<class F>(F) {
@@ -199,11 +220,8 @@ TEST(Cpu, ShortLinesMatchTheReference) {
     const std::vector<F> cells = cells_of_lines<F>(random, shape, length);
     // A matrix is reduced with no plan, and the same one with a third axis is not.
     const auto check = [&](const auto& x) {
-      expect_lines(elements_of(sl::eval(x)), length, [&](const reducer_choice& choice) {
-        if (choice.what == statistic::sum) return numbers_in(sl::sum(x, sl::axes{-1}));
-        if (choice.what == statistic::iamax) return numbers_in(sl::iamax(x, sl::axes{-1}));
-        return numbers_in(sl::norm(x, choice.p, sl::axes{-1}));
-      });
+      expect_lines(elements_of(sl::eval(x)), length,
+                   [&](const reducer_choice& choice) { return along_last_axis(choice, x); });
     };
     // Results that go into a vector are found from the matrix's own type.
     const auto check_into = [&](const auto& x) {
@@ -240,6 +258,25 @@ TEST(Cpu, ShortLinesMatchTheReference) {
   for (int round = 0; round != 150; ++round) {
     compare(float{});
     compare(double{});
+  }
+}
+
+/// The last stretch may be shorter than a vector.
+TEST(Cpu, ChannelsOfSeveralStretchesMatchTheReference) {
+  generator random(22);
+  const auto compare = [&]<class F>(F, index count, index length) {
+    const layout shape = make_layout({count, length}, {1, count});
+    SCOPED_TRACE(to_string(shape));
+    const std::vector<F> cells = cells_of_lines<F>(random, shape, length);
+    const auto x = view_with<2>(cells, shape);
+    expect_lines(elements_of(sl::eval(x)), length,
+                 [&](const reducer_choice& choice) { return along_last_axis(choice, x); });
+  };
+  for (const index count : {2, 3, 4}) {
+    for (const index length : {257, 513, 1030, 4096}) {
+      compare(float{}, count, length);
+      compare(double{}, count, length);
+    }
   }
 }
 

@@ -196,12 +196,26 @@ class line_loops {
     return join_lanes<width>(parts, width);
   }
 
+  /// Long channels are cut into stretches, which keeps the chains of additions short.
   template <std::size_t Count>
   static HWY_INLINE part of_channels(const matrix& values) {
+    constexpr index stretch = cpu_tuning::chain_length * width;
+    part all = Rule::start();
+    for (index top = 0; top < values.rows; top += stretch)
+      all = Rule::join(all, of_points<Count>(values, top, std::min(values.rows, top + stretch)));
+    HWY_UNROLL(2)
+    for (index share = width / 4; share != 1; share /= 2) all = Rule::join_neighbours(all, all);
+    return all;
+  }
+
+  /// Each channel gets a quarter of the lanes.
+  template <std::size_t Count>
+  static HWY_INLINE part of_points(const matrix& values, index top, index bottom) {
     part found[Count];
     HWY_UNROLL(4)
     for (part& each : found) each = Rule::start();
-    for_each_vector(values.rows, [&](index first, index next) HWY_ATTR {
+    for (index next = top; next < bottom; next += width) {
+      const index first = std::min(next, bottom - width);
       vec<F> channel[Count];
       load_channels<F>(values.row(0), first * index{Count}, channel);
       const auto seen = first_lanes<F>(next - first);
@@ -209,14 +223,10 @@ class line_loops {
       for (std::size_t k = 0; k != Count; ++k)
         found[k] =
             Rule::step(found[k], hn::IfThenZeroElse(seen, channel[k]), positions_from(first));
-    });
+    }
     const part parts[4] = {found[0], found[1], found[std::min<std::size_t>(2, Count - 1)],
                            found[Count - 1]};
-    part joined = join_lanes<4>(parts, 4);
-    HWY_UNROLL(2)
-    for (index share = width / 4; share != 1; share /= 2)
-      joined = Rule::join_neighbours(joined, joined);
-    return joined;
+    return join_lanes<4>(parts, 4);
   }
 
   /// Each of Count parts gets an equal share of the lanes. If only `found` are there, the others'

@@ -95,7 +95,7 @@ HWY_INLINE verdict store_lines(const line_set<F>& lines, typename Rule::result* 
   }
   if constexpr (has_channel_loop<F>) {
     if (count >= 2 && count <= 4 && x.along_line == count && y.along_line == count &&
-        length >= width && length <= chain_length * width)
+        length >= width && length <= shortest_folded)
       return store_as<Rule, Stored, channels>(lines, out);
   }
   return verdict::no_loop;

@@ -85,6 +85,14 @@ struct of_run {
         const F total = Rule::across_lanes(Rule::first(all, splat_word<F>(0)));
         if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total);
       }
+    } else if (count >= lanes<F> && count <= 2 * lanes<F>) {
+      const auto row = rows_at<Stored>(first, subtrahend, 1, count, 0).row(0);
+      // Unlike `first`, a step cannot be fused with the join, which would change the bits.
+      const auto part = [](vec<F> x)
+                            HWY_ATTR { return Rule::step(Rule::start(), x, splat_word<F>(0)); };
+      const F total = Rule::across_lanes(Rule::join(
+          part(load<F>(row, 0)), part(load_rest<F>(row, count, count - lanes<F>, F{0}))));
+      if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total);
     }
     return reduce_batch<Rule, Stored>(first, subtrahend, count);
   }
