@@ -69,14 +69,28 @@ inline constexpr bool has_word_maximum =
     std::is_same_v<Value, float> ||
     (std::is_same_v<Value, double> && HWY_ARCH_X86 != 0 && HWY_TARGET <= HWY_AVX3);
 
-/// Of the largest magnitude. As integers, magnitudes need no separate watch for NaN.
-template <class F, class Stored>
-HWY_INLINE auto largest_bits_of(const batch<F, Stored>& values) {
+/// The largest magnitude in each lane. As integers, magnitudes need no separate watch for NaN.
+template <class Value, class Stored, class F = real_of<Value>>
+HWY_INLINE words<F> largest_words_of(const batch<Value, Stored>& values) {
   const auto join = [](words<F> a, words<F> b) HWY_ATTR { return hn::Max(a, b); };
-  const auto step = [&](words<F> way, vec<F> x)
-                        HWY_ATTR { return join(way, words_of<F>(hn::Abs(x))); };
-  return hn::GetLane(
-      hn::MaxOfLanes(word_tag<F>{}, fold<4>(values, F{0}, splat_word<F>(0), step, join)));
+  const auto step = [&](words<F> way, auto x)
+                        HWY_ATTR { return join(way, words_of<F>(sums_of_parts<F>(x))); };
+  return fold<4>(values, F{0}, splat_word<F>(0), step, join);
+}
+
+template <class Value, class Stored>
+HWY_INLINE auto largest_bits_of(const batch<Value, Stored>& values) {
+  return hn::GetLane(hn::MaxOfLanes(word_tag<real_of<Value>>{}, largest_words_of(values)));
+}
+
+/// The largest |re| + |im|, which may have overflowed; NaN if any is.
+template <class Value, class F = real_of<Value>>
+HWY_INLINE F largest_sum_of_parts(const batch<Value>& values) {
+  if constexpr (has_word_maximum<F>) {
+    return std::bit_cast<F>(largest_bits_of(values));
+  } else {
+    return extreme_of<false>(values, [](auto z) HWY_ATTR { return sums_of_parts<F>(z); });
+  }
 }
 
 // The rare paths take a copy of the batch, so that the usual one can keep its own in registers.

@@ -123,6 +123,14 @@ class run_loops {
   }
 
   static HWY_INLINE part fold(const Reducer& reducer, const grid<value>& run, index count) {
+    if constexpr (needs_index<Reducer> && is_complex_value<value>) {
+      using real = real_of<value>;
+      if (reducer.seeks_largest_magnitude() && count >= lanes<real>) {
+        const real largest = largest_sum_of_parts(
+            batch<value>{reinterpret_cast<const real*>(run.first), 1, count, 0});
+        if (largest < infinity<real>()) return reducer.term({largest, 0});
+      }
+    }
     if constexpr (seeks_extremes && !is_complex_value<value>) {
       return fold_extremes<1>(reducer, run, count);
     } else if constexpr (std::is_integral_v<part>) {

@@ -56,6 +56,15 @@ HWY_INLINE Vec add_power(Vec sum, Vec x) {
 }
 
 template <class F>
+HWY_INLINE vec<F> sums_of_parts(vec<F> x) {
+  return hn::Abs(x);
+}
+template <class F>
+HWY_INLINE vec<F> sums_of_parts(complex_vec<F> z) {
+  return hn::Abs(z.re) + hn::Abs(z.im);
+}
+
+template <class F>
 HWY_INLINE vec<F> largest_parts(vec<F> x) {
   return hn::Abs(x);
 }

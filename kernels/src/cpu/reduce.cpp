@@ -45,9 +45,17 @@ namespace {
     });
     return {};
   }
-  for_each_chunk(work.tiles * work.chunks, work.threads, [&](index task, int worker) {
-    tile_reducer(job, task / work.chunks, buffers + worker * buffer_bytes)
-        .accumulate(task % work.chunks, states + task * state_bytes);
+  // A search is quicker for knowing the best so far, and merging that twice changes nothing.
+  const bool searches = reducers.only_choice() != nullptr && reducers[0].facts.needs_index &&
+                        work.way == reduce_way::rows;
+  for_each_share(work.tiles * work.chunks, work.threads, [&](index first, index end, int worker) {
+    for (index task = first; task != end; ++task) {
+      const index chunk = task % work.chunks;
+      std::byte* own = states + task * state_bytes;
+      const bool goes_on = searches && task != first && chunk != 0;
+      tile_reducer(job, task / work.chunks, buffers + worker * buffer_bytes)
+          .accumulate(chunk, own, goes_on ? own - state_bytes : nullptr);
+    }
   });
   const int mergers = threads_for(space, work.tiles, work.tiles * work.chunks * state_bytes, 1);
   for_each_chunk(work.tiles, mergers, [&](index tile, int /*worker*/) {

@@ -1,5 +1,5 @@
-// The shortcut for iamax of one run, whatever the order of its axes. It finds the largest magnitude
-// in the order of memory, and then the logical index of each element that has it.
+// The shortcut for iamax of one run, whatever the order of its axes, and of rows that are in order.
+// It finds the largest magnitude, and then the logical index of the first element that has it.
 #include <sluice/cpu/shortcuts.hpp>
 
 #include "cpu/small_view.hpp"
@@ -11,8 +11,7 @@
 #include <hwy/foreach_target.h>
 // clang-format on
 
-#include "cpu/fold-inl.hpp"
-#include "cpu/math-inl.hpp"
+#include "cpu/accumulate-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -31,61 +30,108 @@ index logical_index(index_span extents, const index* strides, index place) {
   return found;
 }
 
+/// The first place from `next` on whose magnitude is `wanted`, or one that is not below `end`. The
+/// row has `count` places, which are a vector's worth at least.
 template <class F>
-HWY_INLINE words<F> largest_keys(const F* first, index count) {
-  const auto join = [](words<F> a, words<F> b) HWY_ATTR { return hn::Max(a, b); };
-  const auto step = [&](words<F> way, vec<F> x)
-                        HWY_ATTR { return join(way, words_of<F>(hn::Abs(x))); };
-  return fold<4>(batch<F>{first, 1, count, 0}, F{0}, splat_word<F>(0), step, join);
+HWY_INLINE index next_match(const F* row, index count, index next, index end, words<F> wanted) {
+  constexpr index width = lanes<F>;
+  const word_tag<F> d;
+  const auto matches = [&](index i)
+                           HWY_ATTR { return words_of<F>(hn::Abs(load<F>(row, i))) == wanted; };
+  while (next + 4 * width <= end &&
+         hn::AllFalse(d, hn::Or(hn::Or(matches(next), matches(next + width)),
+                                hn::Or(matches(next + 2 * width), matches(next + 3 * width)))))
+    next += 4 * width;
+  for (; next + width <= end; next += width) {
+    if (const index lane = hn::FindFirstTrue(d, matches(next)); lane >= 0) return next + lane;
+  }
+  if (next >= end) return end;
+  const index start = std::min(next, count - width);
+  const index lane = hn::FindFirstTrue(
+      d, hn::AndNot(hn::FirstN(d, static_cast<std::size_t>(next - start)), matches(start)));
+  return lane < 0 ? end : start + lane;
 }
 
 /// Gives up on NaN, whose bits vary, and on more ties than are worth sorting out.
 template <class F>
 index find_in_run(const F* first, index count, index_span extents, const index* strides) {
-  constexpr index width = lanes<F>;
-  constexpr index stretch = 32 * width;
+  constexpr index stretch = 32 * lanes<F>;
   constexpr index most_ties = 8;
   const word_tag<F> d;
   words<F> keys[cpu_tuning::small_search / stretch];
   words<F> best = splat_word<F>(0);
   for (index k = 0; k * stretch < count; ++k) {
-    keys[k] = largest_keys(first + k * stretch, std::min(stretch, count - k * stretch));
+    keys[k] = largest_words_of(
+        batch<F>{first + k * stretch, 1, std::min(stretch, count - k * stretch), 0});
     best = hn::Max(best, keys[k]);
   }
   best = hn::MaxOfLanes(d, best);
   if (!hn::AllFalse(d, best > words_of<F>(splat(infinity<F>())))) return not_found<index>;
 
   const bool in_order = rows_follow_one_another(extents, {strides, extents.size()});
-  const auto matches = [&](index i)
-                           HWY_ATTR { return words_of<F>(hn::Abs(load<F>(first, i))) == best; };
   index earliest = count;
   index ties = 0;
   for (index k = 0; k * stretch < count; ++k) {
     if (hn::AllFalse(d, keys[k] == best)) continue;
     const index end = std::min(count, (k + 1) * stretch);
-    for (index next = k * stretch; next < end;) {
-      while (next + 4 * width <= end &&
-             hn::AllFalse(d, hn::Or(hn::Or(matches(next), matches(next + width)),
-                                    hn::Or(matches(next + 2 * width), matches(next + 3 * width)))))
-        next += 4 * width;
-      const index start = std::min(next, count - width);
-      const index lane = hn::FindFirstTrue(
-          d, hn::AndNot(hn::FirstN(d, static_cast<std::size_t>(next - start)), matches(start)));
-      next = start + (lane < 0 ? width : lane + 1);
-      if (lane < 0) continue;
-      if (in_order) return start + lane;
+    for (index place = k * stretch;; ++place) {
+      place = next_match(first, count, place, end, best);
+      if (place >= end) break;
+      if (in_order) return place;
       if (++ties > most_ties) return not_found<index>;
-      earliest = std::min(earliest, logical_index(extents, strides, start + lane));
+      earliest = std::min(earliest, logical_index(extents, strides, place));
     }
   }
   return earliest;
 }
 
+/// Whether logical order is the order of the view's planes, rows and columns.
+bool is_in_order(const small_view& view, index_span extents, const index* strides) {
+  index smaller = 0;
+  for (std::size_t axis = extents.size(); axis-- != 0;) {
+    if (extents[axis] == 1) continue;
+    if (strides[axis] <= std::exchange(smaller, strides[axis])) return false;
+  }
+  return view.row_stride >= view.columns;
+}
+
+/// Short rows are searched together with their gaps.
+template <class F>
+HWY_NOINLINE index find_in_rows(const F* first, const small_view& view, index_span extents,
+                                const index* strides) {
+  const index period = view.row_stride;
+  const index columns = view.columns;
+  const bool reads_gaps = view.planes == 1 && period <= cpu_tuning::longest_searched_step;
+  const index length = reads_gaps ? (view.rows - 1) * period + columns : columns;
+  if (length < lanes<F> || !is_in_order(view, extents, strides)) return not_found<index>;
+  const F largest = reduce_small_view<F>(first, nullptr, extents, strides, plain_rule::largest);
+  if (!(largest >= 0)) return not_found<index>;
+  const words<F> wanted = words_of<F>(splat(largest));
+
+  if (reads_gaps) {
+    for (index place = 0; (place = next_match(first, length, place, length, wanted)) < length;
+         ++place) {
+      if (place % period < columns) return place / period * columns + place % period;
+    }
+    return not_found<index>;
+  }
+  for (index plane = 0; plane != view.planes; ++plane) {
+    for (index r = 0; r != view.rows; ++r) {
+      const F* row = first + plane * view.plane_stride + r * period;
+      if (const index c = next_match(row, length, 0, length, wanted); c < length)
+        return (plane * view.rows + r) * columns + c;
+    }
+  }
+  return not_found<index>;
+}
+
 template <class F>
 HWY_INLINE index find_in_view(const F* first, index_span extents, const index* strides) {
   small_view view;
-  if (cpu_tuning::steps == step_choice::two || !find_runs(extents, strides, view) ||
-      view.rows != 1 || view.columns < lanes<float> || view.columns > cpu_tuning::small_search)
+  if (cpu_tuning::steps == step_choice::two || !find_runs(extents, strides, view))
+    return not_found<index>;
+  if (view.rows != 1) return find_in_rows(first, view, extents, strides);
+  if (view.columns < lanes<float> || view.columns > cpu_tuning::small_search)
     return not_found<index>;
   return find_in_run(first + view.offset, view.columns, extents, strides);
 }

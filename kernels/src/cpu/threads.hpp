@@ -51,4 +51,12 @@ void for_each_chunk(index chunks, int threads, const Work& work) {
   if (thrown) std::rethrow_exception(thrown);
 }
 
+/// The same with `work(first, end, worker)`, for an equal share of the chunks on each thread.
+template <class Work>
+void for_each_share(index chunks, int threads, const Work& work) {
+  for_each_chunk(threads, threads, [&](index share, int worker) {
+    work(chunks * share / threads, chunks * (share + 1) / threads, worker);
+  });
+}
+
 }  // namespace sluice::detail

@@ -221,11 +221,12 @@ void tile_reducer::add_folded(index first, index count, std::byte* states) const
   reducer.merge(states, of_columns.data(), width_);
 }
 
-void tile_reducer::accumulate(index chunk, std::byte* states) const {
+void tile_reducer::accumulate(index chunk, std::byte* states, const std::byte* earlier) const {
   const schedule& work = job_.work;
   for (std::size_t part = 0; part != job_.reducers.size(); ++part) {
     job_.reducers[part].reset(states + job_.reducers.offset_of(part, work.width), width_);
   }
+  if (earlier != nullptr) merge(states, earlier);
   const index first = chunk * work.chunk_length;
   const index count = std::min(work.chunk_length, plan_.length() - first);
   if (count <= 0) return;

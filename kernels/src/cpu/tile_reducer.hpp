@@ -30,8 +30,8 @@ class tile_reducer {
   /// Reduces everything in one step. `states` is room for the tile's.
   void reduce(std::byte* states) const;
 
-  /// Makes `states` those of one chunk.
-  void accumulate(index chunk, std::byte* states) const;
+  /// Makes `states` those of one chunk, and of the `earlier` ones unless that is null.
+  void accumulate(index chunk, std::byte* states, const std::byte* earlier = nullptr) const;
 
   void merge(std::byte* states, const std::byte* others) const;
   void finish(const std::byte* states) const;

@@ -56,6 +56,9 @@ inline constexpr index largest_folded_state = 32;
 inline constexpr index longest_step = 64;
 inline constexpr index shortest_stepped_run = 1024;
 
+/// A search reads twice, so it takes in gaps only between rows at most this many elements apart.
+inline constexpr index longest_searched_step = 4;
+
 /// A plane of rows with fewer elements is packed together with its neighbours.
 inline constexpr index smallest_plane = 128;
 

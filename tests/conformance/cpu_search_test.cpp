@@ -1,0 +1,93 @@
+// The CPU's quick ways to iamax, which find the largest magnitude first and its place afterwards.
+#include "conformance/suite.hpp"
+#include "support/guarded_pages.hpp"
+
+namespace test {
+namespace {
+
+/// The gaps hold the largest magnitude too, and every later element ties.
+TEST(Cpu, ASearchOfRowsSkipsTheirGapsAndStaysWithinTheirEnds) {
+  const guarded_pages pages(1 << 16);
+  const auto check = [&]<class F>(F, const layout& shape) {
+    SCOPED_TRACE(to_string(shape));
+    const std::vector<index> offsets = offsets_of(shape);
+    const index span = offsets.back() + 1;
+    for (F* first : {pages.begin<F>(), pages.end<F>() - span}) {
+      std::fill_n(first, span, F{-2});
+      const auto x = sl::view(first, {shape.extent[0], shape.extent[1], shape.extent[2]},
+                              {shape.stride[0], shape.stride[1], shape.stride[2]});
+      for (std::size_t i = 0; i != offsets.size(); ++i) {
+        ASSERT_EQ(sl::iamax(x).value(), static_cast<index>(i));
+        first[offsets[i]] = 1;
+      }
+    }
+  };
+  for (const layout& shape :
+       {make_layout({1, 70, 1}, {0, 2, 1}), make_layout({1, 45, 1}, {0, 3, 1}),
+        make_layout({1, 43, 3}, {0, 4, 1}), make_layout({1, 3, 2}, {0, 3, 1}),
+        make_layout({1, 5, 16}, {0, 18, 1}), make_layout({1, 3, 83}, {0, 90, 1}),
+        make_layout({3, 4, 19}, {100, 21, 1}), make_layout({4, 3, 8}, {30, 8, 1})}) {
+    check(float{}, shape);
+    check(double{}, shape);
+  }
+}
+
+TEST(Cpu, ASearchOfRowsThatOverlapGoesInLogicalOrder) {
+  std::vector<float> cells(200, 1);
+  cells[40] = 2;
+  EXPECT_VALUE(sl::iamax(sl::view(cells.data(), {2, 2, 32}, {32, 20, 1})), 32 + 20);
+  EXPECT_VALUE(sl::iamax(sl::view(cells.data(), {30, 32}, {3, 1})), 3 * 32 + 31);
+}
+
+TEST(Cpu, ALongComplexSearchRanksSumsThatOverflowAndNaN) {
+  const auto check = []<class F>(F) {
+    using limits = std::numeric_limits<F>;
+    constexpr F large = limits::max();
+    std::vector<std::complex<F>> z(3000, {3, -3});
+    const std::array<std::complex<F>, 6> rising{{{-2, 5},
+                                                 {large, 0},
+                                                 {large / 2, -large},
+                                                 {-large, large},
+                                                 {0, -limits::infinity()},
+                                                 {limits::infinity(), -limits::quiet_NaN()}}};
+    EXPECT_VALUE(sl::iamax(z), 0);
+    for (const index gap : {5, 490}) {
+      std::ranges::fill(z, std::complex<F>(3, -3));
+      index place = 0;
+      for (const std::complex<F>& next : rising) {
+        place += gap;
+        z[static_cast<std::size_t>(place)] = z[static_cast<std::size_t>(place) + 2] = next;
+        EXPECT_VALUE(sl::iamax(z), place) << next;
+      }
+    }
+  };
+  check(float{});
+  check(double{});
+}
+
+/// A thread carries its best from chunk to chunk, but not from one result to the next.
+TEST(Cpu, ASearchOfManyChunksFindsTheFirstOfEachRowOnAnyNumberOfThreads) {
+  constexpr index length = 330000;
+  std::vector<float> cells(3 * length, 1);
+  const auto put = [&](index row, index column, float x) {
+    cells[static_cast<std::size_t>(row * length + column)] = x;
+  };
+  for (const index column : {70000, 140000, 320000}) {
+    put(0, column, -9);
+    put(1, column + 1, 5);
+    put(2, column + 2, 9);
+  }
+  for (const int threads : {1, 2, 4}) {
+    const sl::cpu space{threads};
+    const auto x = sl::view(cells.data(), {3, length}, {length, 1}, space);
+    const auto backwards = sl::view(&cells.back(), {3, length}, {-length, -1}, space);
+    EXPECT_THAT(elements_of(sl::iamax(x, sl::axes{1})), testing::ElementsAre(70000, 70001, 70002));
+    EXPECT_THAT(elements_of(sl::iamax(backwards, sl::axes{1})),
+                testing::ElementsAre(9997, 9998, 9999));
+    EXPECT_VALUE(sl::iamax(x), 70000);
+    EXPECT_VALUE(sl::iamax(backwards), 9997);
+  }
+}
+
+}  // namespace
+}  // namespace test
