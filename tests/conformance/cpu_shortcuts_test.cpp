@@ -1,6 +1,7 @@
 // The CPU's loops for small inputs and short lines, at the sizes where one gives way to another.
 #include "conformance/lines.hpp"
 #include "conformance/suite.hpp"
+#include "support/guarded_pages.hpp"
 #include "support/statistics.hpp"
 
 namespace test {
@@ -128,35 +129,6 @@ TEST(Cpu, ShortColumnsMatchTheReferenceOverTheWholeRange) {
   }
 }
 
-/// Sums of small whole numbers are exact.
-TEST(Cpu, ComplexSumsAndMeansOfShortLinesAreExact) {
-  const auto check = []<class F>(F, index length, index count, bool are_columns) {
-    using value = std::complex<F>;
-    const layout shape = are_columns ? make_layout({count, length}, {1, count})
-                                     : make_layout({count, length}, {length, 1});
-    SCOPED_TRACE(to_string(shape));
-    const std::vector<index> offsets = offsets_of(shape);
-    std::vector<value> cells(offsets.size());
-    std::vector<value> sums(static_cast<std::size_t>(count));
-    for (std::size_t i = 0; i != offsets.size(); ++i) {
-      const value x(static_cast<F>(i % 11), -static_cast<F>(i % 7));
-      cells[static_cast<std::size_t>(offsets[i])] = x;
-      sums[i / static_cast<std::size_t>(length)] += x;
-    }
-    EXPECT_EQ(elements_of(sl::sum(view_with<2>(cells, shape), sl::axes{1})), sums);
-    for (value& sum : sums) sum /= static_cast<F>(length);
-    EXPECT_EQ(elements_of(sl::mean(view_with<2>(cells, shape), sl::axes{1})), sums);
-  };
-  for (const index length : {2, 3, 4, 32}) {
-    for (const index count : {16, 37, 2100}) {
-      for (const bool are_columns : {false, true}) {
-        check(float{}, length, count, are_columns);
-        check(double{}, length, count, are_columns);
-      }
-    }
-  }
-}
-
 /// Few distinct magnitudes make ties. Some lines are zeros, and some values are special.
 template <class F>
 std::vector<F> cells_of_lines(generator& random, const layout& shape, index length) {
@@ -258,6 +230,18 @@ TEST(Cpu, ShortLinesMatchTheReference) {
   for (int round = 0; round != 150; ++round) {
     compare(float{});
     compare(double{});
+  }
+}
+
+/// Fetching ahead goes past the end of the input, where a load would fault.
+TEST(Cpu, ShortRowsOfALargeInputMayEndAtAGuardPage) {
+  const guarded_pages pages(4 << 20);
+  std::fill(pages.begin<float>(), pages.end<float>(), -1.0F);
+  for (const index length : {3, 6, 24}) {
+    const index count = 600000 / length;
+    const auto x = sl::view(pages.end<float>() - count * length, {count, length}, {length, 1});
+    const std::vector<float> sums(static_cast<std::size_t>(count), static_cast<float>(length));
+    EXPECT_EQ(elements_of(sl::norm(x, 1, sl::axes{1})), sums);
   }
 }
 

@@ -107,14 +107,13 @@ bool reduce_directly(const reduce_problem<cpu>& problem, const cpu_reducer& redu
 
 bool reduce_small_matrix(const reduce_problem<cpu>& problem, const reducer_choice& choice) {
   if (problem.extents.size() != 2 || problem.outputs.size() != 1 ||
-      problem.reduces(0) == problem.reduces(1) || cpu_tuning::steps == step_choice::two ||
-      !are_plain(problem.inputs))
+      problem.reduces(0) == problem.reduces(1) || cpu_tuning::steps == step_choice::two)
     return false;
   const std::size_t reduced = problem.reduces(0) ? 0 : 1;
   const std::size_t kept = 1 - reduced;
   const index count = problem.extents[kept];
   const index length = problem.extents[reduced];
-  if (count < 2 || count * length > cpu_tuning::smallest_chunk) return false;
+  if (count < 2 || length < 1 || count * length > cpu_tuning::smallest_chunk) return false;
   const raw_view<cpu>& output = problem.outputs[0];
   const index stride = output.shape.stride[output.shape.rank == 2 ? kept : 0];
   const std::size_t size = output.element_size();
@@ -122,10 +121,8 @@ bool reduce_small_matrix(const reduce_problem<cpu>& problem, const reducer_choic
     return std::array{index{0}, problem.inputs[i].strides[kept],
                       problem.inputs[i].strides[reduced]};
   };
-  return with_lines(problem.inputs, count, length, array_at, [&](const auto& lines) {
-    return reduce_lines(lines, {output.data, stride * static_cast<index>(size), size},
-                        rule_for_lines(choice));
-  });
+  return reduce_lines_of(problem.inputs, choice, count, length, array_at,
+                         {output.data, stride * static_cast<index>(size), size});
 }
 
 }  // namespace sluice::detail

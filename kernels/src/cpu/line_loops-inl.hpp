@@ -43,17 +43,21 @@ class line_loops {
   template <line_shape Shape, class Emit>
   static HWY_INLINE void run(const line_set<F>& lines, Emit& emit) {
     const matrix values = as_matrix<(Shape < line_shape::columns)>(lines);
+    const bool prefetches = lines.prefetches && values.row_stride <= 4 * width;
     if constexpr (Shape == line_shape::rows) {
       for_each_vector(values.rows, [&](index first, index /*slot*/)
                                        HWY_ATTR { emit(first, of_rows(values, first, width)); });
     } else if constexpr (Shape == line_shape::short_rows) {
-      for_each_vector(values.rows, [&](index first, index /*slot*/)
-                                       HWY_ATTR { emit(first, of_short_rows(values, first)); });
+      for_each_vector(values.rows, [&](index first, index /*slot*/) HWY_ATTR {
+        if (prefetches) prefetch_after(values, first);
+        emit(first, of_short_rows(values, first));
+      });
     } else if constexpr (Shape == line_shape::few_rows) {
       emit(0, of_rows(values, 0, values.rows));
     } else if constexpr (Shape == line_shape::points) {
-      if (values.columns == 2) return points<2>(values, emit);
-      return values.columns == 3 ? points<3>(values, emit) : points<4>(values, emit);
+      if (values.columns == 2) return points<2>(values, prefetches, emit);
+      values.columns == 3 ? points<3>(values, prefetches, emit)
+                          : points<4>(values, prefetches, emit);
     } else if constexpr (Shape == line_shape::columns) {
       columns(values, emit);
     } else if constexpr (Shape == line_shape::short_columns) {
@@ -88,9 +92,10 @@ class line_loops {
   }
 
   template <std::size_t Length, class Emit>
-  static HWY_INLINE void points(const matrix& values, Emit& emit) {
+  static HWY_INLINE void points(const matrix& values, bool prefetches, Emit& emit) {
     const auto all = values.row(0);
     for_each_vector(values.rows, [&](index first, index /*slot*/) HWY_ATTR {
+      if (prefetches) prefetch_after(values, first);
       vec<F> channel[Length];
       load_channels<F>(all, first * index{Length}, channel);
       part found = Rule::first(channel[0], splat_word<F>(0));
@@ -171,6 +176,19 @@ class line_loops {
       parts[r] = of_row(values.row(first + r), values.columns);
     } while (++r < count);
     return join_lanes<width>(parts, count);
+  }
+
+  /// The processor fetches too little by itself while it sorts the lanes of short rows. Those that
+  /// are close together are asked for well ahead, a vector's worth at a time.
+  static HWY_INLINE void prefetch_after(const matrix& values, index first) {
+    // Not in a lambda, which g++ would remove for having no effect.
+    const matrix next = values.part(first, 0, width, values.columns);
+    for (index byte = 0; byte < width * values.row_stride * index{sizeof(F)}; byte += 64) {
+      const index ahead = cpu_tuning::prefetch_bytes + byte;
+      __builtin_prefetch(reinterpret_cast<const char*>(next.data) + ahead);
+      if constexpr (is_difference<Stored>)
+        __builtin_prefetch(reinterpret_cast<const char*>(next.subtrahend) + ahead);
+    }
   }
 
   /// A vector's worth of rows are read side by side, with their parts in registers.

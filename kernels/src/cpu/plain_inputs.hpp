@@ -25,10 +25,4 @@ inline bool is_array_or_difference(const operand_list<cpu>& inputs) noexcept {
          inputs[1].source == nullptr;
 }
 
-/// The same, of floats or doubles.
-inline bool are_plain(const operand_list<cpu>& inputs) noexcept {
-  const dtype type = inputs.front().type;
-  return (type == dtype::float32 || type == dtype::float64) && is_array_or_difference(inputs);
-}
-
 }  // namespace sluice::detail

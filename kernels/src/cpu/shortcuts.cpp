@@ -1,5 +1,6 @@
 // Takes a small reduction to the kernel of its rule and its layout.
 #include <atomic>
+#include <cmath>
 #include <cstring>
 #include <sluice/cpu/shortcuts.hpp>
 
@@ -34,6 +35,12 @@ template <class Kernel, class... Args>
 }
 
 bool must_plan() noexcept { return cpu_tuning::steps == step_choice::two; }
+
+/// NaN is not: a complex value with one infinite part is infinite, whatever the other is.
+template <class F>
+bool is_final(F found) noexcept {
+  return found != not_found<F> && !std::isnan(found);
+}
 
 template <class F>
 const F* moved(const F* first, index offset) noexcept {
@@ -86,7 +93,7 @@ template <class F>
     const F row = reduce_small_run(
         lines.values.first + r * lines.values.between_lines,
         moved(lines.subtrahend.first, r * lines.subtrahend.between_lines), lines.length, rule);
-    if (row == not_found<F>) return false;
+    if (!is_final(row)) return false;
     out[r] = row;
   }
   return true;
@@ -141,6 +148,28 @@ F reduce_small_view(const F* first, const F* subtrahend, index_span extents, con
 }
 
 template <class F>
+F norm_of_small_pairs(const F* first, const F* subtrahend, index_span extents,
+                      const index* strides) noexcept {
+  std::array<index, max_rank + 1> part_extents;
+  std::array<index, max_rank + 1> part_strides;
+  std::size_t rank = 0;
+  index count = 2;
+  for (std::size_t axis = 0; axis != extents.size(); ++axis) {
+    if (extents[axis] == 1) continue;
+    if (extents[axis] == 0 || extents[axis] > cpu_tuning::smallest_chunk ||
+        (count *= extents[axis]) > cpu_tuning::smallest_chunk)
+      return not_found<F>;
+    part_extents[rank] = extents[axis];
+    part_strides[rank++] = 2 * strides[axis];
+  }
+  part_extents[rank] = 2;
+  part_strides[rank++] = 1;
+  const F found = reduce_small_view(first, subtrahend, {part_extents.data(), rank},
+                                    part_strides.data(), plain_rule::squares);
+  return is_final(found) ? found : not_found<F>;
+}
+
+template <class F>
 bool reduce_lines(const line_set<F>& lines, const result_sink::line& to, plain_rule rule) noexcept {
   constexpr index most = cpu_tuning::block_columns;
   constexpr index widest_vector = 64 / sizeof(F);
@@ -185,6 +214,7 @@ bool reduce_small_lines(const line_set<F>& lines, void* out, plain_rule rule) no
 #define SLUICE_SHORTCUTS_OF(F)                                                                     \
   template F reduce_small_run(const F*, const F*, index, plain_rule) noexcept;                     \
   template F reduce_small_view(const F*, const F*, index_span, const index*, plain_rule) noexcept; \
+  template F norm_of_small_pairs(const F*, const F*, index_span, const index*) noexcept;           \
   template bool reduce_lines(const line_set<F>&, const result_sink::line&, plain_rule) noexcept;   \
   template bool reduce_small_lines(const line_set<F>&, void*, plain_rule) noexcept;
 SLUICE_SHORTCUTS_OF(float)

@@ -258,8 +258,7 @@ void tile_reducer::accumulate(index chunk, std::byte* states, const std::byte* e
 bool tile_reducer::reduce_as_lines() const {
   const reducer_choice* choice = job_.reducers.only_choice();
   const operand_list<cpu>& inputs = job_.problem.inputs;
-  if (choice == nullptr || plan_.reduced_rank() != 1 || plan_.repeats != 1 ||
-      plan_.results() == 1 || !are_plain(inputs))
+  if (choice == nullptr || plan_.reduced_rank() != 1 || plan_.repeats != 1 || plan_.results() == 1)
     return false;
   const index weight = plan_.walks[plan_.inputs].stride[plan_.inner()];
   if (weight < 0) return false;
@@ -267,9 +266,10 @@ bool tile_reducer::reduce_as_lines() const {
     return std::array{start_[i], plan_.walks[i].stride[job_.work.along],
                       plan_.walks[i].stride[plan_.inner()]};
   };
-  return with_lines(inputs, width_, plan_.length(), array_at, [&](const auto& lines) {
-    return reduce_lines(lines, sink(0).lines[0], rule_for_lines(*choice));
-  });
+  const bool is_large =
+      plan_.loops.size() >= cpu_tuning::smallest_prefetched / job_.reducers.value_size();
+  return reduce_lines_of(inputs, *choice, width_, plan_.length(), array_at, sink(0).lines[0],
+                         is_large);
 }
 
 void tile_reducer::reduce(std::byte* states) const {

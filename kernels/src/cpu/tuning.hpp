@@ -35,6 +35,11 @@ inline constexpr index short_block_bytes = 16384;
 /// Short columns are read this many rows at a time.
 inline constexpr index band_rows = 8;
 
+/// Short rows are fetched this far ahead, in an input of this size. In L2 that would only cost
+/// time.
+inline constexpr index prefetch_bytes = 4096;
+inline constexpr index smallest_prefetched = index{1} << 21;
+
 /// A plain row with more bytes is reduced as a run of its own.
 inline constexpr index longest_line = 2048;
 

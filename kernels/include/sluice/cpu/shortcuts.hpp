@@ -31,9 +31,16 @@ struct plain_input {
 template <class T>
 concept plain_element = std::is_same_v<T, float> || std::is_same_v<T, double>;
 
+/// The 2-norm of complex values is that of their parts.
+template <class T>
+concept plain_pair = element<T> && is_complex(dtype_of<T>);
+
+template <class T>
+concept has_shortcuts = plain_element<T> || plain_pair<T>;
+
 /// A difference has an overload of its own.
 template <class X>
-  requires(!lazy<X> && addressable<const X> && plain_element<element_t<X>> && rank_v<X> > 0)
+  requires(!lazy<X> && addressable<const X> && has_shortcuts<element_t<X>> && rank_v<X> > 0)
 [[gnu::always_inline]] inline plain_input<element_t<X>, rank_v<X>> plain_input_of(const X& x) {
   if constexpr (valid_by_construction<X>) {
     return {x.data(), nullptr, x.extents(), x.strides()};
@@ -44,9 +51,14 @@ template <class X>
   }
 }
 
+template <class T, class Element>
+concept is_plain_result =
+    (plain_element<Element> && (std::is_same_v<T, Element> || std::is_same_v<T, index>)) ||
+    (plain_pair<Element> && plain_element<T> && sizeof(Element) == 2 * sizeof(T));
+
 template <class T, class X>
-concept gives_plain_result = (std::is_same_v<T, element_t<X>> || std::is_same_v<T, index>) &&
-                             requires(const X& x) { plain_input_of(x); };
+concept gives_plain_result =
+    is_plain_result<T, element_t<X>> && requires(const X& x) { plain_input_of(x); };
 
 /// The elements of `count` results, `length` for each, in logical order. Strides count elements.
 template <class F>
@@ -61,6 +73,7 @@ struct line_set {
   array subtrahend;  ///< if it has a `first`
   index count;
   index length;
+  bool prefetches = false;  ///< whether they are part of an input too large for the cache
 };
 
 // These give not_found for another rule, size or layout. They may for data that needs rescaling.
@@ -70,6 +83,10 @@ F reduce_small_run(const F* first, const F* subtrahend, index count, plain_rule 
 template <class F>
 F reduce_small_view(const F* first, const F* subtrahend, index_span extents, const index* strides,
                     plain_rule rule) noexcept;
+/// Extents and strides count complex values.
+template <class F>
+F norm_of_small_pairs(const F* first, const F* subtrahend, index_span extents,
+                      const index* strides) noexcept;
 index search_small_view(const float* first, index_span extents, const index* strides) noexcept;
 index search_small_view(const double* first, index_span extents, const index* strides) noexcept;
 
@@ -78,7 +95,7 @@ index search_small_view(const double* first, index_span extents, const index* st
 template <class F>
 bool reduce_small_lines(const line_set<F>& lines, void* out, plain_rule rule) noexcept;
 
-template <class T, class F, std::size_t Rank>
+template <class T, plain_element F, std::size_t Rank>
 [[gnu::always_inline]] inline T reduce_small(const reducer_choice& choice,
                                              const plain_input<F, Rank>& x) noexcept {
   const plain_rule rule = rule_for(choice);
@@ -98,8 +115,16 @@ template <class T, class F, std::size_t Rank>
   }
 }
 
+template <class T, plain_pair Z, std::size_t Rank>
+[[gnu::always_inline]] inline T reduce_small(const reducer_choice& choice,
+                                             const plain_input<Z, Rank>& x) noexcept {
+  if (x.first == nullptr || rule_for(choice) != plain_rule::squares) return not_found<T>;
+  return norm_of_small_pairs(reinterpret_cast<const T*>(x.first),
+                             reinterpret_cast<const T*>(x.subtrahend), x.extents, x.strides.data());
+}
+
 /// Anything that would be an error is left to the call's own checks.
-template <class T, class F>
+template <class T, plain_element F>
 [[gnu::always_inline]] inline bool reduce_small(const reducer_choice& choice,
                                                 const plain_input<F, 2>& x, index axis,
                                                 const strided<T, 1, cpu>& out) noexcept {

@@ -300,7 +300,7 @@ const formula* ready_formula(const call_node<Function, Array, Array>& pair) noex
 }
 
 template <dtype Type, std::size_t Rank>
-  requires(plain_element<type_with<Type>> && Rank > 0)
+  requires(has_shortcuts<type_with<Type>> && Rank > 0)
 [[gnu::always_inline]] inline plain_input<type_with<Type>, Rank> plain_input_of(
     const expression<call_node<function_id::subtract, array_node<Type, Rank, cpu>,
                                array_node<Type, Rank, cpu>>>& difference) noexcept {
