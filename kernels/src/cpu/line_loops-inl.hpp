@@ -17,10 +17,11 @@ HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
 enum class line_shape : std::uint8_t {
-  rows,        ///< each line is a row
-  short_rows,  ///< of a few vectors at most
-  few_rows,    ///< too few to fill a vector
-  points,      ///< of two to four values, which follow one another
+  rows,         ///< each line is a row
+  short_rows,   ///< of a few vectors at most
+  few_rows,     ///< too few to fill a vector
+  points,       ///< of two to four values, which follow one another
+  many_points,  ///< the same, fetched ahead; even a test for that would slow the loop
   // From here on each line is a column.
   columns,
   short_columns,  ///< of two or three values
@@ -43,21 +44,21 @@ class line_loops {
   template <line_shape Shape, class Emit>
   static HWY_INLINE void run(const line_set<F>& lines, Emit& emit) {
     const matrix values = as_matrix<(Shape < line_shape::columns)>(lines);
-    const bool prefetches = lines.prefetches && values.row_stride <= 4 * width;
     if constexpr (Shape == line_shape::rows) {
       for_each_vector(values.rows, [&](index first, index /*slot*/)
                                        HWY_ATTR { emit(first, of_rows(values, first, width)); });
     } else if constexpr (Shape == line_shape::short_rows) {
+      const bool prefetches = lines.prefetches && values.row_stride <= 4 * width;
       for_each_vector(values.rows, [&](index first, index /*slot*/) HWY_ATTR {
         if (prefetches) prefetch_after(values, first);
         emit(first, of_short_rows(values, first));
       });
     } else if constexpr (Shape == line_shape::few_rows) {
       emit(0, of_rows(values, 0, values.rows));
-    } else if constexpr (Shape == line_shape::points) {
-      if (values.columns == 2) return points<2>(values, prefetches, emit);
-      values.columns == 3 ? points<3>(values, prefetches, emit)
-                          : points<4>(values, prefetches, emit);
+    } else if constexpr (Shape == line_shape::points || Shape == line_shape::many_points) {
+      constexpr bool fetches = Shape == line_shape::many_points;
+      if (values.columns == 2) return points<2, fetches>(values, emit);
+      values.columns == 3 ? points<3, fetches>(values, emit) : points<4, fetches>(values, emit);
     } else if constexpr (Shape == line_shape::columns) {
       columns(values, emit);
     } else if constexpr (Shape == line_shape::short_columns) {
@@ -91,11 +92,11 @@ class line_loops {
     for (index next = 0; next < count; next += width) use(std::min(next, count - width), next);
   }
 
-  template <std::size_t Length, class Emit>
-  static HWY_INLINE void points(const matrix& values, bool prefetches, Emit& emit) {
+  template <std::size_t Length, bool Prefetches, class Emit>
+  static HWY_INLINE void points(const matrix& values, Emit& emit) {
     const auto all = values.row(0);
     for_each_vector(values.rows, [&](index first, index /*slot*/) HWY_ATTR {
-      if (prefetches) prefetch_after(values, first);
+      if constexpr (Prefetches) prefetch_after(values, first);
       vec<F> channel[Length];
       load_channels<F>(all, first * index{Length}, channel);
       part found = Rule::first(channel[0], splat_word<F>(0));

@@ -76,8 +76,10 @@ HWY_INLINE verdict store_lines(const line_set<F>& lines, typename Rule::result* 
   if (length < 1) return verdict::no_loop;
   if (x.along_line == 1 && y.along_line == 1) {
     if (length >= 2 && length <= 4 && x.between_lines == length && y.between_lines == length &&
-        count >= width)
-      return store_as<Rule, Stored, points>(lines, out);
+        count >= width) {
+      return lines.prefetches ? store_as<Rule, Stored, many_points>(lines, out)
+                              : store_as<Rule, Stored, points>(lines, out);
+    }
     const index shortest = has_masked_loads<F, const F*> ? 1 : width;
     if (length < shortest || length > 2 * chain_length * width) return verdict::no_loop;
     if (count < width) return store_as<Rule, Stored, few_rows>(lines, out);
