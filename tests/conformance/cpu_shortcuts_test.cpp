@@ -236,7 +236,7 @@ TEST(Cpu, ShortLinesMatchTheReference) {
 /// Fetching ahead goes past the end of the input, where a load would fault.
 TEST(Cpu, ShortRowsOfALargeInputMayEndAtAGuardPage) {
   const guarded_pages pages(4 << 20);
-  std::fill(pages.begin<float>(), pages.end<float>(), -1.0F);
+  std::ranges::fill(pages.begin<float>(), pages.end<float>(), -1.0F);
   for (const index length : {3, 6, 24}) {
     const index count = 600000 / length;
     const auto x = sl::view(pages.end<float>() - count * length, {count, length}, {length, 1});

@@ -156,9 +156,8 @@ F norm_of_small_pairs(const F* first, const F* subtrahend, index_span extents,
   index count = 2;
   for (std::size_t axis = 0; axis != extents.size(); ++axis) {
     if (extents[axis] == 1) continue;
-    if (extents[axis] == 0 || extents[axis] > cpu_tuning::smallest_chunk ||
-        (count *= extents[axis]) > cpu_tuning::smallest_chunk)
-      return not_found<F>;
+    count *= std::min(extents[axis], cpu_tuning::smallest_chunk);
+    if (count == 0 || count > cpu_tuning::smallest_chunk) return not_found<F>;
     part_extents[rank] = extents[axis];
     part_strides[rank++] = 2 * strides[axis];
   }
