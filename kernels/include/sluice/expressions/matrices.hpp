@@ -1,7 +1,7 @@
 // constant, diag_matrix and add_diag. Like any expression, they take no memory.
 #pragma once
 
-#include <sluice/expressions/nodes.hpp>
+#include <sluice/expressions/from_arguments.hpp>
 
 namespace sluice {
 namespace detail {

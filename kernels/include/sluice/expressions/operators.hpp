@@ -1,7 +1,7 @@
 // The functions and operators that make expressions, and arithmetic on scalar results.
 #pragma once
 
-#include <sluice/expressions/nodes.hpp>
+#include <sluice/expressions/from_arguments.hpp>
 
 namespace sluice {
 namespace detail {
