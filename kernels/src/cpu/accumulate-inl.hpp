@@ -158,13 +158,11 @@ class accumulator<sum_of_powers<Value, Degree>> {
     if constexpr (!is_complex) {
       return fold_sum<ways>(values, F{0}, add_real);
     } else if constexpr (Degree == 2) {
-      const batch<F> parts{values.data, values.rows, 2 * values.columns, 2 * values.row_stride,
-                           nullptr,     0,           values.in_step};
-      return fold_sum<2 * ways>(parts, F{0}, add_real);
+      return fold_sum<2 * ways>(values.as_reals(), F{0}, add_real);
     } else {
       return fold_sum<ways>(values, F{0}, [=](vec<F> sum, complex_vec<F> z) HWY_ATTR {
-        const vec<F> square = squared_moduli(z, factor);
-        return Degree == 1 ? sum + hn::Sqrt(square) : hn::MulAdd(square, hn::Sqrt(square), sum);
+        if constexpr (Scaled) z = {z.re * factor, z.im * factor};
+        return add_power<Degree>(sum, z);
       });
     }
   }
@@ -182,6 +180,7 @@ class accumulator<sum_of_powers<Value, Degree>> {
 template <class Value>
 class accumulator<extreme_modulus<Value>> {
   using reducer = extreme_modulus<Value>;
+  using F = real_of<Value>;
 
  public:
   static constexpr std::size_t ways = 16;  // nothing is rounded, so this only sizes the batches
@@ -190,8 +189,12 @@ class accumulator<extreme_modulus<Value>> {
 
   template <class Stored>
   [[nodiscard]] HWY_INLINE auto part_of(const batch<Value, Stored>& values) const {
-    const auto measure = [](auto x) HWY_ATTR { return moduli<real_of<Value>>(x); };
+    const auto measure = [](auto x) HWY_ATTR { return moduli<F>(x); };
     if (reducer_.seeks_smallest()) return reducer_.key_of(extreme_of<true>(values, measure));
+    if constexpr (is_complex_value<Value>) {
+      if (const F square = largest_square_of(values); sum_of_powers<Value, 2>::is_safe(square))
+        return reducer_.key_of(math::sqrt(square));
+    }
     if constexpr (has_word_maximum<Value>) {
       return static_cast<typename reducer::part>(largest_bits_of(values));
     } else {
@@ -205,6 +208,12 @@ class accumulator<extreme_modulus<Value>> {
   }
 
  private:
+  /// With no scale, so it may have left the range.
+  static HWY_INLINE F largest_square_of(const batch<Value>& values) {
+    return extreme_of<false>(
+        values, [](complex_vec<F> z) HWY_ATTR { return squared_moduli(z, splat(F{1})); });
+  }
+
   reducer reducer_;
 };
 
@@ -224,6 +233,32 @@ class accumulator<float_sum<F, summand::value>> {
 
   template <class Stored>
   static HWY_INLINE void add(typename reducer::state& state, const batch<F, Stored>& values) {
+    reducer::settle(state, part_of(values));
+  }
+};
+
+template <class F>
+class accumulator<float_sum<complex_pair<F>, summand::value>> {
+  using reducer = float_sum<complex_pair<F>, summand::value>;
+
+ public:
+  static constexpr std::size_t ways = 4;
+
+  explicit accumulator(const reducer& /*chosen*/) {}
+
+  /// Real parts stay in the even lanes.
+  static HWY_INLINE complex_pair<F> part_of(const batch<complex_pair<F>>& values) {
+    if constexpr (lanes<F> > 1) {
+      const auto add = [](vec<F> a, vec<F> b) HWY_ATTR { return a + b; };
+      return sum_of_pairs(tag<F>{},
+                          fold<2 * ways, 2>(values.as_reals(), F{0}, splat(F{0}), add, add));
+    } else {
+      const auto all = fold<ways>(values, F{0}, complex_vec<F>{}, std::plus{}, std::plus{});
+      return {hn::GetLane(all.re), hn::GetLane(all.im)};
+    }
+  }
+
+  static HWY_INLINE void add(typename reducer::state& state, const batch<complex_pair<F>>& values) {
     reducer::settle(state, part_of(values));
   }
 };

@@ -37,10 +37,19 @@ struct complex_vec {
   vec<F> im;
 };
 
-/// Marks values that are still to be subtracted from.
 template <class F>
+HWY_INLINE complex_vec<F> operator+(complex_vec<F> a, complex_vec<F> b) {
+  return {a.re + b.re, a.im + b.im};
+}
+template <class F>
+HWY_INLINE complex_vec<F> operator-(complex_vec<F> a, complex_vec<F> b) {
+  return {a.re - b.re, a.im - b.im};
+}
+
+/// Marks values that are still to be subtracted from.
+template <class Stored>
 struct difference_of {
-  F minuend;
+  Stored minuend;
 };
 
 template <class Stored>
@@ -64,25 +73,35 @@ struct batch {
   /// Whether the rows are streams, to be read side by side. They then hold whole sweeps.
   bool in_step = false;
 
+  static constexpr index parts = value_traits<Value>::parts;
+
   /// From this row and column on.
   [[nodiscard]] HWY_INLINE batch part(index r, index c, index height, index width) const {
-    return {data + (r * row_stride + c) * value_traits<Value>::parts,
+    return {data + (r * row_stride + c) * parts,
             height,
             width,
             row_stride,
-            is_difference<Stored> ? subtrahend + r * subtrahend_stride + c : nullptr,
+            is_difference<Stored> ? subtrahend + (r * subtrahend_stride + c) * parts : nullptr,
             subtrahend_stride};
   }
 
+  /// With each complex value as two real ones.
+  [[nodiscard]] HWY_INLINE batch<real_of<Value>, Stored> as_reals() const {
+    return {
+        data,   rows, parts * columns, parts * row_stride, subtrahend, parts * subtrahend_stride,
+        in_step};
+  }
+
   HWY_INLINE void move(index places) {
-    data += places * value_traits<Value>::parts;
-    if constexpr (is_difference<Stored>) subtrahend += places;
+    data += places * parts;
+    if constexpr (is_difference<Stored>) subtrahend += places * parts;
   }
 
   [[nodiscard]] HWY_INLINE auto row(index r) const {
-    const Stored* first = data + r * row_stride * value_traits<Value>::parts;
+    const Stored* first = data + r * row_stride * parts;
     if constexpr (is_difference<Stored>) {
-      return difference_row<Value>{&first->minuend, &subtrahend[r * subtrahend_stride].minuend};
+      return difference_row<decltype(Stored::minuend)>{
+          &first->minuend, &subtrahend[r * subtrahend_stride * parts].minuend};
     } else {
       return first;
     }
@@ -125,8 +144,8 @@ HWY_INLINE auto load(const Stored* row, index column) {
   }
 }
 
-template <class Value>
-HWY_INLINE vec<Value> load(difference_row<Value> row, index column) {
+template <class Value, class Stored>
+HWY_INLINE auto load(difference_row<Stored> row, index column) {
   return load<Value>(row.first, column) - load<Value>(row.second, column);
 }
 
@@ -156,12 +175,12 @@ HWY_INLINE auto first_lanes(index count) {
   return hn::FirstN(tag<F>{}, static_cast<std::size_t>(count));
 }
 
-template <std::size_t Length, class F>
-HWY_NOINLINE std::array<F, Length> padded_copy(difference_row<F> row, index count, F padding) {
+template <std::size_t Length, class Stored, class F>
+HWY_NOINLINE std::array<F, Length> padded_copy(difference_row<Stored> row, index count, F padding) {
   std::array<F, Length> padded;
   padded.fill(padding);
   for (index i = 0; i != count; ++i)
-    padded[static_cast<std::size_t>(i)] = row.first[i] - row.second[i];
+    padded[static_cast<std::size_t>(i)] = F{row.first[i]} - F{row.second[i]};
   return padded;
 }
 

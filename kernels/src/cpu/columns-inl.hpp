@@ -7,22 +7,23 @@
 #define SLUICE_CPU_COLUMNS_INL
 #endif
 
-#include <hwy/highway.h>
-
+#include "cpu/batch-inl.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/tuning.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
-/// A block's values, with their type.
-template <class Value>
+/// A block's values, with their type. Stored is as in a batch.
+template <class Value, class Stored = real_of<Value>>
 struct grid {
-  const Value* first;
+  using element = if_else<is_complex_value<Value>, Value, Stored>;
+
+  const element* first;
   index stride;
 
   explicit grid(const block& values, std::size_t operand = 0)
-      : first(reinterpret_cast<const Value*>(values.data[operand])),
+      : first(reinterpret_cast<const element*>(values.data[operand])),
         stride(values.row_stride[operand]) {}
 
   [[nodiscard]] HWY_INLINE Value at(index r, index c) const { return first[r * stride + c]; }
@@ -31,7 +32,7 @@ struct grid {
   /// Asks for the start of the four rows that will be needed soon. Four streams within a page
   /// defeat the processor's prefetcher, and on longer rows it needs a few lines to get going.
   HWY_INLINE void prefetch(index columns) const {
-    constexpr index size = sizeof(Value);
+    constexpr index size = sizeof(element);
     const index bytes = std::min<index>(columns * size, 512);
     const index ahead = bytes <= 128 ? 32 : bytes < 512 ? 16 : 8;
     for (index r = ahead; r != ahead + 4; ++r) {
@@ -41,16 +42,13 @@ struct grid {
   }
 };
 
-template <class Value>
-struct grid<operand_pair<Value>> {
-  grid<Value> x;
-  grid<Value> y;
+template <class Grid>
+struct two_grids {
+  Grid x;
+  Grid y;
 
-  explicit grid(const block& values) : x(values, 0), y(values, 1) {}
+  explicit two_grids(const block& values) : x(values, 0), y(values, 1) {}
 
-  [[nodiscard]] HWY_INLINE operand_pair<Value> at(index r, index c) const {
-    return {x.at(r, c), y.at(r, c)};
-  }
   HWY_INLINE void move(index rows, index columns) {
     x.move(rows, columns);
     y.move(rows, columns);
@@ -61,11 +59,35 @@ struct grid<operand_pair<Value>> {
   }
 };
 
+template <class Value>
+struct grid<operand_pair<Value>, operand_pair<Value>> : two_grids<grid<Value>> {
+  using two_grids<grid<Value>>::two_grids;
+
+  [[nodiscard]] HWY_INLINE operand_pair<Value> at(index r, index c) const {
+    return {this->x.at(r, c), this->y.at(r, c)};
+  }
+};
+
+template <class Value, class Stored>
+struct grid<Value, difference_of<Stored>> : two_grids<grid<Value, Stored>> {
+  using two_grids<grid<Value, Stored>>::two_grids;
+
+  [[nodiscard]] HWY_INLINE Value at(index r, index c) const {
+    const Value a = this->x.at(r, c);
+    const Value b = this->y.at(r, c);
+    if constexpr (is_complex_value<Value>) {
+      return {a.re - b.re, a.im - b.im};
+    } else {
+      return a - b;
+    }
+  }
+};
+
 /// Joins `term(value, column)` of every row into each column's part. Rows are joined in fours
 /// first, which shortens the chains and spares loads and stores of the parts.
-template <bool InFours = true, class Part, class Value, class Term, class Join>
-HWY_INLINE void sweep(Part* HWY_RESTRICT parts, grid<Value> values, index rows, index columns,
-                      Term term, Join join) {
+template <bool InFours = true, class Part, class Grid, class Term, class Join>
+HWY_INLINE void sweep(Part* HWY_RESTRICT parts, Grid values, index rows, index columns, Term term,
+                      Join join) {
   if constexpr (InFours) {
     for (; rows >= 4; rows -= 4, values.move(4, 0)) {
       values.prefetch(columns);
@@ -91,24 +113,20 @@ HWY_INLINE void put_all(const result_sink::line& to, index count, Compute comput
   }
 }
 
-template <class Reducer>
+template <class Reducer, class Stored = real_of<typename Reducer::value_type>>
 class column_loops {
  public:
   using value = typename Reducer::value_type;
   using part = typename Reducer::part;
   using state = typename Reducer::state;
 
-  static HWY_NOINLINE void join_rows(const Reducer& chosen, part* parts, const grid<value>& values,
-                                     index rows, index columns) {
+  static HWY_NOINLINE void join_rows(const Reducer& chosen, part* parts, const block& values) {
     const Reducer reducer = chosen;  // which no store to the parts can change
+    for (index c = 0; c < values.columns; ++c) parts[c] = Reducer::neutral();
     sweep<!heavy<Reducer>>(
-        parts, values, rows, columns,
+        parts, grid<value, Stored>(values), values.rows, values.columns,
         [=](value x, index /*column*/) HWY_ATTR { return reducer.term(x); },
         [](part a, part b) HWY_ATTR { return Reducer::join(a, b); });
-  }
-
-  static HWY_INLINE void clear(part* parts, index count) {
-    for (index c = 0; c < count; ++c) parts[c] = Reducer::neutral();
   }
 
   /// The best key of each column, and the first row in logical order that has it.
@@ -143,8 +161,7 @@ class column_loops {
         states[c] = Reducer::merge(states[c], {parts[c], position});
       }
     } else {
-      clear(parts, values.columns);
-      join_rows(reducer, parts, grid<value>(values), values.rows, values.columns);
+      join_rows(reducer, parts, values);
       for (index c = 0; c < values.columns; ++c) reducer.settle(states[c], parts[c]);
     }
   }

@@ -19,8 +19,9 @@ namespace sluice::detail::HWY_NAMESPACE {
 /// Where there are masked loads, sweeps start up to two vectors before their row, so that no load
 /// crosses a cache line. The bits of a sum still do not depend on the buffer's address. Take the
 /// accumulators' lanes as one ring: moving the buffer turns every row by the same number of lanes,
-/// and adding the ring's halves, again and again, pairs the same sums however it is turned.
-template <std::size_t Ways, class Value, class Stored, class Accumulator, class Step>
+/// and adding the ring's halves, again and again, pairs the same sums however it is turned. It is
+/// turned by a multiple of Grain lanes.
+template <std::size_t Ways, index Grain, class Value, class Stored, class Accumulator, class Step>
 struct sweeper {
   using F = real_of<Value>;
   using row_type = decltype(batch<Value, Stored>{}.row(0));
@@ -83,7 +84,7 @@ struct sweeper {
   [[nodiscard]] HWY_INLINE index lead_of(index r) const {
     if constexpr (!aligns) return 0;
     const auto first = static_cast<index>(std::bit_cast<std::uintptr_t>(values.data) / sizeof(F));
-    return (first & (width - 1)) + (r * values.row_stride & (width - 1));
+    return (first & (width - Grain)) + (r * values.row_stride & (width - 1));
   }
 
   template <std::size_t FirstWay>
@@ -134,13 +135,14 @@ struct sweeper {
 
 /// Folds a batch into Ways independent accumulators with `step(accumulator, vector)`, and joins
 /// them by halves. A row adds at most ceil(columns / (Ways * lanes)) values to each lane.
-template <std::size_t Ways, class Value, class Stored, class Accumulator, class Step, class Join>
+template <std::size_t Ways, index Grain = 1, class Value, class Stored, class Accumulator,
+          class Step, class Join>
 HWY_INLINE Accumulator fold(const batch<Value, Stored>& values, real_of<Value> padding,
                             Accumulator start, Step step, Join join) {
   Accumulator ways[Ways];
   HWY_UNROLL(8)
   for (std::size_t i = 0; i != Ways; ++i) ways[i] = start;
-  sweeper<Ways, Value, Stored, Accumulator, Step> feed{ways, values, padding, step};
+  sweeper<Ways, Grain, Value, Stored, Accumulator, Step> feed{ways, values, padding, step};
   if (Ways > 1 && values.in_step) {
     feed.take_streams();
   } else {

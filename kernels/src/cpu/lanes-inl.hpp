@@ -265,7 +265,8 @@ class lane_kernel final : public cpu_kernel<lane_kernel<Reducer>, Reducer> {
   }
 
   void finish_columns(const block& values, void* states, const result_sink& to) const override {
-    if (finish_short_columns(this->reducer, values, to)) return;
+    if (finish_short_columns<real_of<typename Reducer::value_type>>(this->reducer, values, to))
+      return;
     cpu_reducer::finish_columns(values, states, to);
   }
 };

@@ -55,6 +55,28 @@ HWY_INLINE Vec add_power(Vec sum, Vec x) {
   return hn::MulAdd(x, Degree == 2 ? x : x * hn::Abs(x), sum);
 }
 
+template <int Degree, class F>
+HWY_INLINE vec<F> add_power(vec<F> sum, complex_vec<F> z) {
+  if constexpr (Degree == 2) return hn::MulAdd(z.re, z.re, hn::MulAdd(z.im, z.im, sum));
+  const vec<F> square = hn::MulAdd(z.re, z.re, z.im * z.im);
+  return Degree == 1 ? sum + hn::Sqrt(square) : hn::MulAdd(square, hn::Sqrt(square), sum);
+}
+
+#if HWY_TARGET != HWY_SCALAR
+/// The sums of the even lanes and of the odd ones, by adding halves.
+template <class Tag, class F = hn::TFromD<Tag>>
+HWY_INLINE complex_pair<F> sum_of_pairs(Tag d, hn::Vec<Tag> sums) {
+  if constexpr (hn::MaxLanes(Tag{}) == 2) {
+    complex_pair<F> found;
+    hn::StoreU(sums, d, &found.re);
+    return found;
+  } else {
+    const hn::Half<Tag> half;
+    return sum_of_pairs(half, hn::LowerHalf(half, sums) + hn::UpperHalf(half, sums));
+  }
+}
+#endif
+
 template <class F>
 HWY_INLINE vec<F> sums_of_parts(vec<F> x) {
   return hn::Abs(x);

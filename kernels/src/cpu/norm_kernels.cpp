@@ -13,7 +13,6 @@
 // clang-format on
 
 #include "cpu/cutting-inl.hpp"
-#include "cpu/lanes-inl.hpp"
 #include "cpu/power_columns-inl.hpp"
 #include "cpu/real_power_columns-inl.hpp"
 
@@ -26,14 +25,26 @@ template <class Reducer>
 constexpr bool reads_halves =
     std::is_same_v<typename Reducer::value_type, float> && !heavy<Reducer>;
 
-/// norm(a - b) is what solvers compute, and filling a tile first would take a third longer.
 template <class Reducer>
-constexpr bool subtracts = !is_complex_value<typename Reducer::value_type> && !heavy<Reducer>;
+constexpr bool sums_squares =
+    std::is_same_v<Reducer, sum_of_powers<typename Reducer::value_type, 2>>;
 
+/// norm(a - b) is what solvers compute, and filling a tile first would take a third longer. Each
+/// way of storing values takes long to compile, so complex values and halves have only the 2-norm.
 template <class Reducer>
-struct columns_of;
-template <class Value, int Degree>
-struct columns_of<sum_of_powers<Value, Degree>> : power_columns<Value, Degree> {};
+constexpr bool subtracts =
+    sums_squares<Reducer> || (!is_complex_value<typename Reducer::value_type> && !heavy<Reducer>);
+template <class Reducer>
+constexpr bool subtracts_halves = sums_squares<Reducer> && reads_halves<Reducer>;
+
+template <class Reducer, class Stored>
+struct columns_of : column_loops<Reducer, Stored> {
+  static bool finish_columns(const Reducer& reducer, const block& values, const result_sink& to) {
+    return finish_short_columns<Stored>(reducer, values, to);
+  }
+};
+template <class Value, int Degree, class Stored>
+struct columns_of<sum_of_powers<Value, Degree>, Stored> : power_columns<Value, Degree, Stored> {};
 
 template <class Reducer>
 class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
@@ -62,22 +73,23 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
   }
 
   void add_columns(const block& values, void* states) const override {
-    if constexpr (lanewise<Reducer>) {
-      column_loops<Reducer>::add_columns(this->reducer, values, static_cast<state*>(states));
-    } else if constexpr (heavy<Reducer>) {
+    if constexpr (heavy<Reducer>) {
       add_real_power_columns(this->reducer, as_batch<real>(values), static_cast<state*>(states));
     } else {
-      columns_of<Reducer>::add(values, static_cast<state*>(states));
+      with_stored(values, [&]<class Stored>() HWY_ATTR {
+        columns_of<Reducer, Stored>::add_columns(this->reducer, values,
+                                                 static_cast<state*>(states));
+      });
     }
   }
 
   void finish_columns(const block& values, void* states, const result_sink& to) const override {
-    if constexpr (lanewise<Reducer>) {
-      if (finish_short_columns(this->reducer, values, to)) return;
-    } else if constexpr (heavy<Reducer>) {
+    if constexpr (heavy<Reducer>) {
       if (finish_real_power_columns(this->reducer, values, to)) return;
-    } else {
-      if (columns_of<Reducer>::finish(this->reducer, values, to)) return;
+    } else if (with_stored(values, [&]<class Stored>() HWY_ATTR {
+                 return columns_of<Reducer, Stored>::finish_columns(this->reducer, values, to);
+               })) {
+      return;
     }
     cpu_reducer::finish_columns(values, states, to);
   }
@@ -86,6 +98,12 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
   /// Calls `use` for the type that the block's values are stored as.
   template <class Use>
   static HWY_INLINE auto with_stored(const block& values, Use use) {
+    if constexpr (subtracts_halves<Reducer>) {
+      if (values.subtracts && values.type == dtype::float16)
+        return use.template operator()<difference_of<float16>>();
+      if (values.subtracts && values.type == dtype::bfloat16)
+        return use.template operator()<difference_of<bfloat16>>();
+    }
     if constexpr (subtracts<Reducer>) {
       if (values.subtracts) return use.template operator()<difference_of<real>>();
     }
@@ -142,14 +160,11 @@ const cpu_reducer* make_widening_here(reducer_room& room, const reducer_recipe& 
                                       dtype type) {
   return with_wide_value(type, [&]<class Value>(Value) {
     return with_widening_reducer<Value>(recipe, [&]<class Reducer>(const Reducer& reducer) {
-      if constexpr (requires { reducer.divisor; } && is_complex_value<Value>) {
-        return room.hold<lane_kernel<Reducer>>(reducer);
-      } else {
-        cpu_reducer* made = room.hold<norm_kernel<Reducer>>(reducer);
-        made->reads_half_rows = reads_halves<Reducer>;
-        made->reads_differences = subtracts<Reducer>;
-        return made;
-      }
+      cpu_reducer* made = room.hold<norm_kernel<Reducer>>(reducer);
+      made->reads_halves = reads_halves<Reducer>;
+      made->reads_differences = subtracts<Reducer>;
+      made->reads_half_differences = subtracts_halves<Reducer>;
+      return made;
     });
   });
 }

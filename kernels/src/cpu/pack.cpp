@@ -19,13 +19,13 @@ namespace {
 /// Loads whole vectors and keeps the first `kept` of every Stride lanes, as rows of `count` values.
 /// It stops short of the last element, beyond which a whole vector would reach. Returns how many
 /// columns it packed.
-template <index Stride, class F>
-HWY_INLINE index pick_lanes(const F* in, index kept, index count, F* out) {
+template <index Stride, class Stored, class F>
+HWY_INLINE index pick_lanes(const Stored* in, index kept, index count, F* out) {
   index i = 0;
   for (; i + lanes<F> < count + (kept == Stride ? 1 : 0); i += lanes<F>) {
     // Nothing is fetched while the tile is being reduced, so this pass asks well ahead.
     const auto* ahead = reinterpret_cast<const char*>(in + Stride * i) + 2048;
-    for (index byte = 0; byte < Stride * lanes<F> * index{sizeof(F)}; byte += 64)
+    for (index byte = 0; byte < Stride * lanes<F> * index{sizeof(Stored)}; byte += 64)
       __builtin_prefetch(ahead + byte);
     vec<F> channel[Stride];
     load_channels<F>(in, Stride * i, channel);
@@ -38,25 +38,26 @@ HWY_INLINE index pick_lanes(const F* in, index kept, index count, F* out) {
   return i;
 }
 
-template <class F>
+template <class Stored, class F>
 HWY_INLINE index pick_lanes(const std::byte* first, index stride, index kept, index count, F* out) {
-  const auto* in = reinterpret_cast<const F*>(first);
+  const auto* in = reinterpret_cast<const Stored*>(first);
   if (stride == 2) return pick_lanes<2>(in, kept, count, out);
   if (stride == 3) return pick_lanes<3>(in, kept, count, out);
   return stride == 4 ? pick_lanes<4>(in, kept, count, out) : 0;
 }
 
+template <class From, class To>
+constexpr bool loads_vectors =
+    std::is_floating_point_v<To> && (std::is_same_v<From, To> || half_precision<From>);
+
 /// Packs the leading elements of a run with vector instructions, where that beats what the compiler
 /// makes of a plain loop. Returns how many.
 template <class From, class To>
 HWY_INLINE index pack_leading(const std::byte* first, index stride, index count, To* out) {
-  if constexpr (std::is_same_v<From, To> && std::is_floating_point_v<To>) {
-    return pick_lanes(first, stride, 1, count, out);
-  }
   if constexpr (std::is_same_v<From, complex_pair<float>>) {
     const auto places = std::bit_cast<std::uintptr_t>(first) | std::bit_cast<std::uintptr_t>(out);
     if (places % alignof(double) == 0)
-      return pick_lanes(first, stride, 1, count, reinterpret_cast<double*>(out));
+      return pick_lanes<double>(first, stride, 1, count, reinterpret_cast<double*>(out));
   }
   index i = 0;
   if constexpr (std::is_same_v<From, bfloat16> && std::endian::native == std::endian::little &&
@@ -73,6 +74,9 @@ HWY_INLINE index pack_leading(const std::byte* first, index stride, index count,
     for (; stride == 1 && i + lanes<To> <= count; i += lanes<To>) {
       hn::StoreU(load_halves(reinterpret_cast<const From*>(first) + i), tag<To>{}, out + i);
     }
+  }
+  if constexpr (loads_vectors<From, To>) {
+    if (i == 0) return pick_lanes<From>(first, stride, 1, count, out);
   }
   return i;
 }
@@ -94,9 +98,9 @@ void pack(const patch& in, std::byte* tile) {
   const auto [first, rows, columns, row_stride, stride] = in;
   To* HWY_RESTRICT out = reinterpret_cast<To*>(tile);
   index sorted = 0;
-  if constexpr (std::is_same_v<From, To> && std::is_floating_point_v<To>) {
+  if constexpr (loads_vectors<From, To>) {
     if (row_stride == 1 && rows > 1 && rows <= stride)
-      sorted = pick_lanes(first, stride, rows, columns, out);
+      sorted = pick_lanes<From>(first, stride, rows, columns, out);
   }
   for (index r = 0; r != rows; ++r, out += columns) {
     const std::byte* row = first + r * row_stride * index{sizeof(From)};

@@ -12,7 +12,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
-template <class Value, int Degree>
+template <class Value, int Degree, class Stored>
 class power_columns {
   using reducer = sum_of_powers<Value, Degree>;
   using state = typename reducer::state;
@@ -20,13 +20,14 @@ class power_columns {
   static constexpr index most = cpu_tuning::block_columns;
 
  public:
-  static void add(const block& values, state* states) {
+  static HWY_NOINLINE void add_columns(const reducer& /*chosen*/, const block& values,
+                                       state* states) {
     const index columns = values.columns;
     if (columns < 1) return;
     HWY_ALIGN F scales[most];
     HWY_ALIGN F sums[most];
     bool doubted[most];
-    grid<Value> typed(values);
+    grid<Value, Stored> typed(values);
     for (index c = 0; c < columns; ++c) scales[c] = reducer::scale(states[c]);
     sum_columns(sums, typed, values.rows, columns, scales);
     index first = columns;
@@ -59,10 +60,11 @@ class power_columns {
 
   /// Takes the roots a vector at a time. Returns false, with results still to be replaced, if some
   /// column needs a scale.
-  static bool finish(const reducer& chosen, const block& values, const result_sink& to) {
+  static HWY_NOINLINE bool finish_columns(const reducer& chosen, const block& values,
+                                          const result_sink& to) {
     if (chosen.form == ending::divisor || to.repeats != 1) return false;
     const index columns = values.columns;
-    const grid<Value> typed(values);
+    const grid<Value, Stored> typed(values);
     HWY_ALIGN F sums[most];
     for (index c = 0; c < columns; ++c) sums[c] = 0;
     sweep(
@@ -83,15 +85,15 @@ class power_columns {
 
   static HWY_INLINE F add_parts(F a, F b) { return a + b; }
 
-  static HWY_NOINLINE void sum_columns(F* HWY_RESTRICT sums, const grid<Value>& values, index rows,
-                                       index columns, const F* HWY_RESTRICT scales) {
+  static HWY_NOINLINE void sum_columns(F* HWY_RESTRICT sums, const grid<Value, Stored>& values,
+                                       index rows, index columns, const F* HWY_RESTRICT scales) {
     for (index c = 0; c < columns; ++c) sums[c] = 0;
     sweep(
         sums, values, rows, columns,
         [=](Value x, index c) HWY_ATTR { return reducer::term(x, scales[c]); }, add_parts);
   }
 
-  static HWY_NOINLINE void find_largest(F* HWY_RESTRICT largest, const grid<Value>& values,
+  static HWY_NOINLINE void find_largest(F* HWY_RESTRICT largest, const grid<Value, Stored>& values,
                                         index rows, index columns) {
     for (index c = 0; c < columns; ++c) largest[c] = 0;
     sweep<false>(

@@ -38,10 +38,6 @@ bool can_fold(const schedule& work, const reduce_problem<cpu>& problem, const re
 
 bool reads_in_place(const schedule& work, const reduce_problem<cpu>& problem,
                     const reduce_plan& plan, const cpu_reducer& reducer) {
-  // Only rows can be subtracted, or widened from halves, as they are read.
-  const bool is_plain =
-      problem.inputs.recipe == nullptr && same_bits(problem.inputs[0].type, reducer.reads);
-  if (!is_plain && work.way != reduce_way::rows) return false;
   if (!can_read_rows(problem.inputs, reducer)) return false;
   if (work.way == reduce_way::folded) return true;
   const bool one_loop = plan.reduced_rank() == 1;

@@ -35,12 +35,15 @@ struct schedule {
 
 /// Whether the reducer can take contiguous rows of these inputs where they lie.
 inline bool can_read_rows(const operand_list<cpu>& inputs, const cpu_reducer& reducer) noexcept {
-  const bool is_formula = inputs.recipe != nullptr;
-  if (is_formula && !(reducer.reads_differences && is_difference(*inputs.recipe, reducer.reads)))
-    return false;
+  if (inputs.recipe != nullptr) {
+    const dtype type = inputs.front().type;
+    return is_array_or_difference(inputs) &&
+           (is_half(type) ? reducer.reads_half_differences
+                          : reducer.reads_differences && type == reducer.reads);
+  }
   return std::ranges::all_of(inputs, [&](const reduce_operand<cpu>& input) {
-    const bool as_halves = reducer.reads_half_rows && !is_formula && is_half(input.type);
-    return input.source == nullptr && (as_halves || same_bits(input.type, reducer.reads));
+    return input.source == nullptr &&
+           (same_bits(input.type, reducer.reads) || (reducer.reads_halves && is_half(input.type)));
   });
 }
 

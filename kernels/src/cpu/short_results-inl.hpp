@@ -65,10 +65,10 @@ HWY_INLINE bool put_parts(const sum_of_powers<Value, Degree>& reducer, const F* 
 }
 
 /// The columns of a lane-wise reducer.
-template <class Reducer>
+template <class Stored, class Reducer>
 HWY_INLINE bool finish_short_columns(const Reducer& reducer, const block& values,
                                      const result_sink& to) {
-  using loops = column_loops<Reducer>;
+  using loops = column_loops<Reducer, Stored>;
   using part = typename Reducer::part;
   if (to.repeats != 1) return false;
   HWY_ALIGN part parts[cpu_tuning::block_columns];
@@ -82,9 +82,7 @@ HWY_INLINE bool finish_short_columns(const Reducer& reducer, const block& values
     });
     return true;
   } else if constexpr (requires { put_parts(reducer, +parts, 0, to); }) {
-    loops::clear(parts, values.columns);
-    loops::join_rows(reducer, parts, grid<typename loops::value>(values), values.rows,
-                     values.columns);
+    loops::join_rows(reducer, parts, values);
     return put_parts(reducer, +parts, values.columns, to);
   }
   return false;

@@ -68,9 +68,10 @@ class cpu_reducer {
  public:
   reducer_facts facts;
   dtype reads;  ///< the type of a block's values
-  /// What blocks that are not columns may be instead.
-  bool reads_half_rows = false;
+  /// What blocks may be instead.
+  bool reads_halves = false;
   bool reads_differences = false;
+  bool reads_half_differences = false;
 
   virtual void reset(void* states, index count) const = 0;
   virtual void merge(void* states, const void* others, index count) const = 0;
