@@ -39,11 +39,11 @@ TEST(Cpu, ASearchOfRowsThatOverlapGoesInLogicalOrder) {
   EXPECT_VALUE(sl::iamax(sl::view(cells.data(), {30, 32}, {3, 1})), 3 * 32 + 31);
 }
 
-TEST(Cpu, ALongComplexSearchRanksSumsThatOverflowAndNaN) {
-  const auto check = []<class F>(F) {
+TEST(Cpu, AComplexSearchRanksSumsThatOverflowAndNaN) {
+  const auto check = []<class F>(F, std::size_t count) {
     using limits = std::numeric_limits<F>;
     constexpr F large = limits::max();
-    std::vector<std::complex<F>> z(3000, {3, -3});
+    std::vector<std::complex<F>> z(count, {3, -3});
     const std::array<std::complex<F>, 6> rising{{{-2, 5},
                                                  {large, 0},
                                                  {large / 2, -large},
@@ -61,8 +61,10 @@ TEST(Cpu, ALongComplexSearchRanksSumsThatOverflowAndNaN) {
       }
     }
   };
-  check(float{});
-  check(double{});
+  for (const std::size_t count : {3000U, 70000U}) {
+    check(float{}, count);
+    check(double{}, count);
+  }
 }
 
 /// A thread carries its best from chunk to chunk, but not from one result to the next.

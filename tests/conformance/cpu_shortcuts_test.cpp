@@ -1,7 +1,7 @@
-// The CPU's loops for small inputs and short lines, at the sizes where one gives way to another.
+// The CPU's loops for whole reductions of small inputs, at the sizes where one gives way to
+// another.
 #include "conformance/lines.hpp"
 #include "conformance/suite.hpp"
-#include "support/guarded_pages.hpp"
 #include "support/statistics.hpp"
 
 namespace test {
@@ -61,6 +61,8 @@ TEST(Cpu, ASumMayBeTheLowestValue) {
   };
   check(float{});
   check(double{});
+  const std::complex<float> lowest = std::numeric_limits<float>::lowest();
+  EXPECT_VALUE(sl::sum(std::vector{lowest / 2.0F, lowest / 2.0F}), lowest);
 }
 
 TEST(Cpu, StridesThatRepeatOrDoNotMatterAreNotTakenForOneRun) {
@@ -91,208 +93,9 @@ TEST(Cpu, TheThreeNormOfOneValueIsThatValueOverTheWholeRange) {
   check(double{});
 }
 
-/// Short columns are finished a vector at a time, unless one of them is special.
-TEST(Cpu, ShortColumnsMatchTheReferenceOverTheWholeRange) {
-  generator random(15);
-  const auto compare = [&]<class T>(T, int range) {
-    constexpr sl::dtype type = sl::dtype_of<T>;
-    const index rows = random.pick({1, 2, 3, 4, 7, 32, 33});
-    const index columns = random.between(16, 50);
-    const int spread = random.pick({0, 20, range / 4, range});
-    std::vector<number> values;
-    for (index i = 0; i != rows * columns; ++i) {
-      const wide scale = std::ldexp(wide{1}, static_cast<int>(random.between(-spread, spread)));
-      values.push_back(number(random.signed_unit(), random.signed_unit()) * scale);
-      if (i % columns == 5) values.back() = 0;
-    }
-    if (random.one_in(3)) values[random.pick({5U, 9U})] = random.pick({0.0F, NAN, INFINITY});
-    values = decode(type, encode(type, values));
-    std::vector<T> cells;
-    cells.reserve(values.size());
-    for (const number& x : values) cells.push_back(to_element<T>(x));
-    for (const double p : {1.0, 2.0, 3.0, sl::inf, 2.5, 0.07, 0.01, -1.3, 1e9}) {
-      const auto found = elements_of(sl::norm(sl::reshape(cells, {rows, columns}), p, sl::axes{0}));
-      for (std::size_t c = 0; c != static_cast<std::size_t>(columns); ++c) {
-        std::vector<number> column;
-        for (std::size_t i = c; i < values.size(); i += found.size()) column.push_back(values[i]);
-        expectation right = reference_of({statistic::norm, p}, type, column, {});
-        if (right.value.real() > std::numeric_limits<sl::norm_t<T>>::max()) right = {INFINITY};
-        ASSERT_TRUE(agrees(found.at(c), right, true))
-            << type << ", p = " << p << ": " << found[c] << " in column " << c << " of " << rows;
-      }
-    }
-  };
-  for (int round = 0; round != 40; ++round) {
-    compare(float{}, 127);
-    compare(double{}, 1023);
-    compare(std::complex<float>{}, 127);
-  }
-}
-
-/// Few distinct magnitudes make ties. Some lines are zeros, and some values are special.
-template <class F>
-std::vector<F> cells_of_lines(generator& random, const layout& shape, index length) {
-  std::vector<F> cells(static_cast<std::size_t>(buffer_length(shape)),
-                       std::numeric_limits<F>::quiet_NaN());
-  const std::vector<index> offsets = offsets_of(shape);
-  const auto cell = [&](index i) -> F& {
-    return cells[static_cast<std::size_t>(offsets[static_cast<std::size_t>(i)])];
-  };
-  const bool has_ties = random.one_in(2);
-  const index zeros = random.between(0, 2 * std::ssize(offsets) / length);
-  for (index i = 0; i != std::ssize(offsets); ++i) {
-    const double x = has_ties ? static_cast<double>(random.between(-9, 9)) : random.signed_unit();
-    cell(i) = i / length == zeros ? 0 : static_cast<F>(x);
-  }
-  using limits = std::numeric_limits<F>;
-  const F special = random.pick({limits::quiet_NaN(), -limits::quiet_NaN(), -limits::infinity(),
-                                 limits::max() / 8, limits::min(), limits::denorm_min()});
-  for (index left = random.pick({0, 0, 1, 2}); left != 0; --left) {
-    const bool among_zeros = (zeros + 1) * length <= std::ssize(offsets) && random.one_in(2);
-    cell(among_zeros ? zeros * length + random.between(0, length - 1)
-                     : random.between(0, std::ssize(offsets) - 1)) = special;
-  }
-  return cells;
-}
-
-/// `found(choice)` has a result for each `length` of the values.
-template <class F, class Found>
-void expect_lines(const std::vector<F>& values, index length, Found found) {
-  const std::vector<number> numbers(values.begin(), values.end());
-  for (const reducer_choice choice : {reducer_choice{statistic::norm, 1},
-                                      {statistic::norm, 2},
-                                      {statistic::norm, 3},
-                                      {statistic::norm, sl::inf},
-                                      {statistic::sum},
-                                      {statistic::iamax}}) {
-    expect_each_line(choice, sl::dtype_of<F>, numbers, length, found(choice));
-  }
-}
-
-template <class X>
-std::vector<number> along_last_axis(const reducer_choice& choice, const X& x) {
-  if (choice.what == statistic::sum) return numbers_in(sl::sum(x, sl::axes{-1}));
-  if (choice.what == statistic::iamax) return numbers_in(sl::iamax(x, sl::axes{-1}));
-  return numbers_in(sl::norm(x, choice.p, sl::axes{-1}));
-}
-
-TEST(Cpu, ShortLinesMatchTheReference) {
-  generator random(17);
-  const auto compare = [&]<class F>(F) {
-    const auto extent = [&](index most) {
-      return random.one_in(2) ? random.between(2, 4)
-                              : random.between(1, random.pick<index>({20, 70, most}));
-    };
-    const index length = extent(1100);
-    const index count = extent(length < 8 ? 4200 : 40);
-    const index gap = random.pick({0, 0, 1, 5});
-    const layout shape = random.one_in(2) ? make_layout({count, length}, {length + gap, 1})
-                                          : make_layout({count, length}, {1, count + gap});
-    SCOPED_TRACE(to_string(shape));
-    const std::vector<F> cells = cells_of_lines<F>(random, shape, length);
-    // A matrix is reduced with no plan, and the same one with a third axis is not.
-    const auto check = [&](const auto& x) {
-      expect_lines(elements_of(sl::eval(x)), length,
-                   [&](const reducer_choice& choice) { return along_last_axis(choice, x); });
-    };
-    // Results that go into a vector are found from the matrix's own type.
-    const auto check_into = [&](const auto& x) {
-      expect_lines(elements_of(sl::eval(x)), length, [&](const reducer_choice& choice) {
-        const auto into = [&]<class T>(T, auto call) {
-          std::vector<T> out(static_cast<std::size_t>(count) + 1, 7);
-          const sl::strided<T, 1> results = sl::view(out.data(), {count}, {1}).value();
-          EXPECT_OK(call(sl::into(results)));
-          EXPECT_EQ(out.back(), 7);
-          return numbers_in(results);
-        };
-        const sl::axes last{-1};
-        if (choice.what == statistic::sum)
-          return into(F{}, [&](const auto& out) { return sl::sum(x, last, out); });
-        if (choice.what == statistic::iamax)
-          return into(index{}, [&](const auto& out) { return sl::iamax(x, last, out); });
-        return into(F{}, [&](const auto& out) { return sl::norm(x, choice.p, last, out); });
-      });
-    };
-    const auto x = view_with<2>(cells, shape);
-    check(x);
-    check_into(x);
-    check(view_with<3>(cells, shape));
-    const std::vector<F> ones(cells.size(), 1);
-    check(x - view_with<2>(ones, shape));
-    check_into(x - view_with<2>(ones, shape));
-
-    std::vector<F> spaced(2 * static_cast<std::size_t>(count), 7);
-    const auto backwards = sl::view(&spaced.back(), {count}, {-2});
-    ASSERT_OK(sl::norm(view_with<2>(ones, shape), 1, sl::axes{1}, sl::into(backwards)));
-    for (std::size_t i = 0; i != spaced.size(); ++i)
-      ASSERT_EQ(spaced[i], i % 2 == 0 ? 7 : static_cast<F>(length));
-  };
-  for (int round = 0; round != 150; ++round) {
-    compare(float{});
-    compare(double{});
-  }
-}
-
-/// Fetching ahead goes past the end of the input, where a load would fault.
-TEST(Cpu, ShortRowsOfALargeInputMayEndAtAGuardPage) {
-  const guarded_pages pages(4 << 20);
-  std::ranges::fill(pages.begin<float>(), pages.end<float>(), -1.0F);
-  for (const index length : {3, 6, 24}) {
-    const index count = 600000 / length;
-    const auto x = sl::view(pages.end<float>() - count * length, {count, length}, {length, 1});
-    const std::vector<float> sums(static_cast<std::size_t>(count), static_cast<float>(length));
-    EXPECT_EQ(elements_of(sl::norm(x, 1, sl::axes{1})), sums);
-  }
-}
-
-/// The last stretch may be shorter than a vector.
-TEST(Cpu, ChannelsOfSeveralStretchesMatchTheReference) {
-  generator random(22);
-  const auto compare = [&]<class F>(F, index count, index length) {
-    const layout shape = make_layout({count, length}, {1, count});
-    SCOPED_TRACE(to_string(shape));
-    const std::vector<F> cells = cells_of_lines<F>(random, shape, length);
-    const auto x = view_with<2>(cells, shape);
-    expect_lines(elements_of(sl::eval(x)), length,
-                 [&](const reducer_choice& choice) { return along_last_axis(choice, x); });
-  };
-  for (const index count : {2, 3, 4}) {
-    for (const index length : {257, 513, 1030, 4096}) {
-      compare(float{}, count, length);
-      compare(double{}, count, length);
-    }
-  }
-}
-
-TEST(Cpu, AVectorOfResultsIsRefusedIfItOverlapsOrDoesNotFit) {
-  std::vector<float> cells(120, 1);
-  const std::vector<float> others(60, 1);
-  const auto x = sl::view(&cells[30], {20, 3}, {3, 1}).value();
-  const auto y = sl::view(others.data(), {20, 3}, {3, 1}).value();
-  const auto into = [&](std::size_t first, index count) {
-    return sl::view(&cells[first], {count}, {1}).value();
-  };
-  for (const std::size_t first : {11U, 50U, 89U}) {
-    const auto out = into(first, 20);
-    EXPECT_ERROR(sl::norm(x, sl::axes{1}, sl::into(out)), overlap, "norm");
-    EXPECT_ERROR(sl::norm(y - x, sl::axes{1}, sl::into(out)), overlap, "norm");
-  }
-  const auto before = into(10, 20);
-  const auto after = into(90, 20);
-  EXPECT_ERROR(sl::sum(x, sl::axes{0}, sl::into(after)), shape_mismatch, "(20)", "(3)");
-  EXPECT_ERROR(sl::sum(x, sl::axes{3}, sl::into(after)), out_of_bounds, "axis 3");
-  EXPECT_ERROR(sl::sum(x, sl::axes{-3}, sl::into(after)), out_of_bounds, "axis -3");
-  EXPECT_THAT(cells, testing::Each(1.0F));
-
-  EXPECT_OK(sl::sum(x, sl::axes{1}, sl::into(before)));
-  EXPECT_OK(sl::sum(x, sl::axes{-1}, sl::into(after)));
-  EXPECT_EQ(std::ranges::count(cells, 3.0F), 40);
-  EXPECT_THAT(elements_of(x), testing::Each(1.0F));
-}
-
 TEST(Cpu, SmallRunsAndBlocksMatchTheReference) {
   generator random(18);
-  const auto compare = [&]<class F>(F) {
+  const auto compare = [&]<class T>(T) {
     const auto rank = static_cast<std::size_t>(random.between(1, 4));
     const auto extents = random_extents(random, rank, random.between(1, random.pick({70, 5000})));
     layout shape = layout::dense(extents);
@@ -310,26 +113,21 @@ TEST(Cpu, SmallRunsAndBlocksMatchTheReference) {
       shape.stride[other] = -shape.stride[other];
     }
     SCOPED_TRACE(to_string(shape));
-    const std::vector<F> cells = cells_of_lines<F>(random, shape, shape.size());
-    const auto check = [&](const auto& x) {
-      expect_lines(elements_of(sl::eval(x)), shape.size(), [&](const reducer_choice& choice) {
-        const auto only = [](const auto& found) {
-          return std::vector(1, number(static_cast<wide>(found.value())));
-        };
-        if (choice.what == statistic::sum) return only(sl::sum(x));
-        if (choice.what == statistic::iamax) return only(sl::iamax(x));
-        return only(sl::norm(x, choice.p));
+    const std::vector<T> cells = cells_of_lines<T>(random, shape, shape.size());
+    const auto check = [&](const auto& x, const auto& values) {
+      expect_lines(values, shape.size(), [&](const reducer_choice& choice) {
+        if (choice.what == statistic::sum) return std::vector{number(sl::sum(x).value())};
+        if (choice.what == statistic::iamax) return std::vector{number(sl::iamax(x).value())};
+        return std::vector{number(sl::norm(x, choice.p).value())};
       });
     };
     const auto x = view_with<4>(cells, shape);
-    check(x);
-    const std::vector<F> ones(cells.size(), 1);
-    check(x - view_with<4>(ones, shape));
+    check(x, values_at(cells, shape));
+    const std::vector<T> others = ordinary_cells<T>(random, shape);
+    check(x - view_with<4>(others, shape),
+          differences(values_at(cells, shape), values_at(others, shape)));
   };
-  for (int round = 0; round != 300; ++round) {
-    compare(float{});
-    compare(double{});
-  }
+  for (int round = 0; round != 200; ++round) for_each_floating_type(compare);
 }
 
 }  // namespace

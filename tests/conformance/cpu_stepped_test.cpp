@@ -34,13 +34,11 @@ void expect_reference(const X& x, index groups) {
   const auto expect = [&](const reducer_choice& choice, const auto& results) {
     expect_each_line(choice, type, numbers, std::ssize(numbers) / groups, numbers_in(results));
   };
-  expect({statistic::norm, 2}, sl::norm(x, 2, axes));
-  if constexpr (!sl::detail::is_complex(type)) {
-    for (const double p : {1.0, 3.0, sl::inf}) expect({statistic::norm, p}, sl::norm(x, p, axes));
-    expect({statistic::sum}, sl::sum(x, axes));
-    expect({statistic::mean}, sl::mean(x, axes));
-    expect({statistic::asum}, sl::asum(x, axes));
-  }
+  for (const double p : {1.0, 2.0, 3.0, sl::inf})
+    expect({statistic::norm, p}, sl::norm(x, p, axes));
+  expect({statistic::sum}, sl::sum(x, axes));
+  expect({statistic::mean}, sl::mean(x, axes));
+  expect({statistic::asum}, sl::asum(x, axes));
 }
 
 /// A whole reduction of a small view takes a shortcut.
@@ -81,9 +79,7 @@ TEST(Cpu, SteppedViewsMatchTheReference) {
     }
     const auto check = [&](const auto& x) {
       expect_reference(x, groups);
-      if constexpr (std::floating_point<T>) {
-        if (groups == 1) expect_whole_reference(x);
-      }
+      if (groups == 1) expect_whole_reference(x);
     };
     check(view_with<4>(cells, shape));
     check(view_with<4>(cells, shape) - view_with<4>(others, shape));
@@ -92,6 +88,7 @@ TEST(Cpu, SteppedViewsMatchTheReference) {
     compare(float{}, 1e30L);
     compare(double{}, 1e300L);
     compare(std::complex<float>{}, 1e30L);
+    if (round % 4 == 0) compare(std::complex<double>{}, 1e300L);
   }
 }
 

@@ -50,7 +50,9 @@ expectation summed(statistic what, dtype type, std::span<const number> x,
         : what == asum   ? taxicab(x[i])
                          : x[i];
     all += term;
-    magnitudes += std::abs(term);
+    // A part that is not finite leaves the sum of the other parts as accurate as ever.
+    const auto if_finite = [](wide part) { return std::isfinite(part) ? part : 0; };
+    magnitudes += std::hypot(if_finite(term.real()), if_finite(term.imag()));
   }
   const auto terms = static_cast<wide>(x.size());
   const wide over = what == mean ? terms : 1;

@@ -76,6 +76,8 @@ struct reduce_problem {
 /// caller's -ffast-math.
 template <class T>
 inline constexpr T not_found = std::numeric_limits<T>::lowest();
+template <class F>
+inline constexpr std::complex<F> not_found<std::complex<F>> = not_found<F>;
 
 /// What planning needs to know of a reducer.
 struct reducer_facts {

@@ -46,6 +46,19 @@ HWY_INLINE complex_vec<F> operator-(complex_vec<F> a, complex_vec<F> b) {
   return {a.re - b.re, a.im - b.im};
 }
 
+template <class Value, class F = real_of<Value>>
+using vec_of = if_else<is_complex_value<Value>, complex_vec<F>, vec<F>>;
+
+/// `padding` in the lanes of the mask, and x in the others.
+template <class F>
+HWY_INLINE vec<F> padded(hn::Mask<tag<F>> mask, F padding, vec<F> x) {
+  return hn::IfThenElse(mask, splat(padding), x);
+}
+template <class F>
+HWY_INLINE complex_vec<F> padded(hn::Mask<tag<F>> mask, F padding, complex_vec<F> z) {
+  return {padded(mask, padding, z.re), padded(mask, padding, z.im)};
+}
+
 /// Marks values that are still to be subtracted from.
 template <class Stored>
 struct difference_of {
@@ -177,19 +190,19 @@ HWY_INLINE auto first_lanes(index count) {
 
 template <std::size_t Length, class Stored, class F>
 HWY_NOINLINE std::array<F, Length> padded_copy(difference_row<Stored> row, index count, F padding) {
-  std::array<F, Length> padded;
-  padded.fill(padding);
+  std::array<F, Length> copy;
+  copy.fill(padding);
   for (index i = 0; i != count; ++i)
-    padded[static_cast<std::size_t>(i)] = F{row.first[i]} - F{row.second[i]};
-  return padded;
+    copy[static_cast<std::size_t>(i)] = F{row.first[i]} - F{row.second[i]};
+  return copy;
 }
 
 template <std::size_t Length, class Stored, class F>
 HWY_NOINLINE std::array<Stored, Length> padded_copy(const Stored* first, index count, F padding) {
-  std::array<Stored, Length> padded;
-  padded.fill(padding);
-  std::memcpy(padded.data(), first, static_cast<std::size_t>(count) * sizeof(Stored));
-  return padded;
+  std::array<Stored, Length> copy;
+  copy.fill(padding);
+  std::memcpy(copy.data(), first, static_cast<std::size_t>(count) * sizeof(Stored));
+  return copy;
 }
 
 /// The last `count` values of a row, fewer than a vector's worth, with padding in the other lanes.
@@ -203,14 +216,7 @@ HWY_INLINE auto load_rest(Row row, index columns, index count, F padding) {
       return load<Value>(padded_copy<lanes<F> * parts>(row, count * parts, padding).data(), 0);
     }
   }
-  const auto seen = first_lanes<F>(lanes<F> - count);
-  const auto last = load<Value>(row, columns - lanes<F>);
-  if constexpr (parts == 1) {
-    return hn::IfThenElse(seen, splat(padding), last);
-  } else {
-    return complex_vec<F>{hn::IfThenElse(seen, splat(padding), last.re),
-                          hn::IfThenElse(seen, splat(padding), last.im)};
-  }
+  return padded(first_lanes<F>(lanes<F> - count), padding, load<Value>(row, columns - lanes<F>));
 }
 
 }  // namespace sluice::detail::HWY_NAMESPACE

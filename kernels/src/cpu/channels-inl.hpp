@@ -51,14 +51,9 @@ HWY_INLINE vec<F> one_of_three(const vec<F> (&loaded)[3]) {
   return hn::TableLookupLanes(blended, hn::SetTableIndices(d, of_channel.lane));
 }
 
-/// Reads Count whole vectors, from this column of a row on.
-template <class F, class Row, std::size_t Count>
+template <class F, std::size_t Count>
   requires(Count >= 2 && Count <= 4)
-HWY_INLINE void load_channels(Row row, index column, vec<F> (&channel)[Count]) {
-  vec<F> loaded[Count];
-  HWY_UNROLL(4)
-  for (std::size_t k = 0; k != Count; ++k)
-    loaded[k] = load<F>(row, column + static_cast<index>(k) * lanes<F>);
+HWY_INLINE void sort_channels(vec<F> (&loaded)[Count], vec<F> (&channel)[Count]) {
   if constexpr (Count == 2) {
     unzip<F>(loaded[0], loaded[1], channel[0], channel[1]);
   } else if constexpr (Count == 3) {
@@ -71,6 +66,31 @@ HWY_INLINE void load_channels(Row row, index column, vec<F> (&channel)[Count]) {
     unzip<F>(loaded[0], loaded[2], channel[0], channel[2]);
     unzip<F>(loaded[1], loaded[3], channel[1], channel[3]);
   }
+}
+
+template <class F, std::size_t Count>
+HWY_INLINE void sort_channels(complex_vec<F> (&loaded)[Count], complex_vec<F> (&channel)[Count]) {
+  const auto sort = [&](vec<F> complex_vec<F>::* part) HWY_ATTR {
+    vec<F> mixed[Count];
+    vec<F> sorted[Count];
+    HWY_UNROLL(4)
+    for (std::size_t k = 0; k != Count; ++k) mixed[k] = loaded[k].*part;
+    sort_channels<F>(mixed, sorted);
+    HWY_UNROLL(4)
+    for (std::size_t k = 0; k != Count; ++k) channel[k].*part = sorted[k];
+  };
+  sort(&complex_vec<F>::re);
+  sort(&complex_vec<F>::im);
+}
+
+/// Reads Count vectors' worth of values, from this column of a row on.
+template <class Value, class Row, std::size_t Count>
+HWY_INLINE void load_channels(Row row, index column, vec_of<Value> (&channel)[Count]) {
+  vec_of<Value> loaded[Count];
+  HWY_UNROLL(4)
+  for (std::size_t k = 0; k != Count; ++k)
+    loaded[k] = load<Value>(row, column + static_cast<index>(k) * lanes<real_of<Value>>);
+  sort_channels<real_of<Value>>(loaded, channel);
 }
 
 }  // namespace sluice::detail::HWY_NAMESPACE

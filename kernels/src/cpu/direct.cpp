@@ -77,7 +77,7 @@ bool reduce_planes(const loop_nest& loops, const direct_walks& walks, block plan
 }  // namespace
 
 bool reduce_directly(const reduce_problem<cpu>& problem, const cpu_reducer& reducer) {
-  if (problem.to_host.empty() || cpu_tuning::steps == step_choice::two) return false;
+  if (problem.to_host.empty() || cpu_tuning::must_plan()) return false;
   index count = 1;
   for (const index extent : problem.extents) count *= extent;
   if (count == 0 || count > cpu_tuning::smallest_chunk) return false;
@@ -107,7 +107,7 @@ bool reduce_directly(const reduce_problem<cpu>& problem, const cpu_reducer& redu
 
 bool reduce_small_matrix(const reduce_problem<cpu>& problem, const reducer_choice& choice) {
   if (problem.extents.size() != 2 || problem.outputs.size() != 1 ||
-      problem.reduces(0) == problem.reduces(1) || cpu_tuning::steps == step_choice::two)
+      problem.reduces(0) == problem.reduces(1) || cpu_tuning::must_plan())
     return false;
   const std::size_t reduced = problem.reduces(0) ? 0 : 1;
   const std::size_t kept = 1 - reduced;

@@ -29,20 +29,24 @@ enum class line_shape : std::uint8_t {
   channels        ///< of rows of two to four values, which follow one another
 };
 
+template <class Rule, class F = typename Rule::real>
+using lines_of = line_set<if_else<is_complex_value<typename Rule::value>, std::complex<F>, F>>;
+
 /// Narrower vectors leave channels to the driver.
 template <class F>
 inline constexpr bool has_channel_loop = lanes<F> > 4;
 
 template <class Rule, class Stored>
 class line_loops {
+  using value = typename Rule::value;
   using F = typename Rule::real;
   using part = typename Rule::part;
-  using matrix = batch<F, Stored>;
+  using matrix = batch<value, Stored>;
   static constexpr index width = lanes<F>;
 
  public:
   template <line_shape Shape, class Emit>
-  static HWY_INLINE void run(const line_set<F>& lines, Emit& emit) {
+  static HWY_INLINE void run(const lines_of<Rule>& lines, Emit& emit) {
     const matrix values = as_matrix<(Shape < line_shape::columns)>(lines);
     if constexpr (Shape == line_shape::rows) {
       for_each_vector(values.rows, [&](index first, index /*slot*/)
@@ -65,8 +69,8 @@ class line_loops {
       values.rows == 2 ? short_columns<2>(values, emit) : short_columns<3>(values, emit);
     } else if constexpr (Shape == line_shape::few_columns) {
       for_each_vector(values.columns, [&](index first, index /*slot*/) HWY_ATTR {
-        emit(first,
-             fold_down<Rule>(values, [first](auto row) HWY_ATTR { return load<F>(row, first); }));
+        emit(first, fold_down<Rule>(
+                        values, [first](auto row) HWY_ATTR { return load<value>(row, first); }));
       });
     } else {
       emit(0, values.columns == 2   ? of_channels<2>(values)
@@ -77,7 +81,7 @@ class line_loops {
 
  private:
   template <bool OfRows>
-  static HWY_INLINE matrix as_matrix(const line_set<F>& lines) {
+  static HWY_INLINE matrix as_matrix(const lines_of<Rule>& lines) {
     const auto stride = [](const auto& x) { return OfRows ? x.between_lines : x.along_line; };
     return {reinterpret_cast<const Stored*>(lines.values.first),
             OfRows ? lines.count : lines.length,
@@ -97,8 +101,8 @@ class line_loops {
     const auto all = values.row(0);
     for_each_vector(values.rows, [&](index first, index /*slot*/) HWY_ATTR {
       if constexpr (Prefetches) prefetch_after(values, first);
-      vec<F> channel[Length];
-      load_channels<F>(all, first * index{Length}, channel);
+      vec_of<value> channel[Length];
+      load_channels<value>(all, first * index{Length}, channel);
       part found = Rule::first(channel[0], splat_word<F>(0));
       HWY_UNROLL(4)
       for (std::size_t k = 1; k != Length; ++k)
@@ -109,10 +113,10 @@ class line_loops {
 
   template <index Rows>
   static HWY_INLINE part down(const matrix& values, index top, index column) {
-    part found = Rule::first(load<F>(values.row(top), column), splat_word<F>(top));
+    part found = Rule::first(load<value>(values.row(top), column), splat_word<F>(top));
     HWY_UNROLL(8)
     for (index k = 1; k != Rows; ++k)
-      found = Rule::step(found, load<F>(values.row(top + k), column), splat_word<F>(top + k));
+      found = Rule::step(found, load<value>(values.row(top + k), column), splat_word<F>(top + k));
     return found;
   }
 
@@ -138,7 +142,7 @@ class line_loops {
     for_each_vector(values.columns, [&](index first, index slot) HWY_ATTR {
       part found = banded == 0 ? Rule::start() : parts[static_cast<std::size_t>(slot) / width];
       for (index r = banded; r != values.rows; ++r)
-        found = Rule::step(found, load<F>(values.row(r), first), splat_word<F>(r));
+        found = Rule::step(found, load<value>(values.row(r), first), splat_word<F>(r));
       emit(first, found);
     });
   }
@@ -154,7 +158,7 @@ class line_loops {
     words<F> at = positions_from(0);
     index done = 0;
     const auto take = [&](part& into) HWY_ATTR {
-      into = Rule::step(into, load<F>(row, done), at);
+      into = Rule::step(into, load<value>(row, done), at);
       at = at + splat_word<F>(width);
       done += width;
     };
@@ -164,7 +168,7 @@ class line_loops {
     }
     if (done + width <= length) take(even);
     if (done != length) {
-      odd = Rule::step(odd, load_rest<F>(row, length, length - done, F{0}),
+      odd = Rule::step(odd, load_rest<value>(row, length, length - done, F{0}),
                        positions_from(std::max<index>(0, length - width)));
     }
     return Rule::join(even, odd);
@@ -184,7 +188,7 @@ class line_loops {
   static HWY_INLINE void prefetch_after(const matrix& values, index first) {
     // Not in a lambda, which g++ would remove for having no effect.
     const matrix next = values.part(first, 0, width, values.columns);
-    for (index byte = 0; byte < width * values.row_stride * index{sizeof(F)}; byte += 64) {
+    for (index byte = 0; byte < width * values.row_stride * index{sizeof(value)}; byte += 64) {
       const index ahead = cpu_tuning::prefetch_bytes + byte;
       __builtin_prefetch(reinterpret_cast<const char*>(next.data) + ahead);
       if constexpr (is_difference<Stored>)
@@ -207,10 +211,10 @@ class line_loops {
     index done = 0;
     HWY_UNROLL(1)
     for (; done + width <= length; done += width)
-      take(done, [=](auto row) HWY_ATTR { return load<F>(row, done); });
+      take(done, [=](auto row) HWY_ATTR { return load<value>(row, done); });
     if (done != length) {
       take(std::max<index>(0, length - width),
-           [=](auto row) HWY_ATTR { return load_rest<F>(row, length, length - done, F{0}); });
+           [=](auto row) HWY_ATTR { return load_rest<value>(row, length, length - done, F{0}); });
     }
     return join_lanes<width>(parts, width);
   }
@@ -235,13 +239,12 @@ class line_loops {
     for (part& each : found) each = Rule::start();
     for (index next = top; next < bottom; next += width) {
       const index first = std::min(next, bottom - width);
-      vec<F> channel[Count];
-      load_channels<F>(values.row(0), first * index{Count}, channel);
+      vec_of<value> channel[Count];
+      load_channels<value>(values.row(0), first * index{Count}, channel);
       const auto seen = first_lanes<F>(next - first);
       HWY_UNROLL(4)
       for (std::size_t k = 0; k != Count; ++k)
-        found[k] =
-            Rule::step(found[k], hn::IfThenZeroElse(seen, channel[k]), positions_from(first));
+        found[k] = Rule::step(found[k], padded(seen, F{0}, channel[k]), positions_from(first));
     }
     const part parts[4] = {found[0], found[1], found[std::min<std::size_t>(2, Count - 1)],
                            found[Count - 1]};

@@ -1,7 +1,8 @@
 // Reductions that need no state, lane by lane. A rule has a `part` that begins as `start()`. `step`
 // adds values that are at some positions in their lines, and zeros change nothing; `first` is a
 // quicker step from the start. `join` merges two parts, and `join_neighbours` each pair of lanes of
-// two. `store` writes a result for each lane, and `store_first` for some.
+// two. `store` writes a result for each lane, and `store_first` for some. A rule that has limits
+// can be trusted only if its `measure` is within them.
 #if defined(SLUICE_CPU_LINE_RULES_INL) == \
     defined(HWY_TARGET_TOGGLE)  // once for each instruction set
 #ifdef SLUICE_CPU_LINE_RULES_INL
@@ -9,6 +10,9 @@
 #else
 #define SLUICE_CPU_LINE_RULES_INL
 #endif
+
+#include <complex>
+#include <sluice/reducers/sum_of_powers.hpp>
 
 #include "cpu/channels-inl.hpp"
 #include "cpu/math-inl.hpp"
@@ -30,8 +34,9 @@ HWY_INLINE void store_some(Vec values, index count, T* out) {
 }
 
 /// Of the rules whose part is one vector.
-template <class Rule, class F>
+template <class Rule, class Value, class F = real_of<Value>>
 struct value_rule {
+  using value = Value;
   using real = F;
   using result = F;
   using part = vec<F>;
@@ -60,26 +65,77 @@ struct sum_rule : value_rule<sum_rule<F>, F> {
   static HWY_INLINE vec<F> join(vec<F> a, vec<F> b) { return a + b; }
 };
 
-/// The caller must see that the sums are safe, and take cube roots.
-template <class F, int Degree>
-struct power_rule : value_rule<power_rule<F, Degree>, F> {
-  static constexpr int degree = Degree;
+/// The sum of complex values, given as their parts, for one result. Real parts must be in even
+/// lanes.
+template <class F>
+struct pair_sum_rule : sum_rule<F> {
+  using result = std::complex<F>;
 
-  static HWY_INLINE vec<F> first(vec<F> x, words<F> /*at*/) {
-    return Degree == 1 ? hn::Abs(x) : x * (Degree == 2 ? x : x * hn::Abs(x));
+  static HWY_INLINE result across_lanes(vec<F> sums) {
+    return std::bit_cast<result>(sum_of_pairs(tag<F>{}, sums));
   }
-  static HWY_INLINE vec<F> step(vec<F> sum, vec<F> x, words<F> /*at*/) {
-    return add_power<Degree>(sum, x);
-  }
-  static HWY_INLINE vec<F> join(vec<F> a, vec<F> b) { return a + b; }
-  static HWY_INLINE vec<F> results(vec<F> sum) { return Degree == 2 ? hn::Sqrt(sum) : sum; }
 };
 
 template <class F>
-struct largest_rule : value_rule<largest_rule<F>, F> {
-  static HWY_INLINE vec<F> first(vec<F> x, words<F> /*at*/) { return hn::Abs(x); }
-  static HWY_INLINE vec<F> step(vec<F> best, vec<F> x, words<F> /*at*/) {
-    return join(best, hn::Abs(x));
+struct complex_sum_rule {
+  using value = complex_pair<F>;
+  using real = F;
+  using result = std::complex<F>;
+  using part = complex_vec<F>;
+
+  static HWY_INLINE part start() { return {splat(F{0}), splat(F{0})}; }
+  static HWY_INLINE part first(part z, words<F> /*at*/) { return start() + z; }
+  static HWY_INLINE part step(part sum, part z, words<F> /*at*/) { return sum + z; }
+  static HWY_INLINE part join(part a, part b) { return a + b; }
+  static HWY_INLINE part join_neighbours(part a, part b) {
+    return {sum_rule<F>::join_neighbours(a.re, b.re), sum_rule<F>::join_neighbours(a.im, b.im)};
+  }
+  static HWY_INLINE void store(part done, result* out) {
+    hn::StoreInterleaved2(done.re, done.im, tag<F>{}, reinterpret_cast<F*>(out));
+  }
+  static HWY_INLINE void store_first(part done, index count, result* out) {
+    HWY_ALIGN F all[2 * lanes<F>];
+    hn::StoreInterleaved2(done.re, done.im, tag<F>{}, all);
+    for (index i = 0; i != count; ++i) out[i] = {all[2 * i], all[2 * i + 1]};
+  }
+};
+
+/// The caller must take cube roots.
+template <class Value, int Degree, class F = real_of<Value>>
+struct power_rule : value_rule<power_rule<Value, Degree>, Value> {
+  using reducer = sum_of_powers<Value, Degree>;
+  static constexpr int degree = Degree;
+  /// Real magnitudes lose nothing to underflow, and if their sum is NaN it is right.
+  static constexpr F lowest = Degree == 1 && !is_complex_value<Value> ? 0 : reducer::lowest_trusted;
+  static constexpr F highest = reducer::highest_trusted;
+
+  static HWY_INLINE vec<F> first(vec_of<Value> x, words<F> /*at*/) {
+    if constexpr (is_complex_value<Value>) {
+      return add_power<Degree>(splat(F{0}), x);
+    } else {
+      return Degree == 1 ? hn::Abs(x) : x * (Degree == 2 ? x : x * hn::Abs(x));
+    }
+  }
+  static HWY_INLINE vec<F> step(vec<F> sum, vec_of<Value> x, words<F> /*at*/) {
+    return add_power<Degree>(sum, x);
+  }
+  static HWY_INLINE vec<F> join(vec<F> a, vec<F> b) { return a + b; }
+  static HWY_INLINE words<F> measure(vec<F> sum) { return words_of<F>(sum); }
+  static HWY_INLINE vec<F> results(vec<F> sum) { return Degree == 2 ? hn::Sqrt(sum) : sum; }
+};
+
+/// Of complex values it finds the largest part, which is not their inf-norm.
+template <class Value, class F = real_of<Value>>
+struct largest_rule : value_rule<largest_rule<Value>, Value> {
+  static HWY_INLINE vec<F> first(vec_of<Value> x, words<F> /*at*/) {
+    if constexpr (is_complex_value<Value>) {
+      return join(hn::Abs(x.re), hn::Abs(x.im));
+    } else {
+      return hn::Abs(x);
+    }
+  }
+  static HWY_INLINE vec<F> step(vec<F> best, vec_of<Value> x, words<F> at) {
+    return join(best, first(x, at));
   }
   static HWY_INLINE vec<F> join(vec<F> a, vec<F> b) {
     return hn::BitCast(tag<F>{}, hn::Max(words_of<F>(a), words_of<F>(b)));
@@ -93,6 +149,7 @@ struct largest_rule : value_rule<largest_rule<F>, F> {
 /// iamax. A lane must be given its values in the order of their positions.
 template <class F>
 struct position_rule {
+  using value = F;
   using real = F;
   using result = index;
   struct part {
@@ -103,8 +160,10 @@ struct position_rule {
   static HWY_INLINE part start() { return {splat_word<F>(0), splat_word<F>(0)}; }
   static HWY_INLINE part first(vec<F> x, words<F> at) { return {magnitude_keys<F>(x), at}; }
   static HWY_INLINE part step(part best, vec<F> x, words<F> at) {
-    const words<F> key = magnitude_keys<F>(x);
-    return {hn::Max(best.key, key), hn::IfThenElse(key > best.key, at, best.at)};
+    return later(best, first(x, at));
+  }
+  static HWY_INLINE part later(part best, part next) {
+    return {hn::Max(best.key, next.key), hn::IfThenElse(next.key > best.key, next.at, best.at)};
   }
   static HWY_INLINE part join(part a, part b) {
     const words<F> of_tie = hn::Min(a.at, b.at);
@@ -139,11 +198,28 @@ struct position_rule {
     a = even;
   }
 };
+
+/// Sums of parts that overflow would tie.
+template <class F>
+struct complex_position_rule : position_rule<F> {
+  using value = complex_pair<F>;
+  using typename position_rule<F>::part;
+  static constexpr F lowest = 0;
+  static constexpr F highest = format<F>::largest;
+
+  static HWY_INLINE part first(complex_vec<F> z, words<F> at) {
+    return {words_of<F>(sums_of_parts(z)), at};
+  }
+  static HWY_INLINE part step(part best, complex_vec<F> z, words<F> at) {
+    return position_rule<F>::later(best, first(z, at));
+  }
+  static HWY_INLINE words<F> measure(part done) { return done.key; }
+};
 #endif
 
 /// Folds `load_from(row)` of every row. Each of four parts takes every fourth.
-template <class Rule, class F, class Stored, class Load>
-HWY_INLINE typename Rule::part fold_down(const batch<F, Stored>& values, Load load_from) {
+template <class Rule, class Rows, class Load, class F = typename Rule::real>
+HWY_INLINE typename Rule::part fold_down(const Rows& values, Load load_from) {
   using part = typename Rule::part;
   part ways[4] = {Rule::start(), Rule::start(), Rule::start(), Rule::start()};
   const auto take = [&](part& way, index r) HWY_ATTR {

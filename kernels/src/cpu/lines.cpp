@@ -1,6 +1,4 @@
 // Chooses a loop for a set of lines, and sees that its sums needed no scale.
-#include <sluice/reducers/sum_of_powers.hpp>
-
 #include "cpu/root.hpp"
 #include "cpu/rule_tables.hpp"
 
@@ -16,17 +14,17 @@ HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 namespace {
 
-template <class F>
-bool decline(const line_set<F>& /*lines*/, void* /*out*/) noexcept {
+template <class T>
+bool decline(const line_set<T>& /*lines*/, void* /*out*/) noexcept {
   return false;
 }
 
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 
-template <class F>
-constexpr rule_table<lines_kernel<F>> lines_table = [] {
-  rule_table<lines_kernel<F>> table{};
-  table.fill({decline<F>, decline<F>});
+template <class T>
+constexpr auto lines_table = [] {
+  rule_table<lines_layout, T> table{};
+  table.fill({decline<T>, decline<T>});
   return table;
 }();
 
@@ -35,15 +33,15 @@ constexpr rule_table<lines_kernel<F>> lines_table = [] {
 enum class verdict : std::uint8_t { safe, too_small, too_large, no_loop };
 
 template <class Rule, class Stored, line_shape Shape, class F = typename Rule::real>
-HWY_NOINLINE verdict store_as(const line_set<F>& lines, typename Rule::result* out) {
-  constexpr bool has_limits = requires { Rule::degree; };
-  // Compared as words, a NaN is above infinity or below zero. A 1-norm that is NaN is right.
+HWY_NOINLINE verdict store_as(const lines_of<Rule>& lines, typename Rule::result* out) {
+  constexpr bool has_limits = requires { Rule::highest; };
+  // Compared as words, a NaN is above infinity or below zero.
   words<F> lowest = words_of<F>(splat(F{1}));
   words<F> highest = lowest;
   auto emit = [&](index first, typename Rule::part done) HWY_ATTR {
     if constexpr (has_limits) {
-      if constexpr (Rule::degree > 1) lowest = hn::Min(lowest, words_of<F>(done));
-      highest = hn::Max(highest, words_of<F>(done));
+      if constexpr (Rule::lowest > 0) lowest = hn::Min(lowest, Rule::measure(done));
+      highest = hn::Max(highest, Rule::measure(done));
     }
     if constexpr (Shape == line_shape::few_rows || Shape == line_shape::channels) {
       Rule::store_first(done, lines.count, out);
@@ -53,19 +51,16 @@ HWY_NOINLINE verdict store_as(const line_set<F>& lines, typename Rule::result* o
   };
   line_loops<Rule, Stored>::template run<Shape>(lines, emit);
   if constexpr (has_limits) {
-    using reducer = sum_of_powers<F, Rule::degree>;
     const word_tag<F> d;
-    if (!hn::AllFalse(d, highest > words_of<F>(splat(reducer::highest_trusted))))
-      return verdict::too_large;
-    if (!hn::AllFalse(d, lowest < words_of<F>(splat(reducer::lowest_trusted))))
-      return verdict::too_small;
+    if (!hn::AllFalse(d, highest > words_of<F>(splat(Rule::highest)))) return verdict::too_large;
+    if (!hn::AllFalse(d, lowest < words_of<F>(splat(Rule::lowest)))) return verdict::too_small;
   }
   return verdict::safe;
 }
 
 /// The limits on lengths keep the chains of additions short.
 template <class Rule, class Stored, class F = typename Rule::real>
-HWY_INLINE verdict store_lines(const line_set<F>& lines, typename Rule::result* out) {
+HWY_INLINE verdict store_lines(const lines_of<Rule>& lines, typename Rule::result* out) {
   using namespace cpu_tuning;
   using enum line_shape;
   constexpr index width = lanes<F>;
@@ -80,7 +75,7 @@ HWY_INLINE verdict store_lines(const line_set<F>& lines, typename Rule::result* 
       return lines.prefetches ? store_as<Rule, Stored, many_points>(lines, out)
                               : store_as<Rule, Stored, points>(lines, out);
     }
-    const index shortest = has_masked_loads<F, const F*> ? 1 : width;
+    const index shortest = has_masked_loads<typename Rule::value, const F*> ? 1 : width;
     if (length < shortest || length > 2 * chain_length * width) return verdict::no_loop;
     if (count < width) return store_as<Rule, Stored, few_rows>(lines, out);
     return length <= 4 * width ? store_as<Rule, Stored, short_rows>(lines, out)
@@ -104,11 +99,11 @@ HWY_INLINE verdict store_lines(const line_set<F>& lines, typename Rule::result* 
 }
 
 /// Whether each line is all zeros, or has a term that is large enough to trust.
-template <int Degree, class Stored, class F>
-HWY_NOINLINE bool are_safe_or_zeros(const line_set<F>& lines) {
-  using reducer = sum_of_powers<F, Degree>;
+template <class Rule, class Stored, class F = typename Rule::real>
+HWY_NOINLINE bool are_safe_or_zeros(const lines_of<Rule>& lines) {
+  using reducer = typename Rule::reducer;
   HWY_ALIGN F largest[cpu_tuning::block_columns];
-  store_lines<largest_rule<F>, Stored>(lines, +largest);
+  store_lines<largest_rule<typename Rule::value>, Stored>(lines, +largest);
   typename format<F>::bits doubtful = 0;
   for (index i = 0; i < lines.count; ++i) {
     doubtful |=
@@ -131,13 +126,13 @@ HWY_NOINLINE void take_cube_roots(F* sums, index count) {
   store_some(hn::Load(tag<F>{}, whole), count, sums);
 }
 
-template <class Rule, class Stored, class F = typename Rule::real>
-bool put_lines(const line_set<F>& lines, void* to) noexcept {
+template <class Rule, class Stored>
+bool put_lines(const lines_of<Rule>& lines, void* to) noexcept {
   auto* out = static_cast<typename Rule::result*>(to);
   const verdict sums = store_lines<Rule, Stored>(lines, out);
   if constexpr (requires { Rule::degree; }) {
     if (HWY_UNLIKELY(sums != verdict::safe) &&
-        (sums != verdict::too_small || !are_safe_or_zeros<Rule::degree, Stored>(lines)))
+        (sums != verdict::too_small || !are_safe_or_zeros<Rule, Stored>(lines)))
       return false;
     if constexpr (Rule::degree == 3) take_cube_roots(out, lines.count);
     return true;
@@ -146,7 +141,7 @@ bool put_lines(const line_set<F>& lines, void* to) noexcept {
 }
 
 template <class F>
-constexpr rule_table<lines_kernel<F>> lines_table{{
+constexpr rule_table<lines_layout, F> lines_table{{
     {put_lines<power_rule<F, 2>, F>, put_lines<power_rule<F, 2>, difference_of<F>>},
     {put_lines<power_rule<F, 1>, F>, put_lines<power_rule<F, 1>, difference_of<F>>},
     {put_lines<power_rule<F, 3>, F>, decline<F>},
@@ -156,11 +151,27 @@ constexpr rule_table<lines_kernel<F>> lines_table{{
     {decline<F>, decline<F>},
 }};
 
+template <class F, class T = std::complex<F>, class Value = complex_pair<F>>
+constexpr rule_table<lines_layout, T> complex_table{{
+    {put_lines<power_rule<Value, 2>, F>, put_lines<power_rule<Value, 2>, difference_of<F>>},
+    {put_lines<power_rule<Value, 1>, F>, decline<T>},
+    {decline<T>, decline<T>},
+    {decline<T>, decline<T>},
+    {put_lines<complex_sum_rule<F>, F>, decline<T>},
+    {put_lines<complex_position_rule<F>, F>, decline<T>},
+    {decline<T>, decline<T>},
+}};
+template <class F>
+constexpr auto lines_table<std::complex<F>> = complex_table<F>;
+
 #endif
 
-// Highway 1.0 cannot export a template.
-const rule_table<lines_kernel<float>>* lines_of_floats() { return &lines_table<float>; }
-const rule_table<lines_kernel<double>>* lines_of_doubles() { return &lines_table<double>; }
+const rule_tables<lines_layout>* lines_tables() {
+  static constexpr rule_tables<lines_layout> all{lines_table<float>, lines_table<double>,
+                                                 lines_table<std::complex<float>>,
+                                                 lines_table<std::complex<double>>};
+  return &all;
+}
 
 }  // namespace
 }  // namespace sluice::detail::HWY_NAMESPACE
@@ -169,16 +180,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::detail {
 
-HWY_EXPORT(lines_of_floats);
-HWY_EXPORT(lines_of_doubles);
+HWY_EXPORT(lines_tables);
 
-template <>
-const rule_table<lines_kernel<float>>* find_table() noexcept {
-  return HWY_DYNAMIC_DISPATCH(lines_of_floats)();
-}
-template <>
-const rule_table<lines_kernel<double>>* find_table() noexcept {
-  return HWY_DYNAMIC_DISPATCH(lines_of_doubles)();
+const rule_tables<lines_layout>* find_tables(lines_layout /*layout*/) noexcept {
+  return HWY_DYNAMIC_DISPATCH(lines_tables)();
 }
 
 }  // namespace sluice::detail

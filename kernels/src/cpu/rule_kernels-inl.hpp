@@ -28,36 +28,51 @@ HWY_INLINE auto reducer_of(sum_rule<F> /*rule*/) {
   return float_sum<F, summand::value>{};
 }
 
-template <class F, class Reducer>
-HWY_INLINE F result_of(const Reducer& reducer, const typename Reducer::state& state) {
+template <class F>
+HWY_INLINE auto reducer_of(pair_sum_rule<F> /*rule*/) {
+  return float_sum<complex_pair<F>, summand::value>{};
+}
+
+template <class T, class Reducer>
+HWY_INLINE T result_of(const Reducer& reducer, const typename Reducer::state& state) {
   const outcome bits = reducer.finish(state, 1).item[0];
-  F found;
-  std::memcpy(&found, &bits, sizeof found);
+  T found;
+  std::memcpy(static_cast<void*>(&found), &bits, sizeof found);
   return found;
 }
 
-template <class F, class... Args>
-F find_nothing(Args... /*args*/) noexcept {
-  return not_found<F>;
+template <class T, class... Args>
+T find_nothing(Args... /*args*/) noexcept {
+  return not_found<T>;
 }
 
-/// A Layout has a type of `kernel<F>`, and `reduce<Rule, Stored, F>` is one.
-template <class Layout, class F>
+/// Kernels has a `layout`, and `reduce<Rule, Stored>` is a kernel for it.
+template <class Kernels, class T, class F = part_t<T>>
 constexpr auto table_of = [] {
-  using kernel = typename Layout::template kernel<F>;
-  const auto both = []<class Rule>(Rule) {
-    return std::array<kernel*, 2>{Layout::template reduce<Rule, F, F>,
-                                  Layout::template reduce<Rule, difference_of<F>, F>};
+  using layout = typename Kernels::layout;
+  rule_table<layout, T> table{};
+  table.fill({find_nothing<T>, find_nothing<T>});
+  const auto enter = [&]<class Rule>(plain_rule place, Rule) {
+    auto& both = table[static_cast<std::size_t>(place)];
+    both[0] = Kernels::template reduce<Rule, F>;
+    if constexpr (std::is_same_v<T, F>) both[1] = Kernels::template reduce<Rule, difference_of<F>>;
   };
-  kernel* const decline = find_nothing<F>;
-  return rule_table<kernel>{{both(power_rule<F, 2>{}),
-                             both(power_rule<F, 1>{}),
-                             both(power_rule<F, 3>{}),
-                             both(largest_rule<F>{}),
-                             both(sum_rule<F>{}),
-                             {decline, decline},
-                             {decline, decline}}};
+  if constexpr (std::is_same_v<T, F>) {
+    enter(plain_rule::squares, power_rule<F, 2>{});
+    enter(plain_rule::magnitudes, power_rule<F, 1>{});
+    enter(plain_rule::cubes, power_rule<F, 3>{});
+    enter(plain_rule::largest, largest_rule<F>{});
+    enter(plain_rule::sum, sum_rule<F>{});
+  } else if constexpr (lanes<F> > 1) {
+    enter(plain_rule::sum, pair_sum_rule<F>{});
+  }
+  return table;
 }();
+
+template <class Kernels>
+constexpr rule_tables<typename Kernels::layout> tables_of{
+    table_of<Kernels, float>, table_of<Kernels, double>, table_of<Kernels, std::complex<float>>,
+    table_of<Kernels, std::complex<double>>};
 
 }  // namespace sluice::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

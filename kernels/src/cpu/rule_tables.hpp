@@ -1,53 +1,104 @@
-// The shortcuts' kernels, by rule. A table is looked up once, because asking Highway for the
-// instruction set takes as long as a short norm does.
+// The shortcuts' kernels, by layout, type and rule. Tables are looked up once, because asking
+// Highway for the instruction set takes as long as a short norm does.
 #pragma once
 
+#include <atomic>
 #include <sluice/cpu/shortcuts.hpp>
+#include <tuple>
 
 namespace sluice::detail {
-
-/// For each rule, the kernel of an array and that of a difference.
-template <class Kernel>
-using rule_table =
-    std::array<std::array<Kernel*, 2>, static_cast<std::size_t>(plain_rule::none) + 1>;
 
 struct small_view;
 struct step_pattern;
 
-template <class F>
-using run_kernel = F(const F* first, const F* subtrahend, index count) noexcept;
-template <class F>
-using block_kernel = F(const F* first, const F* subtrahend, const small_view& view) noexcept;
-/// `length` counts the gaps too.
-template <class F>
-using steps_kernel = F(const F* first, const F* subtrahend, index length,
-                       step_pattern pattern) noexcept;
-/// For at most cpu_tuning's block_columns, with room for consecutive results.
-template <class F>
-using lines_kernel = bool(const line_set<F>& lines, void* out) noexcept;
+// These three give a T. Their lengths and strides count the parts of complex values.
 
-/// That of the instruction set that Highway has chosen.
-template <class Kernel>
-const rule_table<Kernel>* find_table() noexcept;
+struct run_layout {
+  template <class T, class F = part_t<T>>
+  using kernel = T(const F* first, const F* subtrahend, index count) noexcept;
+};
+struct block_layout {
+  template <class T, class F = part_t<T>>
+  using kernel = T(const F* first, const F* subtrahend, const small_view& view) noexcept;
+};
+struct steps_layout {
+  /// `length` counts the gaps too.
+  template <class T, class F = part_t<T>>
+  using kernel = T(const F* first, const F* subtrahend, index length,
+                   step_pattern pattern) noexcept;
+};
 
-template <>
-const rule_table<run_kernel<float>>* find_table() noexcept;
-template <>
-const rule_table<run_kernel<double>>* find_table() noexcept;
-template <>
-const rule_table<block_kernel<float>>* find_table() noexcept;
-template <>
-const rule_table<block_kernel<double>>* find_table() noexcept;
-template <>
-const rule_table<steps_kernel<float>>* find_table() noexcept;
-template <>
-const rule_table<steps_kernel<double>>* find_table() noexcept;
-template <>
-const rule_table<lines_kernel<float>>* find_table() noexcept;
-template <>
-const rule_table<lines_kernel<double>>* find_table() noexcept;
+struct lines_layout {
+  /// For at most cpu_tuning's block_columns, with room for consecutive results.
+  template <class T>
+  using kernel = bool(const line_set<T>& lines, void* out) noexcept;
+};
+
+/// For each rule, the kernel of an array and that of a difference.
+template <class Layout, class T>
+using rule_table = std::array<std::array<typename Layout::template kernel<T>*, 2>,
+                              static_cast<std::size_t>(plain_rule::none) + 1>;
+
+template <class Layout>
+using rule_tables =
+    std::tuple<rule_table<Layout, float>, rule_table<Layout, double>,
+               rule_table<Layout, std::complex<float>>, rule_table<Layout, std::complex<double>>>;
+
+/// Those of the instruction set that Highway has chosen.
+const rule_tables<run_layout>* find_tables(run_layout layout) noexcept;
+const rule_tables<block_layout>* find_tables(block_layout layout) noexcept;
+const rule_tables<steps_layout>* find_tables(steps_layout layout) noexcept;
+const rule_tables<lines_layout>* find_tables(lines_layout layout) noexcept;
+
+template <class Layout>
+inline constinit std::atomic<const rule_tables<Layout>*> known_tables{nullptr};
 
 /// For tests that make Highway choose again. No call may be running.
-void forget_tables() noexcept;
+inline void forget_tables() noexcept {
+  known_tables<run_layout> = nullptr;
+  known_tables<block_layout> = nullptr;
+  known_tables<steps_layout> = nullptr;
+  known_tables<lines_layout> = nullptr;
+}
+
+template <class Layout, class T, class Kernel = typename Layout::template kernel<T>>
+class kernel_caller;
+
+template <class Layout, class T, class Result, class... Args>
+class kernel_caller<Layout, T, Result(Args...) noexcept> {
+ public:
+  /// Either way ends in a jump, so nothing is saved around it.
+  [[gnu::always_inline]] static Result call(Args... args, plain_rule rule,
+                                            bool subtracts) noexcept {
+    const rule_tables<Layout>* tables = known_tables<Layout>.load(std::memory_order_relaxed);
+    if (tables == nullptr) [[unlikely]]
+      return call_first(args..., rule, subtracts);
+    return entry(*tables, rule, subtracts)(args...);
+  }
+
+ private:
+  static auto entry(const rule_tables<Layout>& tables, plain_rule rule, bool subtracts) noexcept {
+    return std::get<rule_table<Layout, T>>(
+        tables)[static_cast<std::size_t>(rule)][subtracts ? 1 : 0];
+  }
+
+  [[gnu::cold, gnu::noinline]] static Result call_first(Args... args, plain_rule rule,
+                                                        bool subtracts) noexcept {
+    const rule_tables<Layout>* tables = find_tables(Layout{});
+    known_tables<Layout>.store(tables, std::memory_order_relaxed);
+    return entry(*tables, rule, subtracts)(args...);
+  }
+};
+
+/// An absent subtrahend stays null.
+template <class T>
+const T* moved(const T* first, index offset) noexcept {
+  return first != nullptr ? first + offset : nullptr;
+}
+
+template <class T>
+const part_t<T>* parts_at(const T* first) noexcept {
+  return reinterpret_cast<const part_t<T>*>(first);
+}
 
 }  // namespace sluice::detail

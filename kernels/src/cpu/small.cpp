@@ -37,60 +37,63 @@ HWY_INLINE F result_from(F total) {
   return total;
 }
 
-template <class Stored, class F>
-HWY_INLINE batch<F, Stored> rows_at(const F* first, const F* subtrahend, index rows, index columns,
-                                    index stride) {
+template <class Value, class Stored, class F>
+HWY_INLINE batch<Value, Stored> rows_at(const F* first, const F* subtrahend, index rows,
+                                        index columns, index stride) {
   return {reinterpret_cast<const Stored*>(first),      rows,  columns, stride,
           reinterpret_cast<const Stored*>(subtrahend), stride};
 }
 
 /// With a state, and cut as for_each_stream_set would.
-template <class Rule, class Stored, class F>
-HWY_NOINLINE F reduce_chunk(const F* first, const F* subtrahend, index count) noexcept {
+template <class Rule, class Stored, class F, class T = typename Rule::result>
+HWY_NOINLINE T reduce_chunk(const F* first, const F* subtrahend, index count) noexcept {
   constexpr index streams = streams_for<Stored>;
-  if (count < 1 || count > cpu_tuning::smallest_chunk) return not_found<F>;
+  if (count < 1 || count > cpu_tuning::smallest_chunk) return not_found<T>;
   const auto reducer = reducer_of(Rule{});
+  using value = typename decltype(reducer)::value_type;
   constexpr index sweep = sweep_length<std::remove_const_t<decltype(reducer)>>;
-  const index share = is_stream(count / streams, sizeof(F)) ? count / streams / sweep * sweep : 0;
+  const index share = is_stream(count / streams, sizeof(T)) ? count / streams / sweep * sweep : 0;
   auto state = reducer.identity();
-  auto values = rows_at<Stored>(first, subtrahend, streams, share, share);
+  auto values = rows_at<value, Stored>(first, subtrahend, streams, share, share);
   if (share != 0) add_in_step(reducer, values, state);
   if (streams * share != count)
     add_in_order(reducer, values.part(streams, 0, 1, count - streams * share), state);
-  return result_of<F>(reducer, state);
+  return result_of<T>(reducer, state);
 }
 
-template <class Rule, class Stored, class F>
-HWY_NOINLINE HWY_FLATTEN F reduce_batch(const F* first, const F* subtrahend, index count) noexcept {
+template <class Rule, class Stored, class F, class T = typename Rule::result>
+HWY_NOINLINE HWY_FLATTEN T reduce_batch(const F* first, const F* subtrahend, index parts) noexcept {
   const auto reducer = reducer_of(Rule{});
   using chosen = std::remove_const_t<decltype(reducer)>;
+  using value = typename chosen::value_type;
+  const index count = is_complex_value<value> ? parts >> 1 : parts;
   if (count >= 1 && count <= longest_batch<chosen>) {
-    const auto total = std::bit_cast<F>(
-        accumulator<chosen>(reducer).part_of(rows_at<Stored>(first, subtrahend, 1, count, 0)));
+    const auto total = std::bit_cast<T>(accumulator<chosen>(reducer).part_of(
+        rows_at<value, Stored>(first, subtrahend, 1, count, 0)));
     if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total);
   }
   return reduce_chunk<Rule, Stored>(first, subtrahend, count);
 }
 
 struct of_run {
-  template <class F>
-  using kernel = run_kernel<F>;
+  using layout = run_layout;
 
-  template <class Rule, class Stored, class F>
-  static F reduce(const F* first, const F* subtrahend, index count) noexcept {
+  template <class Rule, class Stored, class F = typename Rule::real,
+            class T = typename Rule::result>
+  static T reduce(const F* first, const F* subtrahend, index count) noexcept {
     if constexpr (has_masked_loads<F, const F*>) {
       if (count >= 1 && count <= lanes<F>) {
-        const auto row = rows_at<Stored>(first, subtrahend, 1, count, 0).row(0);
+        const auto row = rows_at<F, Stored>(first, subtrahend, 1, count, 0).row(0);
         const vec<F> all = load_lanes(row, 0, first_lanes<F>(count), F{0});
-        const F total = Rule::across_lanes(Rule::first(all, splat_word<F>(0)));
+        const T total = Rule::across_lanes(Rule::first(all, splat_word<F>(0)));
         if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total);
       }
     } else if (count >= lanes<F> && count <= 2 * lanes<F>) {
-      const auto row = rows_at<Stored>(first, subtrahend, 1, count, 0).row(0);
+      const auto row = rows_at<F, Stored>(first, subtrahend, 1, count, 0).row(0);
       // Unlike `first`, a step cannot be fused with the join, which would change the bits.
       const auto part = [](vec<F> x)
                             HWY_ATTR { return Rule::step(Rule::start(), x, splat_word<F>(0)); };
-      const F total = Rule::across_lanes(Rule::join(
+      const T total = Rule::across_lanes(Rule::join(
           part(load<F>(row, 0)), part(load_rest<F>(row, count, count - lanes<F>, F{0}))));
       if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total);
     }
@@ -99,19 +102,19 @@ struct of_run {
 };
 
 struct of_block {
-  template <class F>
-  using kernel = block_kernel<F>;
+  using layout = block_layout;
 
   /// Goes down a plane for each vector's worth of columns.
-  template <class Rule, class Stored, class F>
-  static HWY_FLATTEN F reduce(const F* first, const F* subtrahend,
+  template <class Rule, class Stored, class F = typename Rule::real,
+            class T = typename Rule::result>
+  static HWY_FLATTEN T reduce(const F* first, const F* subtrahend,
                               const small_view& view) noexcept {
     const index columns = view.columns;
     const index chain = view.rows / 4 + view.planes * divide_up(columns, lanes<F>);
     const index shortest = has_masked_loads<F, const F*> ? lanes<F> / 4 : lanes<F>;
-    if (columns < shortest || chain > cpu_tuning::chain_length) return not_found<F>;
+    if (columns < shortest || chain > cpu_tuning::chain_length) return not_found<T>;
     batch<F, Stored> plane =
-        rows_at<Stored>(first, subtrahend, view.rows, columns, view.row_stride);
+        rows_at<F, Stored>(first, subtrahend, view.rows, columns, view.row_stride);
     vec<F> all = Rule::start();
     const auto go_down = [&](auto load_from)
                              HWY_ATTR { all = Rule::join(all, fold_down<Rule>(plane, load_from)); };
@@ -125,16 +128,13 @@ struct of_block {
       if (--left == 0) break;
       plane.move(view.plane_stride);
     }
-    const F total = Rule::across_lanes(all);
-    return is_trusted<Rule>(total) ? result_from<Rule>(total) : not_found<F>;
+    const T total = Rule::across_lanes(all);
+    return is_trusted<Rule>(total) ? result_from<Rule>(total) : not_found<T>;
   }
 };
 
-// Highway 1.0 cannot export a template.
-const rule_table<run_kernel<float>>* runs_of_floats() { return &table_of<of_run, float>; }
-const rule_table<run_kernel<double>>* runs_of_doubles() { return &table_of<of_run, double>; }
-const rule_table<block_kernel<float>>* blocks_of_floats() { return &table_of<of_block, float>; }
-const rule_table<block_kernel<double>>* blocks_of_doubles() { return &table_of<of_block, double>; }
+const rule_tables<run_layout>* run_tables() { return &tables_of<of_run>; }
+const rule_tables<block_layout>* block_tables() { return &tables_of<of_block>; }
 
 }  // namespace
 }  // namespace sluice::detail::HWY_NAMESPACE
@@ -143,26 +143,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::detail {
 
-HWY_EXPORT(runs_of_floats);
-HWY_EXPORT(runs_of_doubles);
-HWY_EXPORT(blocks_of_floats);
-HWY_EXPORT(blocks_of_doubles);
+HWY_EXPORT(run_tables);
+HWY_EXPORT(block_tables);
 
-template <>
-const rule_table<run_kernel<float>>* find_table() noexcept {
-  return HWY_DYNAMIC_DISPATCH(runs_of_floats)();
+const rule_tables<run_layout>* find_tables(run_layout /*layout*/) noexcept {
+  return HWY_DYNAMIC_DISPATCH(run_tables)();
 }
-template <>
-const rule_table<run_kernel<double>>* find_table() noexcept {
-  return HWY_DYNAMIC_DISPATCH(runs_of_doubles)();
-}
-template <>
-const rule_table<block_kernel<float>>* find_table() noexcept {
-  return HWY_DYNAMIC_DISPATCH(blocks_of_floats)();
-}
-template <>
-const rule_table<block_kernel<double>>* find_table() noexcept {
-  return HWY_DYNAMIC_DISPATCH(blocks_of_doubles)();
+const rule_tables<block_layout>* find_tables(block_layout /*layout*/) noexcept {
+  return HWY_DYNAMIC_DISPATCH(block_tables)();
 }
 
 }  // namespace sluice::detail

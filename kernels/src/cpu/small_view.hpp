@@ -18,6 +18,11 @@ struct small_view {
   index plane_stride = 0;
 
   [[nodiscard]] index size() const noexcept { return planes * rows * columns; }
+
+  /// Makes each element two.
+  void split() noexcept {
+    for (index* each : {&offset, &columns, &row_stride, &plane_stride}) *each *= 2;
+  }
 };
 
 [[gnu::always_inline]] inline bool move_alike(index_span extents, const index* strides,

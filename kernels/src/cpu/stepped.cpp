@@ -64,7 +64,8 @@ struct stretch {
 /// Several streams must hold whole sweeps. A copy of `values` would wait for the stores that had
 /// just made it, and so for the batch before.
 template <class Rule, bool Subtracts, index Streams, class F = typename Rule::real>
-HWY_NOINLINE F fold_streams(const stretch<F>& values, const gap_masks<F>& masks) {
+HWY_NOINLINE typename Rule::result fold_streams(const stretch<F>& values,
+                                                const gap_masks<F>& masks) {
   constexpr index width = lanes<F>;
   constexpr index stride = ways / Streams * width;
   vec<F> way[ways] = {Rule::start(), Rule::start(), Rule::start(), Rule::start()};
@@ -104,7 +105,7 @@ HWY_NOINLINE F fold_streams(const stretch<F>& values, const gap_masks<F>& masks)
 }
 
 template <class Rule, class F>
-HWY_INLINE F fold(const stretch<F>& values, const gap_masks<F>& masks) {
+HWY_INLINE typename Rule::result fold(const stretch<F>& values, const gap_masks<F>& masks) {
   const bool is_one = values.between_streams == 0;
   if (values.subtrahend == nullptr) {
     return is_one ? fold_streams<Rule, false, 1>(values, masks)
@@ -140,6 +141,15 @@ HWY_INLINE bool add_batch(const float_sum<F, summand::value>& reducer,
                           typename float_sum<F, summand::value>::state& state,
                           const stretch<F>& values, const gap_masks<F>& masks) {
   reducer.settle(state, fold<sum_rule<F>>(values, masks));
+  return true;
+}
+
+template <class F>
+  requires(lanes<F> > 1)
+HWY_INLINE bool add_batch(const float_sum<complex_pair<F>, summand::value>& reducer,
+                          typename float_sum<complex_pair<F>, summand::value>::state& state,
+                          const stretch<F>& values, const gap_masks<F>& masks) {
+  reducer.settle(state, std::bit_cast<complex_pair<F>>(fold<pair_sum_rule<F>>(values, masks)));
   return true;
 }
 
@@ -212,29 +222,26 @@ bool reduce_stepped_here(const reducer_choice& choice, const operand_list<cpu>& 
 }
 
 struct of_steps {
-  template <class F>
-  using kernel = steps_kernel<F>;
+  using layout = steps_layout;
 
-  template <class Rule, class Stored, class F>
-  static F reduce(const F* first, const F* subtrahend, index length,
-                  step_pattern pattern) noexcept {
+  template <class Rule, class Stored, class F = typename Rule::real>
+  static typename Rule::result reduce(const F* first, const F* subtrahend, index length,
+                                      step_pattern pattern) noexcept {
     return reduce_either<Rule>({first, subtrahend, length, 0, 0}, pattern);
   }
 
-  template <class Rule, class F = typename Rule::real>
-  static HWY_NOINLINE F reduce_either(const stretch<F>& run, step_pattern pattern) noexcept {
+  template <class Rule, class F = typename Rule::real, class T = typename Rule::result>
+  static HWY_NOINLINE T reduce_either(const stretch<F>& run, step_pattern pattern) noexcept {
     const auto reducer = reducer_of(Rule{});
     const gap_masks<F> masks(pattern.period, pattern.kept);
     auto state = reducer.identity();
     const auto add = [&](const stretch<F>& values)
                          HWY_ATTR { return add_batch(reducer, state, values, masks); };
-    return for_each_batch(run, pattern.period, add) ? result_of<F>(reducer, state) : not_found<F>;
+    return for_each_batch(run, pattern.period, add) ? result_of<T>(reducer, state) : not_found<T>;
   }
 };
 
-// Highway 1.0 cannot export a template.
-const rule_table<steps_kernel<float>>* steps_of_floats() { return &table_of<of_steps, float>; }
-const rule_table<steps_kernel<double>>* steps_of_doubles() { return &table_of<of_steps, double>; }
+const rule_tables<steps_layout>* steps_tables() { return &tables_of<of_steps>; }
 
 }  // namespace
 }  // namespace sluice::detail::HWY_NAMESPACE
@@ -248,10 +255,12 @@ namespace {
 bool ignores_zeros(const reducer_choice& choice, dtype type) {
   using enum statistic;
   const bool is_norm = choice.what == norm || choice.what == divisor;
-  if (choice.what == sum_sq || (is_norm && choice.p == 2)) return true;
+  if (choice.what == sum || choice.what == mean || choice.what == sum_sq ||
+      (is_norm && choice.p == 2))
+    return true;
   if (is_complex(type)) return false;
   if (is_norm) return choice.p == 1 || choice.p == 3 || choice.p == infinity<double>();
-  return choice.what == sum || choice.what == mean || choice.what == asum;
+  return choice.what == asum;
 }
 
 }  // namespace
@@ -278,16 +287,10 @@ step_pattern find_steps(const reducer_choice& choice, const operand_list<cpu>& i
 }
 
 HWY_EXPORT(reduce_stepped_here);
-HWY_EXPORT(steps_of_floats);
-HWY_EXPORT(steps_of_doubles);
+HWY_EXPORT(steps_tables);
 
-template <>
-const rule_table<steps_kernel<float>>* find_table() noexcept {
-  return HWY_DYNAMIC_DISPATCH(steps_of_floats)();
-}
-template <>
-const rule_table<steps_kernel<double>>* find_table() noexcept {
-  return HWY_DYNAMIC_DISPATCH(steps_of_doubles)();
+const rule_tables<steps_layout>* find_tables(steps_layout /*layout*/) noexcept {
+  return HWY_DYNAMIC_DISPATCH(steps_tables)();
 }
 
 bool reduce_stepped(const reducer_choice& choice, const operand_list<cpu>& inputs,

@@ -9,6 +9,8 @@ namespace sluice::detail::cpu_tuning {
 /// Tests and benchmarks change this. No call may be running when they do.
 inline constinit step_choice steps = step_choice::by_size;
 
+inline bool must_plan() noexcept { return steps == step_choice::two; }
+
 /// Additions in a row into one accumulator. With the tree above them, this bounds the error.
 inline constexpr index chain_length = 32;
 
@@ -39,6 +41,9 @@ inline constexpr index band_rows = 8;
 /// time.
 inline constexpr index prefetch_bytes = 4096;
 inline constexpr index smallest_prefetched = index{1} << 21;
+
+/// Short lines of halves are widened this many at a time.
+inline constexpr index widened_values = 4096;
 
 /// A plain row with more bytes is reduced as a run of its own.
 inline constexpr index longest_line = 2048;

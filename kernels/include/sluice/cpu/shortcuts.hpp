@@ -1,7 +1,8 @@
-// Norms, sums and iamax of so few floats or doubles that planning would be much of the cost. They
-// start from the array's own type, so that a call is a few instructions and one jump to its kernel.
+// Norms, sums and iamax of so few elements that planning would be much of the cost. They start
+// from the array's own type, so that a call is a few instructions and one jump to its kernel.
 #pragma once
 
+#include <sluice/expressions/promotion.hpp>
 #include <sluice/reduce_primitive.hpp>
 
 namespace sluice::detail {
@@ -20,51 +21,52 @@ constexpr plain_rule rule_for(const reducer_choice& choice) noexcept {
 }
 
 /// An array in memory, or the difference of two that are laid out alike.
-template <class F, std::size_t Rank>
+template <class Element, std::size_t Rank>
 struct plain_input {
-  const F* first = nullptr;  ///< null if the input has turned out to be neither
-  const F* subtrahend = nullptr;
+  const Element* first = nullptr;  ///< null if the input has turned out to be neither
+  const Element* subtrahend = nullptr;
   std::array<index, Rank> extents{};
   std::array<index, Rank> strides{};
 };
 
 template <class T>
-concept plain_element = std::is_same_v<T, float> || std::is_same_v<T, double>;
+concept has_shortcuts = element<T> && kind_of(dtype_of<T>) >= 2;
 
-/// The 2-norm of complex values is that of their parts.
+/// The type of each part of a complex T, or T itself.
 template <class T>
-concept plain_pair = element<T> && is_complex(dtype_of<T>);
-
-template <class T>
-concept has_shortcuts = plain_element<T> || plain_pair<T>;
+using part_t = type_with<real_type_of(dtype_of<T>)>;
 
 /// A difference has an overload of its own.
 template <class X>
   requires(!lazy<X> && addressable<const X> && has_shortcuts<element_t<X>> && rank_v<X> > 0)
-[[gnu::always_inline]] inline plain_input<element_t<X>, rank_v<X>> plain_input_of(const X& x) {
+[[gnu::always_inline]] inline auto plain_input_of(const X& x) {
+  using found = plain_input<type_with<dtype_of<element_t<X>>>, rank_v<X>>;
+  using pointer = decltype(found::first);
   if constexpr (valid_by_construction<X>) {
-    return {x.data(), nullptr, x.extents(), x.strides()};
+    return found{reinterpret_cast<pointer>(x.data()), nullptr, x.extents(), x.strides()};
   } else {
     const auto seen = checked_view({}, x);
-    if (!seen) return {};
-    return {seen->data(), nullptr, seen->extents(), seen->strides()};
+    if (!seen) return found{};
+    return found{reinterpret_cast<pointer>(seen->data()), nullptr, seen->extents(),
+                 seen->strides()};
   }
 }
 
-template <class T, class Element>
+/// Halves have only a search.
+template <class T, dtype Type>
 concept is_plain_result =
-    (plain_element<Element> && (std::is_same_v<T, Element> || std::is_same_v<T, index>)) ||
-    (plain_pair<Element> && plain_element<T> && sizeof(Element) == 2 * sizeof(T));
+    std::is_same_v<T, index> || (!is_half(Type) && (std::is_same_v<T, type_with<Type>> ||
+                                                    std::is_same_v<T, part_t<type_with<Type>>>));
 
 template <class T, class X>
 concept gives_plain_result =
-    is_plain_result<T, element_t<X>> && requires(const X& x) { plain_input_of(x); };
+    requires(const X& x) { plain_input_of(x); } && is_plain_result<T, dtype_of<element_t<X>>>;
 
 /// The elements of `count` results, `length` for each, in logical order. Strides count elements.
-template <class F>
+template <class Element>
 struct line_set {
   struct array {
-    const F* first = nullptr;
+    const Element* first = nullptr;
     index between_lines = 0;
     index along_line = 0;
   };
@@ -78,55 +80,45 @@ struct line_set {
 
 // These give not_found for another rule, size or layout. They may for data that needs rescaling.
 
-template <class F>
-F reduce_small_run(const F* first, const F* subtrahend, index count, plain_rule rule) noexcept;
-template <class F>
-F reduce_small_view(const F* first, const F* subtrahend, index_span extents, const index* strides,
-                    plain_rule rule) noexcept;
-/// Extents and strides count complex values.
-template <class F>
-F norm_of_small_pairs(const F* first, const F* subtrahend, index_span extents,
-                      const index* strides) noexcept;
-index search_small_view(const float* first, index_span extents, const index* strides) noexcept;
-index search_small_view(const double* first, index_span extents, const index* strides) noexcept;
+template <class T, class Element>
+T reduce_small_run(const Element* first, const Element* subtrahend, index count,
+                   plain_rule rule) noexcept;
+template <class T, class Element>
+T reduce_small_view(const Element* first, const Element* subtrahend, index_span extents,
+                    const index* strides, plain_rule rule) noexcept;
+index search_small_view(const void* first, dtype type, index_span extents,
+                        const index* strides) noexcept;
 
 /// Writes consecutive results, unless they could overlap the lines. If it returns false, they are
 /// still to be replaced.
-template <class F>
-bool reduce_small_lines(const line_set<F>& lines, void* out, plain_rule rule) noexcept;
+template <class Element>
+bool reduce_small_lines(const line_set<Element>& lines, void* out, plain_rule rule) noexcept;
 
-template <class T, plain_element F, std::size_t Rank>
+template <class T, class Element, std::size_t Rank>
 [[gnu::always_inline]] inline T reduce_small(const reducer_choice& choice,
-                                             const plain_input<F, Rank>& x) noexcept {
+                                             const plain_input<Element, Rank>& x) noexcept {
+  constexpr bool searches = std::is_same_v<T, index>;
   const plain_rule rule = rule_for(choice);
   if (x.first == nullptr || rule == plain_rule::none) return not_found<T>;
-  if constexpr (Rank == 1 && plain_element<T>) {
-    if (x.strides[0] == 1) return reduce_small_run(x.first, x.subtrahend, x.extents[0], rule);
+  if constexpr (Rank == 1 && !searches) {
+    if (x.strides[0] == 1) return reduce_small_run<T>(x.first, x.subtrahend, x.extents[0], rule);
   }
   // Copies, so that the case above keeps its values in registers.
   const std::array<index, Rank> extents = x.extents;
   const std::array<index, Rank> strides = x.strides;
-  if constexpr (plain_element<T>) {
-    return reduce_small_view(x.first, x.subtrahend, extents, strides.data(), rule);
-  } else {
+  if constexpr (searches) {
     if (rule != plain_rule::position || x.subtrahend != nullptr) return not_found<T>;
-    const index found = search_small_view(x.first, extents, strides.data());
+    const index found = search_small_view(x.first, dtype_of<Element>, extents, strides.data());
     return found != not_found<T> ? found + choice.origin : found;
+  } else {
+    return reduce_small_view<T>(x.first, x.subtrahend, extents, strides.data(), rule);
   }
 }
 
-template <class T, plain_pair Z, std::size_t Rank>
-[[gnu::always_inline]] inline T reduce_small(const reducer_choice& choice,
-                                             const plain_input<Z, Rank>& x) noexcept {
-  if (x.first == nullptr || rule_for(choice) != plain_rule::squares) return not_found<T>;
-  return norm_of_small_pairs(reinterpret_cast<const T*>(x.first),
-                             reinterpret_cast<const T*>(x.subtrahend), x.extents, x.strides.data());
-}
-
 /// Anything that would be an error is left to the call's own checks.
-template <class T, plain_element F>
+template <class T, class Element>
 [[gnu::always_inline]] inline bool reduce_small(const reducer_choice& choice,
-                                                const plain_input<F, 2>& x, index axis,
+                                                const plain_input<Element, 2>& x, index axis,
                                                 const strided<T, 1, cpu>& out) noexcept {
   if (x.first == nullptr || axis < -2 || axis > 1 || choice.origin != 0) return false;
   const bool of_rows = axis % 2 != 0;
@@ -134,11 +126,11 @@ template <class T, plain_element F>
   const index between = of_rows ? x.strides[0] : x.strides[1];
   const index along = of_rows ? x.strides[1] : x.strides[0];
   return out.extent(0) == count && out.stride(0) == 1 &&
-         reduce_small_lines<F>({{x.first, between, along},
-                                {x.subtrahend, between, along},
-                                count,
-                                of_rows ? x.extents[1] : x.extents[0]},
-                               out.data(), rule_for(choice));
+         reduce_small_lines<Element>({{x.first, between, along},
+                                      {x.subtrahend, between, along},
+                                      count,
+                                      of_rows ? x.extents[1] : x.extents[0]},
+                                     out.data(), rule_for(choice));
 }
 
 }  // namespace sluice::detail

@@ -1,0 +1,181 @@
+// Cuts a set of lines into pieces, and takes each to the kernel of its rule.
+#include <cstring>
+
+#include "cpu/kernels.hpp"
+#include "cpu/lines.hpp"
+#include "cpu/rule_tables.hpp"
+#include "cpu/tuning.hpp"
+
+namespace sluice::detail {
+namespace {
+
+template <class T>
+constexpr bool has_parts = is_complex(dtype_of<T>);
+
+template <class T>
+index size_of_result(plain_rule rule) noexcept {
+  return rule == plain_rule::position ? sizeof(index)
+         : rule == plain_rule::sum    ? sizeof(T)
+                                      : sizeof(part_t<T>);
+}
+
+/// Whether `bytes` from `out` on are outside all that the lines span.
+template <class T>
+bool is_clear(const line_set<T>& lines, const typename line_set<T>::array& x, const void* out,
+              index bytes) noexcept {
+  const index span = (lines.count - 1) * x.between_lines + (lines.length - 1) * x.along_line + 1;
+  const index distance = address_of(out).byte - address_of(x.first).byte;
+  return (x.between_lines | x.along_line) >= 0 &&
+         (distance >= span * index{sizeof(T)} || distance <= -bytes);
+}
+
+template <class T>
+bool are_rows(const line_set<T>& lines) noexcept {
+  return lines.values.along_line == 1 &&
+         (lines.subtrahend.first == nullptr || lines.subtrahend.along_line == 1);
+}
+
+template <class Result, class T>
+[[gnu::noinline]] bool reduce_long_rows(const line_set<T>& lines, void* out,
+                                        plain_rule rule) noexcept {
+  for (index r = 0; r != lines.count; ++r) {
+    const auto row = reduce_small_run<Result>(
+        lines.values.first + r * lines.values.between_lines,
+        moved(lines.subtrahend.first, r * lines.subtrahend.between_lines), lines.length, rule);
+    if (row == not_found<Result>) return false;
+    static_cast<Result*>(out)[r] = row;
+  }
+  return true;
+}
+
+/// With each row twice as long, or with twice as many columns.
+template <class F>
+line_set<F> parts_of(const line_set<std::complex<F>>& lines, bool of_rows) noexcept {
+  const auto split = [=](const auto& x) -> typename line_set<F>::array {
+    return {parts_at(x.first), of_rows ? 2 * x.between_lines : 1, of_rows ? 1 : 2 * x.along_line};
+  };
+  return {split(lines.values), split(lines.subtrahend), of_rows ? lines.count : 2 * lines.count,
+          of_rows ? 2 * lines.length : lines.length, lines.prefetches};
+}
+
+/// So that columns are few enough when they are split.
+template <class T>
+constexpr index most_in_piece = cpu_tuning::block_columns / (has_parts<T> ? 2 : 1);
+
+template <class T>
+[[gnu::always_inline]] inline bool reduce_piece(const line_set<T>& lines, void* out,
+                                                plain_rule rule) noexcept {
+  const bool subtracts = lines.subtrahend.first != nullptr;
+  if (lines.length * index{sizeof(T)} > cpu_tuning::longest_line && are_rows(lines)) {
+    if (rule == plain_rule::sum) return reduce_long_rows<T>(lines, out, rule);
+    if (has_parts<T> ? rule == plain_rule::squares : rule != plain_rule::position)
+      return reduce_long_rows<part_t<T>>(lines, out, rule);
+  }
+  if constexpr (has_parts<T>) {
+    // Parts need no sorting into vectors of their own, unless they are those of a few channels.
+    const bool of_rows = rule == plain_rule::squares && are_rows(lines) &&
+                         (lines.length > 4 || lines.values.between_lines != lines.length);
+    if (of_rows || (rule == plain_rule::sum && !subtracts && lines.values.between_lines == 1 &&
+                    lines.count > 4))
+      return kernel_caller<lines_layout, part_t<T>>::call(parts_of(lines, of_rows), out, rule,
+                                                          subtracts);
+  }
+  return kernel_caller<lines_layout, T>::call(lines, out, rule, subtracts);
+}
+
+/// Calls `use(first, count)` for pieces of at most `most` lines, until it returns false. The last
+/// overlaps the one before, so as to have a vector's worth.
+template <class Use>
+bool for_each_piece_of(index count, index most, index vector, Use use) {
+  for (index next = 0; next < count; next += most) {
+    const index first = std::max<index>(0, std::min(next, count - vector));
+    if (!use(first, std::min(most, count - first))) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+template <class T>
+bool reduce_lines(const line_set<T>& lines, const result_sink::line& to, plain_rule rule) noexcept {
+  const index size = size_of_result<T>(rule);
+  if (static_cast<index>(to.size) != size) return false;
+  alignas(64) std::array<std::byte, most_in_piece<T> * std::max(sizeof(index), sizeof(T))> room;
+  return for_each_piece_of(lines.count, most_in_piece<T>, 64 / sizeof(part_t<T>),
+                           [&](index first, index count) {
+                             line_set<T> piece = lines;
+                             piece.count = count;
+                             for (auto* each : {&piece.values, &piece.subtrahend})
+                               each->first = moved(each->first, first * each->between_lines);
+                             std::byte* out = to.first + first * to.stride;
+                             const bool in_place = to.stride == size;
+                             if (!reduce_piece(piece, in_place ? out : room.data(), rule))
+                               return false;
+                             for (index i = 0; !in_place && i != count; ++i) {
+                               const std::byte* found = room.data() + i * size;
+                               // Sizes that the compiler knows need no call.
+                               size == 4   ? std::memcpy(out + i * to.stride, found, 4)
+                               : size == 8 ? std::memcpy(out + i * to.stride, found, 8)
+                                           : std::memcpy(out + i * to.stride, found, 16);
+                             }
+                             return true;
+                           });
+}
+
+bool reduce_half_lines(const line_set<std::uint16_t>& lines, dtype type, result_sink::line to,
+                       plain_rule rule) noexcept {
+  constexpr index vector = 64 / sizeof(float);
+  const index length = lines.length;
+  const bool subtracts = lines.subtrahend.first != nullptr;
+  const index room = cpu_tuning::widened_values / (subtracts ? 2 : 1);
+  const bool of_rows = are_rows(lines);
+  if (length < 1 || rule == plain_rule::none || (!of_rows && lines.values.between_lines != 1))
+    return false;
+  const index most = lines.count * length <= room ? lines.count : room / length / vector * vector;
+  // A narrow strip of long columns would be slow to fetch.
+  if (most < std::min(lines.count, of_rows ? vector : cpu_tuning::long_enough)) return false;
+
+  const packer widen = packer_for(type, dtype::float32);
+  alignas(64) std::array<float, cpu_tuning::widened_values> floats;
+  return for_each_piece_of(lines.count, most, vector, [&](index first, index count) {
+    const auto widened = [&](const auto& x, float* out) -> line_set<float>::array {
+      if (x.first == nullptr) return {};
+      const auto* from = reinterpret_cast<const std::byte*>(x.first + first * x.between_lines);
+      const patch rows = of_rows ? patch{from, count, length, x.between_lines, 1}
+                                 : patch{from, length, count, x.along_line, x.between_lines};
+      const bool is_run = rows.column_stride == 1 && rows.row_stride == rows.columns;
+      widen(is_run ? patch{from, 1, count * length, 0, 1} : rows,
+            reinterpret_cast<std::byte*>(out));
+      return {out, of_rows ? length : 1, of_rows ? 1 : count};
+    };
+    return reduce_lines<float>({widened(lines.values, floats.data()),
+                                widened(lines.subtrahend, floats.data() + room), count, length},
+                               {to.first + first * to.stride, to.stride, to.size}, rule);
+  });
+}
+
+template <class T>
+bool reduce_small_lines(const line_set<T>& lines, void* out, plain_rule rule) noexcept {
+  const index size = size_of_result<T>(rule);
+  const bool subtracts = lines.subtrahend.first != nullptr;
+  if (cpu_tuning::must_plan() || lines.count < 2 || lines.length < 1 ||
+      lines.count * lines.length > cpu_tuning::smallest_chunk ||
+      !is_clear(lines, lines.values, out, lines.count * size) ||
+      (subtracts && !is_clear(lines, lines.subtrahend, out, lines.count * size)))
+    return false;
+  if (lines.count > most_in_piece<T>) {
+    return reduce_lines(lines, {static_cast<std::byte*>(out), size, static_cast<std::size_t>(size)},
+                        rule);
+  }
+  return reduce_piece(lines, out, rule);
+}
+
+#define SLUICE_LINES_OF(T)                                                                       \
+  template bool reduce_lines(const line_set<T>&, const result_sink::line&, plain_rule) noexcept; \
+  template bool reduce_small_lines(const line_set<T>&, void*, plain_rule) noexcept;
+SLUICE_LINES_OF(float)
+SLUICE_LINES_OF(double)
+SLUICE_LINES_OF(std::complex<float>)
+SLUICE_LINES_OF(std::complex<double>)
+
+}  // namespace sluice::detail
