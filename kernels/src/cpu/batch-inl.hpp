@@ -219,6 +219,13 @@ HWY_INLINE auto load_rest(Row row, index columns, index count, F padding) {
   return padded(first_lanes<F>(lanes<F> - count), padding, load<Value>(row, columns - lanes<F>));
 }
 
+/// A row that has a vector's worth of values at most.
+template <class Value, class Row, class F = real_of<Value>>
+HWY_INLINE auto load_at_most(Row row, index columns, F padding) {
+  return columns == lanes<F> ? load<Value>(row, 0)
+                             : load_rest<Value>(row, columns, columns, padding);
+}
+
 }  // namespace sluice::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -133,22 +133,18 @@ class column_loops {
   static HWY_NOINLINE void find_best(const Reducer& chosen, part* HWY_RESTRICT keys,
                                      part* HWY_RESTRICT rows, const block& values) {
     const Reducer reducer = chosen;
-    const grid<value> typed(values);
-    const index columns = values.columns;
-    for (index i = 0; i != values.rows; ++i) {
-      const index r = values.row_weight >= 0 ? i : values.rows - 1 - i;
-      const auto row = static_cast<part>(r);
-      if (i == 0) {
-        for (index c = 0; c < columns; ++c) keys[c] = reducer.term(typed.at(r, c));
-        for (index c = 0; c < columns; ++c) rows[c] = row;
-        continue;
-      }
-      for (index c = 0; c < columns; ++c) {
-        const part key = reducer.term(typed.at(r, c));
-        rows[c] = key > keys[c] ? row : rows[c];
-        keys[c] = math::max(keys[c], key);
+    if constexpr (std::is_floating_point_v<value>) {
+      if (reducer.seeks_largest_magnitude()) {
+        // Magnitudes are in the order of their keys, and take a quarter of the work to find.
+        find_first_best(keys, rows, values, [](value x) HWY_ATTR {
+          return math::min<part>(to_bits(math::abs(x)), format<value>::infinity_bits + 1);
+        });
+        for (index c = 0; c < values.columns; ++c)
+          keys[c] = reducer.term(from_bits<value>(keys[c]));
+        return;
       }
     }
+    find_first_best(keys, rows, values, [=](value x) HWY_ATTR { return reducer.term(x); });
   }
 
   static void add_columns(const Reducer& reducer, const block& values, state* states) {
@@ -164,6 +160,42 @@ class column_loops {
       join_rows(reducer, parts, values);
       for (index c = 0; c < values.columns; ++c) reducer.settle(states[c], parts[c]);
     }
+  }
+
+ private:
+  template <class Key>
+  static HWY_INLINE void find_first_best(part* HWY_RESTRICT keys, part* HWY_RESTRICT rows,
+                                         const block& values, Key key_of) {
+    const index columns = values.columns;
+    const index step = values.row_weight >= 0 ? 1 : -1;
+    index r = step > 0 ? 0 : values.rows - 1;
+    grid<value> typed(values);
+    typed.move(r, 0);
+    typed.stride *= step;
+    for (index c = 0; c < columns; ++c) keys[c] = Reducer::neutral();
+    for (index c = 0; c < columns; ++c) rows[c] = static_cast<part>(r);
+    const auto take = [&]<index Rows>() HWY_ATTR {
+      for (index c = 0; c < columns; ++c) {
+        part best = keys[c];
+        part row = rows[c];
+        HWY_UNROLL(4)
+        for (index k = 0; k != Rows; ++k) {
+          const part key = key_of(typed.at(k, c));
+          row = key > best ? static_cast<part>(r + k * step) : row;
+          best = math::max(best, key);
+        }
+        keys[c] = best;
+        rows[c] = row;
+      }
+      typed.move(Rows, 0);
+      r += Rows * step;
+    };
+    index left = values.rows;
+    for (; left >= 4; left -= 4) {
+      typed.prefetch(columns);
+      take.template operator()<4>();
+    }
+    for (; left != 0; --left) take.template operator()<1>();
   }
 };
 

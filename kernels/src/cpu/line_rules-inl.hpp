@@ -145,6 +145,25 @@ struct largest_rule : value_rule<largest_rule<Value>, Value> {
   }
 };
 
+/// The inf-norm of complex values.
+template <class F>
+struct largest_square_rule : value_rule<largest_square_rule<F>, complex_pair<F>> {
+  using reducer = sum_of_powers<complex_pair<F>, 2>;
+  static constexpr int degree = 2;
+  static constexpr F lowest = reducer::lowest_trusted;
+  static constexpr F highest = reducer::highest_trusted;
+
+  static HWY_INLINE vec<F> first(complex_vec<F> z, words<F> /*at*/) {
+    return hn::Abs(squared_moduli(z, splat(F{1})));  // a NaN may have a sign
+  }
+  static HWY_INLINE vec<F> step(vec<F> best, complex_vec<F> z, words<F> at) {
+    return join(best, first(z, at));
+  }
+  static HWY_INLINE vec<F> join(vec<F> a, vec<F> b) { return largest_rule<F>::join(a, b); }
+  static HWY_INLINE words<F> measure(vec<F> square) { return words_of<F>(square); }
+  static HWY_INLINE vec<F> results(vec<F> square) { return hn::Sqrt(square); }
+};
+
 #if HWY_TARGET != HWY_SCALAR
 /// iamax. A lane must be given its values in the order of their positions.
 template <class F>

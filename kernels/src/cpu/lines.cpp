@@ -76,7 +76,9 @@ HWY_INLINE verdict store_lines(const lines_of<Rule>& lines, typename Rule::resul
                               : store_as<Rule, Stored, points>(lines, out);
     }
     const index shortest = has_masked_loads<typename Rule::value, const F*> ? 1 : width;
-    if (length < shortest || length > 2 * chain_length * width) return verdict::no_loop;
+    constexpr bool searches = std::is_same_v<typename Rule::result, index>;
+    if (length < shortest || length > (searches ? longest_tracked_row : 2 * chain_length * width))
+      return verdict::no_loop;
     if (count < width) return store_as<Rule, Stored, few_rows>(lines, out);
     return length <= 4 * width ? store_as<Rule, Stored, short_rows>(lines, out)
                                : store_as<Rule, Stored, rows>(lines, out);
@@ -156,7 +158,7 @@ constexpr rule_table<lines_layout, T> complex_table{{
     {put_lines<power_rule<Value, 2>, F>, put_lines<power_rule<Value, 2>, difference_of<F>>},
     {put_lines<power_rule<Value, 1>, F>, decline<T>},
     {decline<T>, decline<T>},
-    {decline<T>, decline<T>},
+    {put_lines<largest_square_rule<F>, F>, decline<T>},
     {put_lines<complex_sum_rule<F>, F>, decline<T>},
     {put_lines<complex_position_rule<F>, F>, decline<T>},
     {decline<T>, decline<T>},

@@ -16,17 +16,29 @@ HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 namespace {
 
+/// Nothing is fetched while a tile is being reduced, so packing asks this many bytes ahead: along a
+/// row, or down short rows that are far apart.
+HWY_INLINE index prefetch_distance(const patch& in, index size) {
+  constexpr index usual = 2048;
+  const bool goes_down = in.rows >= 8 && in.row_stride * size > usual &&
+                         in.columns * in.column_stride * size <= 2 * usual;
+  return goes_down ? 2 * in.row_stride * size : usual;
+}
+
+template <class T>
+HWY_INLINE void prefetch_after(const T* first, index count, index ahead) {
+  for (index byte = 0; byte < count * index{sizeof(T)}; byte += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(first) + ahead + byte);
+}
+
 /// Loads whole vectors and keeps the first `kept` of every Stride lanes, as rows of `count` values.
 /// It stops short of the last element, beyond which a whole vector would reach. Returns how many
 /// columns it packed.
 template <index Stride, class Stored, class F>
-HWY_INLINE index pick_lanes(const Stored* in, index kept, index count, F* out) {
+HWY_INLINE index pick_lanes(const Stored* in, index kept, index count, index ahead, F* out) {
   index i = 0;
   for (; i + lanes<F> < count + (kept == Stride ? 1 : 0); i += lanes<F>) {
-    // Nothing is fetched while the tile is being reduced, so this pass asks well ahead.
-    const auto* ahead = reinterpret_cast<const char*>(in + Stride * i) + 2048;
-    for (index byte = 0; byte < Stride * lanes<F> * index{sizeof(Stored)}; byte += 64)
-      __builtin_prefetch(ahead + byte);
+    prefetch_after(in + Stride * i, Stride * lanes<F>, ahead);
     vec<F> channel[Stride];
     load_channels<F>(in, Stride * i, channel);
     hn::StoreU(channel[0], tag<F>{}, out + i);
@@ -39,11 +51,12 @@ HWY_INLINE index pick_lanes(const Stored* in, index kept, index count, F* out) {
 }
 
 template <class Stored, class F>
-HWY_INLINE index pick_lanes(const std::byte* first, index stride, index kept, index count, F* out) {
+HWY_INLINE index pick_lanes(const std::byte* first, index stride, index kept, index count,
+                            index ahead, F* out) {
   const auto* in = reinterpret_cast<const Stored*>(first);
-  if (stride == 2) return pick_lanes<2>(in, kept, count, out);
-  if (stride == 3) return pick_lanes<3>(in, kept, count, out);
-  return stride == 4 ? pick_lanes<4>(in, kept, count, out) : 0;
+  if (stride == 2) return pick_lanes<2>(in, kept, count, ahead, out);
+  if (stride == 3) return pick_lanes<3>(in, kept, count, ahead, out);
+  return stride == 4 ? pick_lanes<4>(in, kept, count, ahead, out) : 0;
 }
 
 template <class From, class To>
@@ -53,11 +66,12 @@ constexpr bool loads_vectors =
 /// Packs the leading elements of a run with vector instructions, where that beats what the compiler
 /// makes of a plain loop. Returns how many.
 template <class From, class To>
-HWY_INLINE index pack_leading(const std::byte* first, index stride, index count, To* out) {
+HWY_INLINE index pack_leading(const std::byte* first, index stride, index count, index ahead,
+                              To* out) {
   if constexpr (std::is_same_v<From, complex_pair<float>>) {
     const auto places = std::bit_cast<std::uintptr_t>(first) | std::bit_cast<std::uintptr_t>(out);
     if (places % alignof(double) == 0)
-      return pick_lanes<double>(first, stride, 1, count, reinterpret_cast<double*>(out));
+      return pick_lanes<double>(first, stride, 1, count, ahead, reinterpret_cast<double*>(out));
   }
   index i = 0;
   if constexpr (std::is_same_v<From, bfloat16> && std::endian::native == std::endian::little &&
@@ -65,18 +79,22 @@ HWY_INLINE index pack_leading(const std::byte* first, index stride, index count,
     // Every other element is the low half of a word.
     const hn::Repartition<std::uint16_t, tag<To>> halves;
     for (; stride == 2 && i + lanes<To> < count; i += lanes<To>) {
-      const auto pairs = hn::LoadU(halves, reinterpret_cast<const std::uint16_t*>(first) + 2 * i);
+      const auto* next = reinterpret_cast<const std::uint16_t*>(first) + 2 * i;
+      prefetch_after(next, 2 * lanes<To>, ahead);
+      const auto pairs = hn::LoadU(halves, next);
       const auto raised = hn::ShiftLeft<16>(hn::BitCast(hn::RebindToUnsigned<tag<To>>{}, pairs));
       hn::StoreU(hn::BitCast(tag<To>{}, raised), tag<To>{}, out + i);
     }
   }
   if constexpr (half_precision<From>) {
     for (; stride == 1 && i + lanes<To> <= count; i += lanes<To>) {
-      hn::StoreU(load_halves(reinterpret_cast<const From*>(first) + i), tag<To>{}, out + i);
+      const auto* next = reinterpret_cast<const From*>(first) + i;
+      prefetch_after(next, lanes<To>, ahead);
+      hn::StoreU(load_halves(next), tag<To>{}, out + i);
     }
   }
   if constexpr (loads_vectors<From, To>) {
-    if (i == 0) return pick_lanes<From>(first, stride, 1, count, out);
+    if (i == 0) return pick_lanes<From>(first, stride, 1, count, ahead, out);
   }
   return i;
 }
@@ -97,14 +115,15 @@ template <class From, class To>
 void pack(const patch& in, std::byte* tile) {
   const auto [first, rows, columns, row_stride, stride] = in;
   To* HWY_RESTRICT out = reinterpret_cast<To*>(tile);
+  const index ahead = prefetch_distance(in, sizeof(From));
   index sorted = 0;
   if constexpr (loads_vectors<From, To>) {
     if (row_stride == 1 && rows > 1 && rows <= stride)
-      sorted = pick_lanes<From>(first, stride, rows, columns, out);
+      sorted = pick_lanes<From>(first, stride, rows, columns, ahead, out);
   }
   for (index r = 0; r != rows; ++r, out += columns) {
     const std::byte* row = first + r * row_stride * index{sizeof(From)};
-    index i = sorted != 0 ? sorted : pack_leading<From>(row, stride, columns, out);
+    index i = sorted != 0 ? sorted : pack_leading<From>(row, stride, columns, ahead, out);
     if (stride == 1) {
       for (; i < columns; ++i) pack_element<From>(row, i, out + i);
     } else {

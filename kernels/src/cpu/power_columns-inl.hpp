@@ -26,10 +26,17 @@ class power_columns {
     if (columns < 1) return;
     HWY_ALIGN F scales[most];
     HWY_ALIGN F sums[most];
-    bool doubted[most];
     grid<Value, Stored> typed(values);
-    for (index c = 0; c < columns; ++c) scales[c] = reducer::scale(states[c]);
-    sum_columns(sums, typed, values.rows, columns, scales);
+    int any_exponent = 0;
+    for (index c = 0; c < columns; ++c) any_exponent |= states[c].exponent;
+    if (HWY_LIKELY(any_exponent == 0)) {
+      sum_columns(sums, values);
+      if (HWY_LIKELY(add_if_safe(sums, columns, states))) return;
+    } else {
+      for (index c = 0; c < columns; ++c) scales[c] = reducer::scale(states[c]);
+      sum_columns(sums, typed, values.rows, columns, scales);
+    }
+    bool doubted[most];
     index first = columns;
     index last = 0;
     for (index c = 0; c < columns; ++c) {
@@ -66,10 +73,7 @@ class power_columns {
     const index columns = values.columns;
     const grid<Value, Stored> typed(values);
     HWY_ALIGN F sums[most];
-    for (index c = 0; c < columns; ++c) sums[c] = 0;
-    sweep(
-        sums, typed, values.rows, columns,
-        [](Value x, index /*column*/) HWY_ATTR { return reducer::term(x, 1); }, add_parts);
+    sum_columns(sums, values);
     if (put_parts(chosen, +sums, columns, to)) return true;
     HWY_ALIGN F largest[most];
     find_largest(largest, typed, values.rows, columns);
@@ -84,6 +88,21 @@ class power_columns {
   using bits = typename format<F>::bits;
 
   static HWY_INLINE F add_parts(F a, F b) { return a + b; }
+
+  static HWY_INLINE bool add_if_safe(const F* sums, index columns, state* states) {
+    bits doubtful = 0;
+    for (index c = 0; c < columns; ++c) doubtful |= reducer::is_safe(sums[c]) ? 0U : 1U;
+    if (doubtful != 0) return false;
+    for (index c = 0; c < columns; ++c) states[c].sum.add(double{sums[c]});
+    return true;
+  }
+
+  static HWY_NOINLINE void sum_columns(F* HWY_RESTRICT sums, const block& values) {
+    for (index c = 0; c < values.columns; ++c) sums[c] = 0;
+    sweep(
+        sums, grid<Value, Stored>(values), values.rows, values.columns,
+        [](Value x, index /*column*/) HWY_ATTR { return reducer::term(x, 1); }, add_parts);
+  }
 
   static HWY_NOINLINE void sum_columns(F* HWY_RESTRICT sums, const grid<Value, Stored>& values,
                                        index rows, index columns, const F* HWY_RESTRICT scales) {

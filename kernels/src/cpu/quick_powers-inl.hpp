@@ -52,11 +52,8 @@ class quick_powers {
                                                 const batch<float>& values) const {
     words<float> room[cpu_tuning::block_rows];
     magnitude_list list{room, splat_word<float>(0)};
-    for (index r = 0; r != values.rows; ++r) {
-      list = list.with(values.columns == lanes<float>
-                           ? load<float>(values.row(r), 0)
-                           : load_rest<float>(values.row(r), values.columns, values.columns, 0.0F));
-    }
+    for (index r = 0; r != values.rows; ++r)
+      list = list.with(load_at_most<float>(values.row(r), values.columns, 0.0F));
     HWY_ALIGN std::int32_t origins[lanes<float>];
     hn::Store(list.largest, word_tag<float>{}, origins);
     unsigned left_out = 0;

@@ -7,21 +7,47 @@
 #define SLUICE_CPU_REAL_POWER_COLUMNS_INL
 #endif
 
+#include "cpu/accumulate-inl.hpp"
 #include "cpu/columns-inl.hpp"
-#include "cpu/cutting-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
-template <class Value>
-HWY_NOINLINE void add_column_as_run(const real_power<Value>& reducer, const batch<Value>& values,
-                                    index column, typename real_power<Value>::state& state) {
-  using F = real_of<Value>;
-  constexpr index parts = value_traits<Value>::parts;
-  F run[cpu_tuning::block_rows * parts];
-  for (index r = 0; r != values.rows; ++r)
-    std::copy_n(values.row(r) + column * parts, parts, run + r * parts);
-  add_in_order(reducer, batch<Value>{run, 1, values.rows, 0}, state);
+/// Each lane holds one column, with a reference of its own. Those with a bit in `wanted` are added.
+template <class Value, class F = real_of<Value>>
+HWY_NOINLINE void add_columns_with_care(const real_power<Value>& reducer,
+                                        const batch<Value>& values, unsigned wanted,
+                                        typename real_power<Value>::state* states) {
+  const tag<F> d;
+  const power_terms<Value> terms(reducer);
+  const index columns = values.columns;
+  log_vec<F> logs[cpu_tuning::block_rows];
+  log_vec<F> best{splat(reducer.identity().leader.whole), splat(F{0})};
+  for (index r = 0; r != values.rows; ++r) {
+    logs[r] = log_moduli<F>(load_at_most<Value>(values.row(r), columns, F{1}));
+    best = terms.dominant(best, logs[r]);
+  }
+  HWY_ALIGN F wholes[lanes<F>];
+  HWY_ALIGN F fractions[lanes<F>];
+  hn::Store(best.whole, d, wholes);
+  hn::Store(best.fraction, d, fractions);
+  for (unsigned left = wanted; left != 0; left &= left - 1) {
+    const index c = std::countr_zero(left);
+    reducer.follow(states[c], reducer.dominant(states[c].leader, {wholes[c], fractions[c]}));
+    const logarithm<F> base = reducer.reference(states[c].leader);
+    wholes[c] = base.whole;
+    fractions[c] = base.fraction;
+  }
+  const log_vec<F> bases{hn::Load(d, wholes), hn::Load(d, fractions)};
+  for (index top = 0; top < values.rows; top += cpu_tuning::chain_length) {
+    vec<F> sum = splat(F{0});
+    for (index r = top; r != std::min(values.rows, top + cpu_tuning::chain_length); ++r)
+      sum = sum + terms.relative(logs[r], bases);
+    HWY_ALIGN F sums[lanes<F>];
+    hn::Store(sum, d, sums);
+    for (unsigned left = wanted; left != 0; left &= left - 1)
+      states[std::countr_zero(left)].sum.add(sums[std::countr_zero(left)]);
+  }
 }
 
 template <class Value>
@@ -36,10 +62,7 @@ void add_real_power_columns(const real_power<Value>& reducer, const batch<Value>
       if (quick_powers::takes(reducer))
         left = quick_powers(reducer).add_columns(states + first, some);
     }
-    for (; left != 0; left &= left - 1) {
-      const index column = std::countr_zero(left);
-      add_column_as_run(reducer, some, column, states[first + column]);
-    }
+    if (left != 0) add_columns_with_care(reducer, some, left, states + first);
   }
 }
 

@@ -50,16 +50,13 @@ const rule_tables<block_layout>* find_tables(block_layout layout) noexcept;
 const rule_tables<steps_layout>* find_tables(steps_layout layout) noexcept;
 const rule_tables<lines_layout>* find_tables(lines_layout layout) noexcept;
 
+/// Hidden, or shared libraries that each hold a Sluice would all use the kernels of the first.
 template <class Layout>
-inline constinit std::atomic<const rule_tables<Layout>*> known_tables{nullptr};
+[[gnu::visibility("hidden")]] inline constinit std::atomic<const rule_tables<Layout>*> known_tables{
+    nullptr};
 
 /// For tests that make Highway choose again. No call may be running.
-inline void forget_tables() noexcept {
-  known_tables<run_layout> = nullptr;
-  known_tables<block_layout> = nullptr;
-  known_tables<steps_layout> = nullptr;
-  known_tables<lines_layout> = nullptr;
-}
+void forget_tables() noexcept;
 
 template <class Layout, class T, class Kernel = typename Layout::template kernel<T>>
 class kernel_caller;

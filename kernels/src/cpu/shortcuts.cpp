@@ -68,6 +68,13 @@ template <class T, std::size_t Rank, class Element>
 
 }  // namespace
 
+void forget_tables() noexcept {
+  known_tables<run_layout> = nullptr;
+  known_tables<block_layout> = nullptr;
+  known_tables<steps_layout> = nullptr;
+  known_tables<lines_layout> = nullptr;
+}
+
 template <class T, class Element>
 T reduce_small_run(const Element* first, const Element* subtrahend, index count,
                    plain_rule rule) noexcept {
