@@ -57,8 +57,8 @@ void expect_whole_reference(const X& x) {
 TEST(Cpu, SteppedViewsMatchTheReference) {
   generator random(19);
   const auto compare = [&]<class T>(T, wide extreme) {
-    const index period = random.between(2, random.pick<index>({4, 64 / sizeof(T) + 1}));
-    const index kept = random.one_in(2) ? 1 : random.between(1, period);
+    const index period = random.between(2, random.pick<index>({4, 64 / sizeof(T) + 1, 35}));
+    const index kept = random.pick<index>({1, 1, 2, random.between(1, period)});
     const index groups = random.pick({1, 1, 1, 3});
     const index rows = random.pick({1, 1, 2, 5});
     // The longest have two chunks, and the second may start inside a point.
@@ -84,7 +84,7 @@ TEST(Cpu, SteppedViewsMatchTheReference) {
     check(view_with<4>(cells, shape));
     check(view_with<4>(cells, shape) - view_with<4>(others, shape));
   };
-  for (int round = 0; round != 40; ++round) {
+  for (int round = 0; round != 60; ++round) {
     compare(float{}, 1e30L);
     compare(double{}, 1e300L);
     compare(std::complex<float>{}, 1e30L);
@@ -99,8 +99,8 @@ TEST(Cpu, SteppedViewsReadEachElementOnceAndNothingBeyondTheirEnds) {
     auto* begin = pages.begin<F>();
     auto* end = pages.end<F>();
     std::fill(begin, end, F{1});
-    for (index period = 2; period <= 16; ++period) {
-      for (const index kept : {index{1}, period - 1}) {
+    for (index period = 2; period <= 18; ++period) {
+      for (const index kept : {index{1}, index{2}, period - 1}) {
         for (const index shortest : {1, 60, 2100, 8200}) {
           for (index n = shortest; n != shortest + 17; ++n) {
             const auto low = sl::view(begin, {n, kept}, {period, 1});
@@ -119,15 +119,14 @@ TEST(Cpu, SteppedViewsReadEachElementOnceAndNothingBeyondTheirEnds) {
   check(double{});
 }
 
-TEST(Cpu, OnlyShortGapsAreRead) {
+TEST(Cpu, StridedViewsArePackedOnlyWhereZerosWouldCount) {
   const std::vector<float> cells(1 << 20);
   const auto kernel_for = [&](index stride, double p) {
     const auto x = sl::view(&cells[cells.size() / 2], {10000}, {stride});
     return std::string((*sl::explain(sl::norm, x, p))["kernel"]);
   };
-  EXPECT_THAT(kernel_for(2, 2), testing::HasSubstr("read with their gaps"));
-  EXPECT_THAT(kernel_for(-5, 1), testing::HasSubstr("read with their gaps"));
-  EXPECT_THAT(kernel_for(17, 2), testing::HasSubstr("in packed tiles"));
+  for (const index stride : {2, -5, 17})
+    EXPECT_THAT(kernel_for(stride, 2), testing::HasSubstr("read in steps"));
   EXPECT_THAT(kernel_for(2, -sl::inf), testing::HasSubstr("in packed tiles"));
 }
 

@@ -121,6 +121,27 @@ struct batch {
   }
 };
 
+/// g++ would load a vector again for each use.
+template <class Vec>
+HWY_INLINE Vec in_register(Vec x) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && !HWY_COMPILER_CLANG
+  asm("" : "+v"(x.raw));
+#endif
+  return x;
+}
+
+/// The even lanes of `first` and then those of `second`; and the same of the odd ones.
+template <class F>
+HWY_INLINE void unzip(vec<F> first, vec<F> second, vec<F>& even, vec<F>& odd) {
+#if HWY_TARGET == HWY_SCALAR
+  even = first;
+  odd = second;
+#else
+  even = hn::ConcatEven(tag<F>{}, second, first);
+  odd = hn::ConcatOdd(tag<F>{}, second, first);
+#endif
+}
+
 template <half_precision Half>
 HWY_INLINE vec<float> load_halves(const Half* first) {
   const tag<float> d;
@@ -151,8 +172,10 @@ HWY_INLINE auto load(const Stored* row, index column) {
   } else if constexpr (value_traits<Value>::parts == 1) {
     return hn::LoadU(d, row + column);
   } else {
-    complex_vec<real_of<Value>> z{};
-    hn::LoadInterleaved2(d, row + 2 * column, z.re, z.im);
+    using F = real_of<Value>;
+    complex_vec<F> z{};
+    unzip<F>(in_register(hn::LoadU(d, row + 2 * column)),
+             in_register(hn::LoadU(d, row + 2 * column + lanes<F>)), z.re, z.im);
     return z;
   }
 }

@@ -11,18 +11,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
-/// The even lanes of `first` and then those of `second`; and the same of the odd ones.
-template <class F>
-HWY_INLINE void unzip(vec<F> first, vec<F> second, vec<F>& even, vec<F>& odd) {
-#if HWY_TARGET == HWY_SCALAR
-  even = first;
-  odd = second;
-#else
-  even = hn::ConcatEven(tag<F>{}, second, first);
-  odd = hn::ConcatOdd(tag<F>{}, second, first);
-#endif
-}
-
 /// Three has no factor in common with the width, so each lane has the channel in just one of three
 /// vectors. They are blended, and then put in order.
 template <class F, std::size_t Channel>

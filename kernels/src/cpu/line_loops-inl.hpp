@@ -29,8 +29,8 @@ enum class line_shape : std::uint8_t {
   channels        ///< of rows of two to four values, which follow one another
 };
 
-template <class Rule, class F = typename Rule::real>
-using lines_of = line_set<if_else<is_complex_value<typename Rule::value>, std::complex<F>, F>>;
+template <class Rule>
+using lines_of = line_set<typename Rule::value>;
 
 /// Narrower vectors leave channels to the driver.
 template <class F>

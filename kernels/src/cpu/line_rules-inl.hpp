@@ -11,7 +11,6 @@
 #define SLUICE_CPU_LINE_RULES_INL
 #endif
 
-#include <complex>
 #include <sluice/reducers/sum_of_powers.hpp>
 
 #include "cpu/channels-inl.hpp"
@@ -69,18 +68,16 @@ struct sum_rule : value_rule<sum_rule<F>, F> {
 /// lanes.
 template <class F>
 struct pair_sum_rule : sum_rule<F> {
-  using result = std::complex<F>;
+  using result = complex_pair<F>;
 
-  static HWY_INLINE result across_lanes(vec<F> sums) {
-    return std::bit_cast<result>(sum_of_pairs(tag<F>{}, sums));
-  }
+  static HWY_INLINE result across_lanes(vec<F> sums) { return sum_of_pairs(tag<F>{}, sums); }
 };
 
 template <class F>
 struct complex_sum_rule {
   using value = complex_pair<F>;
   using real = F;
-  using result = std::complex<F>;
+  using result = complex_pair<F>;
   using part = complex_vec<F>;
 
   static HWY_INLINE part start() { return {splat(F{0}), splat(F{0})}; }

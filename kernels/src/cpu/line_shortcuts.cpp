@@ -10,13 +10,10 @@ namespace sluice::detail {
 namespace {
 
 template <class T>
-constexpr bool has_parts = is_complex(dtype_of<T>);
-
-template <class T>
 index size_of_result(plain_rule rule) noexcept {
   return rule == plain_rule::position ? sizeof(index)
          : rule == plain_rule::sum    ? sizeof(T)
-                                      : sizeof(part_t<T>);
+                                      : sizeof(real_of<T>);
 }
 
 /// Whether `bytes` from `out` on are outside all that the lines span.
@@ -42,7 +39,11 @@ template <class Result, class T>
     const auto row = reduce_small_run<Result>(
         lines.values.first + r * lines.values.between_lines,
         moved(lines.subtrahend.first, r * lines.subtrahend.between_lines), lines.length, rule);
-    if (row == not_found<Result>) return false;
+    if constexpr (is_complex_value<Result>) {
+      if (row.re == not_found<Result>.re) return false;
+    } else if (row == not_found<Result>) {
+      return false;
+    }
     static_cast<Result*>(out)[r] = row;
   }
   return true;
@@ -50,7 +51,7 @@ template <class Result, class T>
 
 /// With each row twice as long, or with twice as many columns.
 template <class F>
-line_set<F> parts_of(const line_set<std::complex<F>>& lines, bool of_rows) noexcept {
+line_set<F> parts_of(const line_set<complex_pair<F>>& lines, bool of_rows) noexcept {
   const auto split = [=](const auto& x) -> typename line_set<F>::array {
     return {parts_at(x.first), of_rows ? 2 * x.between_lines : 1, of_rows ? 1 : 2 * x.along_line};
   };
@@ -60,25 +61,28 @@ line_set<F> parts_of(const line_set<std::complex<F>>& lines, bool of_rows) noexc
 
 /// So that columns are few enough when they are split.
 template <class T>
-constexpr index most_in_piece = cpu_tuning::block_columns / (has_parts<T> ? 2 : 1);
+constexpr index most_in_piece = cpu_tuning::block_columns / (is_complex_value<T> ? 2 : 1);
 
 template <class T>
 [[gnu::always_inline]] inline bool reduce_piece(const line_set<T>& lines, void* out,
                                                 plain_rule rule) noexcept {
   const bool subtracts = lines.subtrahend.first != nullptr;
-  if (lines.length * index{sizeof(T)} > cpu_tuning::longest_line && are_rows(lines)) {
+  // A run's sum has no parts to sort.
+  const index longest =
+      cpu_tuning::longest_line / (is_complex_value<T> && rule == plain_rule::sum ? 4 : 1);
+  if (lines.length * index{sizeof(T)} > longest && are_rows(lines)) {
     if (rule == plain_rule::sum) return reduce_long_rows<T>(lines, out, rule);
-    if (has_parts<T> ? rule == plain_rule::squares : rule != plain_rule::position)
-      return reduce_long_rows<part_t<T>>(lines, out, rule);
+    if (is_complex_value<T> ? rule == plain_rule::squares : rule != plain_rule::position)
+      return reduce_long_rows<real_of<T>>(lines, out, rule);
   }
-  if constexpr (has_parts<T>) {
+  if constexpr (is_complex_value<T>) {
     // Parts need no sorting into vectors of their own, unless they are those of a few channels.
     const bool of_rows = rule == plain_rule::squares && are_rows(lines) &&
                          (lines.length > 4 || lines.values.between_lines != lines.length);
     if (of_rows || (rule == plain_rule::sum && !subtracts && lines.values.between_lines == 1 &&
                     lines.count > 4))
-      return kernel_caller<lines_layout, part_t<T>>::call(parts_of(lines, of_rows), out, rule,
-                                                          subtracts);
+      return kernel_caller<lines_layout, real_of<T>>::call(parts_of(lines, of_rows), out, rule,
+                                                           subtracts);
   }
   return kernel_caller<lines_layout, T>::call(lines, out, rule, subtracts);
 }
@@ -101,7 +105,7 @@ bool reduce_lines(const line_set<T>& lines, const result_sink::line& to, plain_r
   const index size = size_of_result<T>(rule);
   if (static_cast<index>(to.size) != size) return false;
   alignas(64) std::array<std::byte, most_in_piece<T> * std::max(sizeof(index), sizeof(T))> room;
-  return for_each_piece_of(lines.count, most_in_piece<T>, 64 / sizeof(part_t<T>),
+  return for_each_piece_of(lines.count, most_in_piece<T>, 64 / sizeof(real_of<T>),
                            [&](index first, index count) {
                              line_set<T> piece = lines;
                              piece.count = count;
@@ -175,7 +179,7 @@ bool reduce_small_lines(const line_set<T>& lines, void* out, plain_rule rule) no
   template bool reduce_small_lines(const line_set<T>&, void*, plain_rule) noexcept;
 SLUICE_LINES_OF(float)
 SLUICE_LINES_OF(double)
-SLUICE_LINES_OF(std::complex<float>)
-SLUICE_LINES_OF(std::complex<double>)
+SLUICE_LINES_OF(complex_pair<float>)
+SLUICE_LINES_OF(complex_pair<double>)
 
 }  // namespace sluice::detail

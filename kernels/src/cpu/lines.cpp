@@ -153,25 +153,24 @@ constexpr rule_table<lines_layout, F> lines_table{{
     {decline<F>, decline<F>},
 }};
 
-template <class F, class T = std::complex<F>, class Value = complex_pair<F>>
-constexpr rule_table<lines_layout, T> complex_table{{
-    {put_lines<power_rule<Value, 2>, F>, put_lines<power_rule<Value, 2>, difference_of<F>>},
-    {put_lines<power_rule<Value, 1>, F>, decline<T>},
-    {decline<T>, decline<T>},
-    {put_lines<largest_square_rule<F>, F>, decline<T>},
-    {put_lines<complex_sum_rule<F>, F>, decline<T>},
-    {put_lines<complex_position_rule<F>, F>, decline<T>},
-    {decline<T>, decline<T>},
-}};
 template <class F>
-constexpr auto lines_table<std::complex<F>> = complex_table<F>;
+constexpr rule_table<lines_layout, complex_pair<F>> lines_table<complex_pair<F>>{{
+    {put_lines<power_rule<complex_pair<F>, 2>, F>,
+     put_lines<power_rule<complex_pair<F>, 2>, difference_of<F>>},
+    {put_lines<power_rule<complex_pair<F>, 1>, F>, decline<complex_pair<F>>},
+    {decline<complex_pair<F>>, decline<complex_pair<F>>},
+    {put_lines<largest_square_rule<F>, F>, decline<complex_pair<F>>},
+    {put_lines<complex_sum_rule<F>, F>, decline<complex_pair<F>>},
+    {put_lines<complex_position_rule<F>, F>, decline<complex_pair<F>>},
+    {decline<complex_pair<F>>, decline<complex_pair<F>>},
+}};
 
 #endif
 
 const rule_tables<lines_layout>* lines_tables() {
   static constexpr rule_tables<lines_layout> all{lines_table<float>, lines_table<double>,
-                                                 lines_table<std::complex<float>>,
-                                                 lines_table<std::complex<double>>};
+                                                 lines_table<complex_pair<float>>,
+                                                 lines_table<complex_pair<double>>};
   return &all;
 }
 

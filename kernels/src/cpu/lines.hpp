@@ -39,8 +39,8 @@ bool reduce_lines_of(const operand_list<cpu>& inputs, const reducer_choice& choi
   switch (type) {
     case dtype::float32: return reduce_lines(as(float{}), to, rule);
     case dtype::float64: return reduce_lines(as(double{}), to, rule);
-    case dtype::complex64: return reduce_lines(as(std::complex<float>{}), to, rule);
-    case dtype::complex128: return reduce_lines(as(std::complex<double>{}), to, rule);
+    case dtype::complex64: return reduce_lines(as(complex_pair<float>{}), to, rule);
+    case dtype::complex128: return reduce_lines(as(complex_pair<double>{}), to, rule);
     default: return reduce_half_lines(as(std::uint16_t{}), type, to, rule);
   }
 }

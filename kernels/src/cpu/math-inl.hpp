@@ -48,10 +48,7 @@ HWY_INLINE words<F> magnitude_keys(vec<F> x) {
 template <int Degree, class Vec>
 HWY_INLINE Vec add_power(Vec sum, Vec x) {
   if constexpr (Degree == 1) return sum + hn::Abs(x);
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && !HWY_COMPILER_CLANG
-  // g++ would load x again for each use.
-  if constexpr (Degree == 3) asm("" : "+v"(x.raw));
-#endif
+  if constexpr (Degree == 3) x = in_register(x);
   return hn::MulAdd(x, Degree == 2 ? x : x * hn::Abs(x), sum);
 }
 

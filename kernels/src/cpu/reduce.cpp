@@ -90,7 +90,7 @@ result<std::vector<fact>> describe(const cpu& space, const reduce_problem<cpu>& 
                     : work.crosses                   ? "squares"
                                                      : "runs";
   const char* reading = work.in_place                         ? " read in place, "
-                        : work.stepped.period != 0            ? " read with their gaps, "
+                        : work.stepped.period != 0            ? " read in steps, "
                         : problem.inputs.recipe != nullptr    ? " computed in tiles, "
                         : problem.inputs[0].source != nullptr ? " in tiles filled by get(), "
                                                               : " in packed tiles, ";

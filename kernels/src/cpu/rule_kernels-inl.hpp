@@ -37,7 +37,7 @@ template <class T, class Reducer>
 HWY_INLINE T result_of(const Reducer& reducer, const typename Reducer::state& state) {
   const outcome bits = reducer.finish(state, 1).item[0];
   T found;
-  std::memcpy(static_cast<void*>(&found), &bits, sizeof found);
+  std::memcpy(&found, &bits, sizeof found);
   return found;
 }
 
@@ -47,7 +47,7 @@ T find_nothing(Args... /*args*/) noexcept {
 }
 
 /// Kernels has a `layout`, and `reduce<Rule, Stored>` is a kernel for it.
-template <class Kernels, class T, class F = part_t<T>>
+template <class Kernels, class T, class F = real_of<T>>
 constexpr auto table_of = [] {
   using layout = typename Kernels::layout;
   rule_table<layout, T> table{};
@@ -71,8 +71,8 @@ constexpr auto table_of = [] {
 
 template <class Kernels>
 constexpr rule_tables<typename Kernels::layout> tables_of{
-    table_of<Kernels, float>, table_of<Kernels, double>, table_of<Kernels, std::complex<float>>,
-    table_of<Kernels, std::complex<double>>};
+    table_of<Kernels, float>, table_of<Kernels, double>, table_of<Kernels, complex_pair<float>>,
+    table_of<Kernels, complex_pair<double>>};
 
 }  // namespace sluice::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

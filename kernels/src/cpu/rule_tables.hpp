@@ -14,16 +14,16 @@ struct step_pattern;
 // These three give a T. Their lengths and strides count the parts of complex values.
 
 struct run_layout {
-  template <class T, class F = part_t<T>>
+  template <class T, class F = real_of<T>>
   using kernel = T(const F* first, const F* subtrahend, index count) noexcept;
 };
 struct block_layout {
-  template <class T, class F = part_t<T>>
+  template <class T, class F = real_of<T>>
   using kernel = T(const F* first, const F* subtrahend, const small_view& view) noexcept;
 };
 struct steps_layout {
   /// `length` counts the gaps too.
-  template <class T, class F = part_t<T>>
+  template <class T, class F = real_of<T>>
   using kernel = T(const F* first, const F* subtrahend, index length,
                    step_pattern pattern) noexcept;
 };
@@ -42,7 +42,7 @@ using rule_table = std::array<std::array<typename Layout::template kernel<T>*, 2
 template <class Layout>
 using rule_tables =
     std::tuple<rule_table<Layout, float>, rule_table<Layout, double>,
-               rule_table<Layout, std::complex<float>>, rule_table<Layout, std::complex<double>>>;
+               rule_table<Layout, complex_pair<float>>, rule_table<Layout, complex_pair<double>>>;
 
 /// Those of the instruction set that Highway has chosen.
 const rule_tables<run_layout>* find_tables(run_layout layout) noexcept;
@@ -94,8 +94,8 @@ const T* moved(const T* first, index offset) noexcept {
 }
 
 template <class T>
-const part_t<T>* parts_at(const T* first) noexcept {
-  return reinterpret_cast<const part_t<T>*>(first);
+const real_of<T>* parts_at(const T* first) noexcept {
+  return reinterpret_cast<const real_of<T>*>(first);
 }
 
 }  // namespace sluice::detail

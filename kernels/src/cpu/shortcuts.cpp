@@ -33,12 +33,10 @@ template <class T, class F>
   subtrahend = moved(subtrahend, view.offset);
   if (view.rows == 1)
     return kernel_caller<run_layout, T>::call(first, subtrahend, view.columns, rule, subtracts);
-  const index period = view.row_stride;
-  if (view.planes == 1 && view.size() <= cpu_tuning::smallest_chunk && period >= view.columns &&
-      period <= cpu_tuning::longest_step / index{sizeof(F)}) {
-    return kernel_caller<steps_layout, T>::call(first, subtrahend,
-                                                (view.rows - 1) * period + view.columns,
-                                                {period, view.columns}, rule, subtracts);
+  const step_pattern steps{view.row_stride, view.columns};
+  if (view.planes == 1 && view.size() <= cpu_tuning::smallest_chunk && steps.has_loop(sizeof(F))) {
+    return kernel_caller<steps_layout, T>::call(
+        first, subtrahend, (view.rows - 1) * steps.period + steps.kept, steps, rule, subtracts);
   }
   if (view.size() > cpu_tuning::small_block) return not_found<T>;
   return kernel_caller<block_layout, T>::call(first, subtrahend, view, rule, subtracts);
@@ -51,7 +49,7 @@ template <class T, class Element>
   return from_parts<T, Element>(rule, [&] {
     small_view view;
     if (!find_runs(extents, strides, view)) return not_found<T>;
-    if constexpr (is_complex(dtype_of<Element>)) view.split();
+    if constexpr (is_complex_value<Element>) view.split();
     return reduce_runs<T>(parts_at(first), parts_at(subtrahend), view, rule);
   });
 }
@@ -78,7 +76,7 @@ void forget_tables() noexcept {
 template <class T, class Element>
 T reduce_small_run(const Element* first, const Element* subtrahend, index count,
                    plain_rule rule) noexcept {
-  constexpr index parts = is_complex(dtype_of<Element>) ? 2 : 1;
+  constexpr index parts = is_complex_value<Element> ? 2 : 1;
   return from_parts<T, Element>(rule, [=] {
     return kernel_caller<run_layout, T>::call(parts_at(first), parts_at(subtrahend), parts * count,
                                               rule, subtrahend != nullptr);
@@ -102,10 +100,10 @@ T reduce_small_view(const Element* first, const Element* subtrahend, index_span 
   template T reduce_small_view<T>(const Element*, const Element*, index_span, const index*,   \
                                   plain_rule) noexcept;
 SLUICE_SHORTCUTS_OF(float, float)
-SLUICE_SHORTCUTS_OF(float, std::complex<float>)
-SLUICE_SHORTCUTS_OF(std::complex<float>, std::complex<float>)
+SLUICE_SHORTCUTS_OF(float, complex_pair<float>)
+SLUICE_SHORTCUTS_OF(complex_pair<float>, complex_pair<float>)
 SLUICE_SHORTCUTS_OF(double, double)
-SLUICE_SHORTCUTS_OF(double, std::complex<double>)
-SLUICE_SHORTCUTS_OF(std::complex<double>, std::complex<double>)
+SLUICE_SHORTCUTS_OF(double, complex_pair<double>)
+SLUICE_SHORTCUTS_OF(complex_pair<double>, complex_pair<double>)
 
 }  // namespace sluice::detail

@@ -4,6 +4,7 @@
 
 #include <sluice/expressions/promotion.hpp>
 #include <sluice/reduce_primitive.hpp>
+#include <sluice/reducers/values.hpp>
 
 namespace sluice::detail {
 
@@ -32,9 +33,13 @@ struct plain_input {
 template <class T>
 concept has_shortcuts = element<T> && kind_of(dtype_of<T>) >= 2;
 
-/// The type of each part of a complex T, or T itself.
+/// What the kernels take and give. g++ would return a std::complex by way of memory.
 template <class T>
-using part_t = type_with<real_type_of(dtype_of<T>)>;
+using plain_t =
+    if_else<is_complex(dtype_of<T>), complex_pair<type_with<real_type_of(dtype_of<T>)>>, T>;
+
+template <class F>
+inline constexpr complex_pair<F> not_found<complex_pair<F>>{not_found<F>, 0};
 
 /// A difference has an overload of its own.
 template <class X>
@@ -54,9 +59,9 @@ template <class X>
 
 /// Halves have only a search.
 template <class T, dtype Type>
-concept is_plain_result =
-    std::is_same_v<T, index> || (!is_half(Type) && (std::is_same_v<T, type_with<Type>> ||
-                                                    std::is_same_v<T, part_t<type_with<Type>>>));
+concept is_plain_result = std::is_same_v<T, index> ||
+                          (!is_half(Type) && (std::is_same_v<T, type_with<Type>> ||
+                                              std::is_same_v<T, type_with<real_type_of(Type)>>));
 
 template <class T, class X>
 concept gives_plain_result =
@@ -100,18 +105,22 @@ template <class T, class Element, std::size_t Rank>
   constexpr bool searches = std::is_same_v<T, index>;
   const plain_rule rule = rule_for(choice);
   if (x.first == nullptr || rule == plain_rule::none) return not_found<T>;
+  const auto* first = reinterpret_cast<const plain_t<Element>*>(x.first);
+  const auto* subtrahend = reinterpret_cast<const plain_t<Element>*>(x.subtrahend);
   if constexpr (Rank == 1 && !searches) {
-    if (x.strides[0] == 1) return reduce_small_run<T>(x.first, x.subtrahend, x.extents[0], rule);
+    if (x.strides[0] == 1)
+      return std::bit_cast<T>(reduce_small_run<plain_t<T>>(first, subtrahend, x.extents[0], rule));
   }
   // Copies, so that the case above keeps its values in registers.
   const std::array<index, Rank> extents = x.extents;
   const std::array<index, Rank> strides = x.strides;
   if constexpr (searches) {
-    if (rule != plain_rule::position || x.subtrahend != nullptr) return not_found<T>;
-    const index found = search_small_view(x.first, dtype_of<Element>, extents, strides.data());
+    if (rule != plain_rule::position || subtrahend != nullptr) return not_found<T>;
+    const index found = search_small_view(first, dtype_of<Element>, extents, strides.data());
     return found != not_found<T> ? found + choice.origin : found;
   } else {
-    return reduce_small_view<T>(x.first, x.subtrahend, extents, strides.data(), rule);
+    return std::bit_cast<T>(
+        reduce_small_view<plain_t<T>>(first, subtrahend, extents, strides.data(), rule));
   }
 }
 
@@ -125,12 +134,13 @@ template <class T, class Element>
   const index count = of_rows ? x.extents[0] : x.extents[1];
   const index between = of_rows ? x.strides[0] : x.strides[1];
   const index along = of_rows ? x.strides[1] : x.strides[0];
+  using plain = plain_t<Element>;
   return out.extent(0) == count && out.stride(0) == 1 &&
-         reduce_small_lines<Element>({{x.first, between, along},
-                                      {x.subtrahend, between, along},
-                                      count,
-                                      of_rows ? x.extents[1] : x.extents[0]},
-                                     out.data(), rule_for(choice));
+         reduce_small_lines<plain>({{reinterpret_cast<const plain*>(x.first), between, along},
+                                    {reinterpret_cast<const plain*>(x.subtrahend), between, along},
+                                    count,
+                                    of_rows ? x.extents[1] : x.extents[0]},
+                                   out.data(), rule_for(choice));
 }
 
 }  // namespace sluice::detail

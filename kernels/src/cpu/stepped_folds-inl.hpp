@@ -1,0 +1,207 @@
+// The loops of stepped.hpp. For each kind of gap, `for_each_batch` cuts a run and `fold` reduces a
+// batch. Lengths count the parts of complex values.
+#if defined(SLUICE_CPU_STEPPED_FOLDS_INL) == \
+    defined(HWY_TARGET_TOGGLE)  // once for each instruction set
+#ifdef SLUICE_CPU_STEPPED_FOLDS_INL
+#undef SLUICE_CPU_STEPPED_FOLDS_INL
+#else
+#define SLUICE_CPU_STEPPED_FOLDS_INL
+#endif
+
+#include <numeric>
+
+#include "cpu/line_rules-inl.hpp"
+#include "cpu/stepped.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::detail::HWY_NAMESPACE {
+
+/// A sweep gives each of this many accumulators one vector.
+inline constexpr index stepped_ways = 4;
+
+/// All bits for a kept place and none for a gap, for a sweep that starts anywhere in a period.
+template <class F>
+struct gap_masks {
+  static constexpr std::size_t longest_period = cpu_tuning::longest_step / sizeof(F);
+  static constexpr std::size_t places = longest_period + stepped_ways * lanes<F>;
+  using bits = typename format<F>::bits;
+
+  index period;
+  F of_place[places];
+
+  HWY_INLINE gap_masks(index length, index kept) : period(length) {
+    const auto& phase = phases[static_cast<std::size_t>(length) - 1];
+    for (std::size_t i = 0; i != places; ++i)
+      of_place[i] = std::bit_cast<F>(mask_if<bits>(phase[i] < static_cast<bits>(kept)));
+  }
+
+ private:
+  static constexpr auto phases = [] {
+    std::array<std::array<bits, places>, longest_period> all{};
+    for (std::size_t length = 1; length <= longest_period; ++length) {
+      for (std::size_t i = 0; i != places; ++i) all[length - 1][i] = static_cast<bits>(i % length);
+    }
+    return all;
+  }();
+};
+
+/// `length` places of each stream, gaps included. Streams are whole periods apart.
+template <class F>
+struct stretch {
+  const F* first;
+  const F* subtrahend;  ///< null if there is none
+  index length;
+  index between_streams;  ///< 0 if there is only one
+  index phase;
+};
+
+/// Several streams must hold whole sweeps. A copy of `values` would wait for the stores that had
+/// just made it, and so for the batch before.
+template <class Rule, bool Subtracts, index Streams, class F = typename Rule::real>
+HWY_NOINLINE typename Rule::result fold_streams(const stretch<F>& values,
+                                                const gap_masks<F>& masks) {
+  constexpr index width = lanes<F>;
+  constexpr index stride = stepped_ways / Streams * width;
+  vec<F> way[stepped_ways] = {Rule::start(), Rule::start(), Rule::start(), Rule::start()};
+  // Gaps may hold anything, so they are zeroed before any arithmetic.
+  const auto take = [&](vec<F>& into, index phase, auto load_from) HWY_ATTR {
+    const vec<F> mask = load<F>(+masks.of_place, phase);
+    vec<F> x = hn::And(mask, load_from(values.first));
+    if constexpr (Subtracts) x = x - hn::And(mask, load_from(values.subtrahend));
+    into = Rule::step(into, x, splat_word<F>(0));
+  };
+  const auto take_whole = [&](vec<F>& into, index phase, index place) HWY_ATTR {
+    take(into, phase, [place](const F* from) HWY_ATTR { return load<F>(from, place); });
+  };
+  const index period = masks.period;
+  const index turn = stride % period;
+  index phase = values.phase;
+  index done = 0;
+  HWY_UNROLL(1)
+  for (; done + stride <= values.length; done += stride) {
+    HWY_UNROLL(4)
+    for (index i = 0; i != stepped_ways; ++i) {
+      const index along = i / Streams * width;
+      take_whole(way[i], phase + along, i % Streams * values.between_streams + done + along);
+    }
+    phase += turn - (phase + turn >= period ? period : 0);
+  }
+  if constexpr (Streams == 1) {
+    for (; done + width <= values.length; done += width, phase += width)
+      take_whole(way[0], phase, done);
+    if (const index left = values.length - done; left != 0) {
+      const index last = std::max<index>(0, values.length - width);
+      take(way[1], (values.phase + last) % period,
+           [&](const F* from) HWY_ATTR { return load_rest<F>(from, values.length, left, F{0}); });
+    }
+  }
+  return Rule::across_lanes(Rule::join(Rule::join(way[0], way[1]), Rule::join(way[2], way[3])));
+}
+
+template <class Rule, class F>
+HWY_INLINE typename Rule::result fold(const stretch<F>& values, const gap_masks<F>& masks) {
+  const bool is_one = values.between_streams == 0;
+  if (values.subtrahend == nullptr) {
+    return is_one ? fold_streams<Rule, false, 1>(values, masks)
+                  : fold_streams<Rule, false, cpu_tuning::streams_of(false)>(values, masks);
+  }
+  return is_one ? fold_streams<Rule, true, 1>(values, masks)
+                : fold_streams<Rule, true, cpu_tuning::streams_of(true)>(values, masks);
+}
+
+/// Cuts one stream, which starts with a period, into batches. It stops at one that `add` refuses.
+template <class F, class Add>
+HWY_INLINE bool for_each_batch(const stretch<F>& run, const gap_masks<F>& masks, Add add) {
+  const index period = masks.period;
+  constexpr index batch_length = stepped_ways * lanes<F> * cpu_tuning::chain_length;
+  const index streams = cpu_tuning::streams_of(run.subtrahend != nullptr);
+  index share = run.length / streams;
+  if (share * index{sizeof(F)} < cpu_tuning::shortest_stream) {
+    share = 0;
+  } else {
+    share -= share % std::lcm(period, stepped_ways * lanes<F>);
+  }
+  for (index done = 0; done != run.length;) {
+    const bool in_step = done < share;
+    const index length = in_step ? std::min(batch_length / streams, share - done)
+                                 : std::min(batch_length, run.length - done);
+    const F* subtrahend = run.subtrahend != nullptr ? run.subtrahend + done : nullptr;
+    if (!add(stretch<F>{run.first + done, subtrahend, length, in_step ? share : 0, done % period}))
+      return false;
+    done += length;
+    if (in_step && done == share) done *= streams;
+  }
+  return true;
+}
+
+/// Gaps that leave a cache line no more than one value, or one pair.
+struct long_gaps {
+  index period;
+  index kept;
+};
+
+/// Each of two levels has half of a chain's additions.
+inline constexpr index half_chain = cpu_tuning::chain_length / 2;
+
+/// A load that fills a vector with one value costs no more than any other. So only the first
+/// Kept lanes count, and the others repeat them.
+template <class Rule, bool Subtracts, index Kept, class F = typename Rule::real>
+HWY_NOINLINE typename Rule::result fold_far_apart(const stretch<F>& values, index period) {
+  const auto repeated = [](const F* from) HWY_ATTR {
+    return Kept == 1 ? splat(from[0]) : hn::OddEven(splat(from[1]), splat(from[0]));
+  };
+  index place = 0;
+  const auto take = [&](vec<F>& into) HWY_ATTR {
+    vec<F> x = repeated(values.first + place);
+    if constexpr (Subtracts) x = x - repeated(values.subtrahend + place);
+    into = Rule::step(into, x, splat_word<F>(0));
+    place += period;
+  };
+  vec<F> all = Rule::start();
+  while (place < values.length) {
+    const index end = std::min(values.length, place + stepped_ways * half_chain * period);
+    vec<F> way[stepped_ways] = {Rule::start(), Rule::start(), Rule::start(), Rule::start()};
+    HWY_UNROLL(1)
+    while (place + (stepped_ways - 1) * period < end) {
+      HWY_UNROLL(4)
+      for (vec<F>& each : way) take(each);
+    }
+    while (place < end) take(way[0]);
+    all = Rule::join(all, Rule::join(Rule::join(way[0], way[1]), Rule::join(way[2], way[3])));
+  }
+  return Rule::across_lanes(hn::IfThenElseZero(first_lanes<F>(Kept), all));
+}
+
+template <class Rule, class F>
+HWY_INLINE typename Rule::result fold(const stretch<F>& values, long_gaps gaps) {
+  const auto with = [&]<index Kept>() HWY_ATTR {
+    return values.subtrahend == nullptr ? fold_far_apart<Rule, false, Kept>(values, gaps.period)
+                                        : fold_far_apart<Rule, true, Kept>(values, gaps.period);
+  };
+  return gaps.kept == 1 ? with.template operator()<1>() : with.template operator()<2>();
+}
+
+template <class F, class Add>
+HWY_INLINE bool for_each_batch(const stretch<F>& run, long_gaps gaps, Add add) {
+  const index batch_length = stepped_ways * half_chain * half_chain * gaps.period;
+  for (index done = 0; done < run.length; done += batch_length) {
+    const F* subtrahend = run.subtrahend != nullptr ? run.subtrahend + done : nullptr;
+    if (!add(stretch<F>{run.first + done, subtrahend, std::min(batch_length, run.length - done), 0,
+                        0}))
+      return false;
+  }
+  return true;
+}
+
+/// Calls `use` with the gaps of a pattern, unless it has no loop here.
+template <class F, class Use>
+HWY_INLINE bool with_gaps(step_pattern parts, Use use) {
+  if (parts.is_far_apart(sizeof(F)))
+    return parts.kept <= lanes<F> && use(long_gaps{parts.period, parts.kept});
+  return use(gap_masks<F>(parts.period, parts.kept));
+}
+
+}  // namespace sluice::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
