@@ -14,6 +14,12 @@ bool is_constant_step(const step& each) {
   return each.kind == step_kind::scalar || each.kind == step_kind::uniform;
 }
 
+bool calls(const step& each, function_id function) {
+  return each.kind == step_kind::call && each.function == function;
+}
+
+bool is_taken_in(const step& each) { return each.kind == step_kind::call && each.arity == 0; }
+
 template <std::size_t Size>
 void scatter(const std::byte* from, std::byte* to, index stride, index count) {
   for (index i = 0; i != count; ++i)
@@ -22,12 +28,44 @@ void scatter(const std::byte* from, std::byte* to, index stride, index count) {
 
 }  // namespace
 
+/// A sum or a difference of reals takes in a product that nothing else needs, which saves a pass.
+/// The product is left as a call with no arguments.
+void evaluation::take_in_products() {
+  std::array<int, most_steps> uses{};
+  for (std::size_t i = 0; i != recipe_.steps.size(); ++i) {
+    actions_[i] = {recipe_.steps[i], nullptr, nullptr, 1,
+                   static_cast<index>(size_of(carrier_of(recipe_.steps[i].type)))};
+    for (const std::uint8_t from : recipe_.steps[i].arguments()) ++uses[from];
+  }
+  for (const formula::result& each : recipe_.results) ++uses[each.step];
+
+  for (std::size_t i = 0; i != recipe_.steps.size(); ++i) {
+    step& sum = actions_[i].does;
+    const bool adds = calls(sum, function_id::add);
+    if (kind_of(sum.type) != 2 || !(adds || calls(sum, function_id::subtract))) continue;
+    for (const std::size_t side : {0U, 1U}) {
+      step& product = actions_[sum.from[side]].does;
+      if (!calls(product, function_id::multiply) || uses[sum.from[side]] != 1) continue;
+      using enum product_sum;
+      actions_[i].kernel = kernel_for(adds        ? plus
+                                      : side == 0 ? minus
+                                                  : taken_from,
+                                      carrier_of(sum.type));
+      sum.from = {product.from[0], product.from[1], sum.from[1 - side]};
+      sum.arity = 3;
+      product.arity = 0;
+      break;
+    }
+  }
+}
+
 evaluation::evaluation(const operand_list<cpu>& inputs, const reduce_plan& plan, const dtype* types)
     : inputs_(inputs), recipe_(*inputs.recipe), plan_(plan) {
+  take_in_products();
   std::array<std::uint8_t, most_steps> last_use{};
   std::size_t widest = 4;
   for (std::size_t i = 0; i != recipe_.steps.size(); ++i) {
-    for (const std::uint8_t from : recipe_.steps[i].arguments())
+    for (const std::uint8_t from : actions_[i].does.arguments())
       last_use[from] = static_cast<std::uint8_t>(i);
     widest = std::max(widest, size_of(carrier_of(recipe_.steps[i].type)));
   }
@@ -44,9 +82,9 @@ evaluation::evaluation(const operand_list<cpu>& inputs, const reduce_plan& plan,
   // A slot is used again once its value is dead. Constants are filled in once, so theirs are new.
   std::bitset<most_steps + 1> free;
   for (std::size_t i = 0; i != recipe_.steps.size(); ++i) {
-    const step& each = recipe_.steps[i];
     action& next = actions_[i];
-    next = {nullptr, nullptr, 1, static_cast<index>(size_of(carrier_of(each.type)))};
+    const step& each = next.does;
+    if (is_taken_in(each)) continue;
     while (next.slot != slots_ &&
            (is_constant_step(each) || !free[static_cast<std::size_t>(next.slot)]))
       ++next.slot;
@@ -56,6 +94,7 @@ evaluation::evaluation(const operand_list<cpu>& inputs, const reduce_plan& plan,
       if (last_use[from] == i && !is_constant_step(recipe_.steps[from]))
         free.set(static_cast<std::size_t>(actions_[from].slot));
     }
+    if (next.kernel != nullptr) continue;
     if (each.arity != 0) {
       next.kernel = kernel_for(each, carrier_of(recipe_.steps[each.arguments().back()].type));
     } else {
@@ -136,8 +175,9 @@ void evaluation::write_piece(const region& part, const target* targets, std::byt
                                same_bits(types_[0], carrier_of(recipe_.steps[last].type));
   std::array<value_rows, most_steps> values;
   for (std::size_t i = 0; i <= last; ++i) {
-    const step& each = recipe_.steps[i];
     const action& next = actions_[i];
+    const step& each = next.does;
+    if (is_taken_in(each)) continue;
     values[i] = {buffer + next.slot * slot_bytes_, part.columns * next.value_size};
     if (each.arity == 0) {
       values[i] =

@@ -27,12 +27,14 @@ class evaluation {
 
  private:
   struct action {
+    step does;  ///< the formula's, unless it has taken in a product or been taken in
     step_kernel kernel;
     packer convert;
     index slot;
     index value_size;
   };
 
+  void take_in_products();
   [[nodiscard]] value_rows load(std::size_t number, const region& part, bool flat,
                                 value_rows room) const;
   void write_piece(const region& part, const target* targets, std::byte* buffer) const;

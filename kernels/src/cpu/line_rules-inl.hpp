@@ -11,6 +11,7 @@
 #define SLUICE_CPU_LINE_RULES_INL
 #endif
 
+#include <limits>
 #include <sluice/reducers/sum_of_powers.hpp>
 
 #include "cpu/channels-inl.hpp"
@@ -163,9 +164,9 @@ struct largest_square_rule : value_rule<largest_square_rule<F>, complex_pair<F>>
 
 #if HWY_TARGET != HWY_SCALAR
 /// iamax. A lane must be given its values in the order of their positions.
-template <class F>
+template <class Value, class F = real_of<Value>>
 struct position_rule {
-  using value = F;
+  using value = Value;
   using real = F;
   using result = index;
   struct part {
@@ -173,14 +174,20 @@ struct position_rule {
     words<F> at;
   };
 
+  /// NaNs would not tie, and sums of parts that overflow would.
+  static constexpr F lowest = 0;
+  static constexpr F highest =
+      is_complex_value<Value> ? format<F>::largest : std::numeric_limits<F>::infinity();
+
   static HWY_INLINE part start() { return {splat_word<F>(0), splat_word<F>(0)}; }
-  static HWY_INLINE part first(vec<F> x, words<F> at) { return {magnitude_keys<F>(x), at}; }
-  static HWY_INLINE part step(part best, vec<F> x, words<F> at) {
-    return later(best, first(x, at));
+  static HWY_INLINE part first(vec_of<Value> x, words<F> at) {
+    return {words_of<F>(sums_of_parts<F>(x)), at};
   }
-  static HWY_INLINE part later(part best, part next) {
-    return {hn::Max(best.key, next.key), hn::IfThenElse(next.key > best.key, next.at, best.at)};
+  static HWY_INLINE part step(part best, vec_of<Value> x, words<F> at) {
+    const words<F> key = first(x, at).key;
+    return {hn::Max(best.key, key), hn::IfThenElse(key > best.key, at, best.at)};
   }
+  static HWY_INLINE words<F> measure(part done) { return done.key; }
   static HWY_INLINE part join(part a, part b) {
     const words<F> of_tie = hn::Min(a.at, b.at);
     return {hn::Max(a.key, b.key),
@@ -213,23 +220,6 @@ struct position_rule {
     b = hn::ConcatOdd(word_tag<F>{}, b, a);
     a = even;
   }
-};
-
-/// Sums of parts that overflow would tie.
-template <class F>
-struct complex_position_rule : position_rule<F> {
-  using value = complex_pair<F>;
-  using typename position_rule<F>::part;
-  static constexpr F lowest = 0;
-  static constexpr F highest = format<F>::largest;
-
-  static HWY_INLINE part first(complex_vec<F> z, words<F> at) {
-    return {words_of<F>(sums_of_parts(z)), at};
-  }
-  static HWY_INLINE part step(part best, complex_vec<F> z, words<F> at) {
-    return position_rule<F>::later(best, first(z, at));
-  }
-  static HWY_INLINE words<F> measure(part done) { return done.key; }
 };
 #endif
 

@@ -67,9 +67,9 @@ template <class T>
 [[gnu::always_inline]] inline bool reduce_piece(const line_set<T>& lines, void* out,
                                                 plain_rule rule) noexcept {
   const bool subtracts = lines.subtrahend.first != nullptr;
-  // A run's sum has no parts to sort.
-  const index longest =
-      cpu_tuning::longest_line / (is_complex_value<T> && rule == plain_rule::sum ? 4 : 1);
+  // The sum of a run has no parts to sort, which counts for more where there are few rows.
+  const bool saves_sorting = is_complex_value<T> && rule == plain_rule::sum && lines.count <= 4;
+  const index longest = cpu_tuning::longest_line / (saves_sorting ? 4 : 1);
   if (lines.length * index{sizeof(T)} > longest && are_rows(lines)) {
     if (rule == plain_rule::sum) return reduce_long_rows<T>(lines, out, rule);
     if (is_complex_value<T> ? rule == plain_rule::squares : rule != plain_rule::position)

@@ -161,7 +161,7 @@ constexpr rule_table<lines_layout, complex_pair<F>> lines_table<complex_pair<F>>
     {decline<complex_pair<F>>, decline<complex_pair<F>>},
     {put_lines<largest_square_rule<F>, F>, decline<complex_pair<F>>},
     {put_lines<complex_sum_rule<F>, F>, decline<complex_pair<F>>},
-    {put_lines<complex_position_rule<F>, F>, decline<complex_pair<F>>},
+    {put_lines<position_rule<complex_pair<F>>, F>, decline<complex_pair<F>>},
     {decline<complex_pair<F>>, decline<complex_pair<F>>},
 }};
 

@@ -38,12 +38,6 @@ HWY_INLINE words<F> splat_word(index value) {
   return hn::Set(word_tag<F>{}, static_cast<hn::TFromD<word_tag<F>>>(value));
 }
 
-/// Every NaN has the same key.
-template <class F>
-HWY_INLINE words<F> magnitude_keys(vec<F> x) {
-  return hn::Min(words_of<F>(hn::Abs(x)), splat_word<F>(index{format<F>::infinity_bits} + 1));
-}
-
 /// sum + |x|^Degree
 template <int Degree, class Vec>
 HWY_INLINE Vec add_power(Vec sum, Vec x) {

@@ -131,6 +131,15 @@ struct narrowing_by {
   HWY_INLINE auto operator()(auto x) const { return math::narrow<Bits, Saturates>(x); }
 };
 
+template <product_sum Form>
+struct adding_product {
+  HWY_INLINE auto operator()(auto a, auto b, auto c) const {
+    return Form == product_sum::plus    ? a * b + c
+           : Form == product_sum::minus ? a * b - c
+                                        : c - a * b;
+  }
+};
+
 template <function_id Id>
 step_kernel call_kernel(dtype carrier) {
   using function = element_function<Id>;
@@ -186,6 +195,16 @@ step_kernel kernel_here(const step& each, dtype carrier) {
                                           : narrow_kernel<false>(each.type);
 }
 
+step_kernel product_sum_here(product_sum form, dtype carrier) {
+  const auto of = [form]<class F>(F) -> step_kernel {
+    using enum product_sum;
+    if (form == plus) return over_rows<adding_product<plus>, false, F, F, F, F>;
+    return form == minus ? over_rows<adding_product<minus>, false, F, F, F, F>
+                         : over_rows<adding_product<taken_from>, false, F, F, F, F>;
+  };
+  return carrier == dtype::float32 ? of(float{}) : of(double{});
+}
+
 }  // namespace
 }  // namespace sluice::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -194,9 +213,14 @@ HWY_AFTER_NAMESPACE();
 namespace sluice::detail {
 
 HWY_EXPORT(kernel_here);
+HWY_EXPORT(product_sum_here);
 
 step_kernel kernel_for(const step& each, dtype carrier) {
   return HWY_DYNAMIC_DISPATCH(kernel_here)(each, carrier);
+}
+
+step_kernel kernel_for(product_sum form, dtype carrier) {
+  return HWY_DYNAMIC_DISPATCH(product_sum_here)(form, carrier);
 }
 
 }  // namespace sluice::detail
