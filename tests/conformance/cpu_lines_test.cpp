@@ -79,6 +79,7 @@ TEST(Cpu, ShortLinesMatchTheReference) {
     const index length = extent(1100);
     const index count = extent(length < 8 ? 4200 : length < 70 ? 300 : 40);
     const auto any_layout = [&](bool of_rows) {
+      if (random.one_in(8)) return random_layout(random, {count, length}, true);
       const index gap = random.pick({0, 0, 1, 5});
       return of_rows ? make_layout({count, length}, {length + gap, 1})
                      : make_layout({count, length}, {1, count + gap});
@@ -134,6 +135,14 @@ TEST(Cpu, LongColumnsMatchTheReference) {
                  [&](const reducer_choice& choice) { return along_last_axis(choice, x - y); });
   };
   for (int round = 0; round != 8; ++round) for_each_floating_type(compare);
+}
+
+TEST(Cpu, TheStrideAlongLinesOfOneElementDoesNotMatter) {
+  const std::vector<std::complex<float>> cells(32, {1, -2});
+  std::vector<std::complex<float>> sums(32);
+  const auto x = sl::view(cells.data(), {32, 1}, {1, std::numeric_limits<index>::max()});
+  ASSERT_OK(sl::sum(x, sl::axes{1}, sl::into(sl::view(sums.data(), {32}, {1}).value())));
+  EXPECT_EQ(sums, cells);
 }
 
 TEST(Cpu, ComplexLinesRankSumsOfPartsThatOverflow) {

@@ -2,6 +2,7 @@
 #include "conformance/lines.hpp"
 #include "conformance/suite.hpp"
 #include "support/guarded_pages.hpp"
+#include "support/tunings.hpp"
 
 namespace test {
 namespace {
@@ -58,7 +59,7 @@ TEST(Cpu, SteppedViewsMatchTheReference) {
   generator random(19);
   const auto compare = [&]<class T>(T, wide extreme) {
     const index period = random.between(2, random.pick<index>({4, 64 / sizeof(T) + 1, 35}));
-    const index kept = random.pick<index>({1, 1, 2, random.between(1, period)});
+    const auto kept = random.pick<index>({1, 1, 2, random.between(1, period)});
     const index groups = random.pick({1, 1, 1, 3});
     const index rows = random.pick({1, 1, 2, 5});
     // The longest have two chunks, and the second may start inside a point.
@@ -117,6 +118,18 @@ TEST(Cpu, SteppedViewsReadEachElementOnceAndNothingBeyondTheirEnds) {
   };
   check(float{});
   check(double{});
+}
+
+TEST(Cpu, AChunkMayEndInsideAPoint) {
+  const forced_steps forced(step_choice::two);
+  for (const index period : {5, 16, 20}) {
+    for (const index kept : {2, 3, 4}) {
+      const layout shape = make_layout({3001, kept}, {period, 1});
+      std::vector<float> cells(static_cast<std::size_t>(buffer_length(shape)), 1000);
+      for (const index offset : offsets_of(shape)) cells[static_cast<std::size_t>(offset)] = 1;
+      EXPECT_VALUE(sl::sum(view_with<2>(cells, shape)), 3001 * kept) << to_string(shape);
+    }
+  }
 }
 
 TEST(Cpu, StridedViewsArePackedOnlyWhereZerosWouldCount) {

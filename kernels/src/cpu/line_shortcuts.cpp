@@ -53,7 +53,9 @@ template <class Result, class T>
 template <class F>
 line_set<F> parts_of(const line_set<complex_pair<F>>& lines, bool of_rows) noexcept {
   const auto split = [=](const auto& x) -> typename line_set<F>::array {
-    return {parts_at(x.first), of_rows ? 2 * x.between_lines : 1, of_rows ? 1 : 2 * x.along_line};
+    if (of_rows) return {parts_at(x.first), 2 * x.between_lines, 1};
+    // The stride along one element may be anything.
+    return {parts_at(x.first), 1, lines.length == 1 ? 0 : 2 * x.along_line};
   };
   return {split(lines.values), split(lines.subtrahend), of_rows ? lines.count : 2 * lines.count,
           of_rows ? 2 * lines.length : lines.length, lines.prefetches};

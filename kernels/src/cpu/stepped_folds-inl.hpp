@@ -166,7 +166,7 @@ HWY_NOINLINE typename Rule::result fold_far_apart(const stretch<F>& values, inde
       HWY_UNROLL(4)
       for (vec<F>& each : way) take(each);
     }
-    while (place < end) take(way[0]);
+    for (index left = place; left < end; left += period) take(way[0]);
     all = Rule::join(all, Rule::join(Rule::join(way[0], way[1]), Rule::join(way[2], way[3])));
   }
   return Rule::across_lanes(hn::IfThenElseZero(first_lanes<F>(Kept), all));
@@ -178,7 +178,9 @@ HWY_INLINE typename Rule::result fold(const stretch<F>& values, long_gaps gaps) 
     return values.subtrahend == nullptr ? fold_far_apart<Rule, false, Kept>(values, gaps.period)
                                         : fold_far_apart<Rule, true, Kept>(values, gaps.period);
   };
-  return gaps.kept == 1 ? with.template operator()<1>() : with.template operator()<2>();
+  // A chunk may have only one value of a pair.
+  return gaps.kept == 1 || values.length == 1 ? with.template operator()<1>()
+                                              : with.template operator()<2>();
 }
 
 template <class F, class Add>
