@@ -137,6 +137,10 @@ bool reduce_half_lines(const line_set<std::uint16_t>& lines, dtype type, result_
   const bool of_rows = are_rows(lines);
   if (length < 1 || rule == plain_rule::none || (!of_rows && lines.values.between_lines != 1))
     return false;
+  // But for a search, the driver reads longer rows where they lie.
+  if (of_rows && length > cpu_tuning::shortest_row && rule != plain_rule::position &&
+      lines.count * length > room)
+    return false;
   const index most = lines.count * length <= room ? lines.count : room / length / vector * vector;
   // A narrow strip of long columns would be slow to fetch.
   if (most < std::min(lines.count, of_rows ? vector : cpu_tuning::long_enough)) return false;

@@ -77,7 +77,7 @@ HWY_INLINE verdict store_lines(const lines_of<Rule>& lines, typename Rule::resul
     }
     const index shortest = has_masked_loads<typename Rule::value, const F*> ? 1 : width;
     constexpr bool searches = std::is_same_v<typename Rule::result, index>;
-    if (length < shortest || length > (searches ? longest_tracked_row : 2 * chain_length * width))
+    if (length < shortest || length > (searches ? longest_tracked_row : 2 * chain_length) * width)
       return verdict::no_loop;
     if (count < width) return store_as<Rule, Stored, few_rows>(lines, out);
     return length <= 4 * width ? store_as<Rule, Stored, short_rows>(lines, out)

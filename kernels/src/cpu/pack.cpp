@@ -59,6 +59,24 @@ HWY_INLINE index pick_lanes(const std::byte* first, index stride, index kept, in
   return stride == 4 ? pick_lanes<4>(in, kept, count, ahead, out) : 0;
 }
 
+/// Widens whole vectors of halves, a cache line at a time. Returns how many values it stored.
+template <index Stride, class Half, class Load>
+HWY_INLINE index widen(const std::byte* first, index count, index ahead, float* out,
+                       Load load_from) {
+  constexpr index in_line = std::max(lanes<float>, 32 / Stride);
+  const auto* in = reinterpret_cast<const Half*>(first);
+  const auto put = [&](index i)
+                       HWY_ATTR { hn::StoreU(load_from(in + Stride * i), tag<float>{}, out + i); };
+  index i = 0;
+  for (; i + in_line <= count; i += in_line) {
+    prefetch_after(in + Stride * i, Stride * in_line, ahead);
+    HWY_UNROLL(4)
+    for (index k = 0; k != in_line; k += lanes<float>) put(i + k);
+  }
+  for (; i + lanes<float> <= count; i += lanes<float>) put(i);
+  return i;
+}
+
 template <class From, class To>
 constexpr bool loads_vectors =
     std::is_floating_point_v<To> && (std::is_same_v<From, To> || half_precision<From>);
@@ -73,30 +91,25 @@ HWY_INLINE index pack_leading(const std::byte* first, index stride, index count,
     if (places % alignof(double) == 0)
       return pick_lanes<double>(first, stride, 1, count, ahead, reinterpret_cast<double*>(out));
   }
-  index i = 0;
   if constexpr (std::is_same_v<From, bfloat16> && std::endian::native == std::endian::little &&
                 HWY_TARGET != HWY_SCALAR) {
     // Every other element is the low half of a word.
-    const hn::Repartition<std::uint16_t, tag<To>> halves;
-    for (; stride == 2 && i + lanes<To> < count; i += lanes<To>) {
-      const auto* next = reinterpret_cast<const std::uint16_t*>(first) + 2 * i;
-      prefetch_after(next, 2 * lanes<To>, ahead);
-      const auto pairs = hn::LoadU(halves, next);
-      const auto raised = hn::ShiftLeft<16>(hn::BitCast(hn::RebindToUnsigned<tag<To>>{}, pairs));
-      hn::StoreU(hn::BitCast(tag<To>{}, raised), tag<To>{}, out + i);
-    }
+    const auto low_halves = [](const From* from) HWY_ATTR {
+      const hn::Repartition<std::uint16_t, tag<To>> halves;
+      const auto pairs = hn::LoadU(halves, reinterpret_cast<const std::uint16_t*>(from));
+      return hn::BitCast(tag<To>{},
+                         hn::ShiftLeft<16>(hn::BitCast(hn::RebindToUnsigned<tag<To>>{}, pairs)));
+    };
+    if (stride == 2) return widen<2, From>(first, count - 1, ahead, out, low_halves);
   }
   if constexpr (half_precision<From>) {
-    for (; stride == 1 && i + lanes<To> <= count; i += lanes<To>) {
-      const auto* next = reinterpret_cast<const From*>(first) + i;
-      prefetch_after(next, lanes<To>, ahead);
-      hn::StoreU(load_halves(next), tag<To>{}, out + i);
-    }
+    if (stride == 1)
+      return widen<1, From>(first, count, ahead, out,
+                            [](const From* from) HWY_ATTR { return load_halves(from); });
   }
-  if constexpr (loads_vectors<From, To>) {
-    if (i == 0) return pick_lanes<From>(first, stride, 1, count, ahead, out);
-  }
-  return i;
+  if constexpr (loads_vectors<From, To>)
+    return pick_lanes<From>(first, stride, 1, count, ahead, out);
+  return 0;
 }
 
 /// Elements are read as bytes, because the caller's type may only share From's format.

@@ -66,9 +66,9 @@ inline constexpr index largest_folded_state = 32;
 inline constexpr index longest_step = 64;
 inline constexpr index shortest_stepped_run = 1024;
 
-/// Each lane keeps its own position along rows of at most this length. Longer ones are searched
-/// again only where they hold the best so far, which is then seldom.
-inline constexpr index longest_tracked_row = 16384;
+/// Each lane keeps its own position along rows of at most this many vectors. Longer ones are
+/// searched again only where they hold the best so far, which is then seldom.
+inline constexpr index longest_tracked_row = 1024;
 
 /// A search reads twice, so it takes in gaps only between rows at most this many elements apart.
 inline constexpr index longest_searched_step = 4;
