@@ -105,15 +105,21 @@ TEST(Cpu, ShortLinesMatchTheReference) {
     check(view_with<2>(cells, shape) - view_with<2>(others, other),
           differences(values, values_at(others, other)));
 
-    using result = sl::sum_t<T>;
-    std::vector<result> spaced(2 * static_cast<std::size_t>(count), 7);
-    const auto backwards = sl::view(&spaced.back(), {count}, {-2});
-    ASSERT_OK(sl::sum(view_with<2>(others, other), sl::axes{1}, sl::into(backwards)));
-    const auto sums = elements_of(sl::sum(view_with<2>(others, other), sl::axes{1}));
-    for (std::size_t i = 0; i != spaced.size(); ++i)
-      ASSERT_EQ(spaced[i], i % 2 == 0 ? result{7} : sums[sums.size() - 1 - i / 2]);
+    const std::vector<T> ones(cells.size(), to_element<T>(1));
+    const auto check_spaced = [&]<class Result>(Result, auto call) {
+      std::vector<Result> spaced(2 * static_cast<std::size_t>(count), 7);
+      ASSERT_OK(call(view_with<2>(ones, shape), sl::view(&spaced.back(), {count}, {-2})));
+      for (std::size_t i = 0; i != spaced.size(); ++i)
+        ASSERT_EQ(spaced[i], Result{static_cast<sl::norm_t<T>>(i % 2 == 0 ? 7 : length)});
+    };
+    check_spaced(sl::norm_t<T>{}, [](const auto& x, const auto& out) {
+      return sl::norm(x, 1, sl::axes{1}, sl::into(out));
+    });
+    check_spaced(sl::sum_t<T>{}, [](const auto& x, const auto& out) {
+      return sl::sum(x, sl::axes{1}, sl::into(out));
+    });
   };
-  for (int round = 0; round != 100; ++round) for_each_floating_type(compare);
+  for (int round = 0; round != 150; ++round) for_each_floating_type(compare);
 }
 
 /// Halves are widened, and differences taken, as the rows of a block are read.

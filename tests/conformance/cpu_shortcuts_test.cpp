@@ -127,7 +127,7 @@ TEST(Cpu, SmallRunsAndBlocksMatchTheReference) {
     check(x - view_with<4>(others, shape),
           differences(values_at(cells, shape), values_at(others, shape)));
   };
-  for (int round = 0; round != 200; ++round) for_each_floating_type(compare);
+  for (int round = 0; round != 300; ++round) for_each_floating_type(compare);
 }
 
 }  // namespace
