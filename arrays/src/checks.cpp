@@ -1,7 +1,23 @@
 // What a layout must satisfy, and the errors that say why one does not.
+#include <sluice/arrays/overlap.hpp>
 #include <sluice/arrays/view.hpp>
 
 namespace sluice::detail {
+namespace {
+
+/// Whether every byte has an address that is reached without wrapping round. Whether an offset is
+/// inside its buffer is for the backend to say.
+bool is_addressable(address first, byte_span span) noexcept {
+  index lowest = 0;
+  index end = 0;
+  if (__builtin_add_overflow(first.byte, span.first, &lowest) ||
+      __builtin_add_overflow(first.byte, span.end, &end))
+    return false;
+  // A tagged pointer may be negative as an integer.
+  return first.region != nullptr || lowest > 0 || end < 0;
+}
+
+}  // namespace
 
 result<void> check_extents(std::string_view operation, index_span extents,
                            std::size_t element_size) {
@@ -48,6 +64,12 @@ result<void> check_view(std::string_view operation, index_span extents, index_sp
     return fail(errc::invalid_argument, operation,
                 {"the data's address is ", excess, " past a multiple of ", format.alignment,
                  ", its elements' alignment; copy it to aligned memory"});
+  }
+  if (!is_addressable(first, bytes_spanned(extents, strides, format.size))) {
+    return fail(errc::out_of_bounds, operation,
+                {"extents ", extents, " with strides ", strides,
+                 " leave the address space; pass the address of element (0, ..., 0), and strides "
+                 "that count elements"});
   }
   return {};
 }

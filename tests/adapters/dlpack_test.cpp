@@ -44,6 +44,9 @@ TEST_F(Dlpack, MalformedTensorsAreNamed) {
   EXPECT_ERROR(import_with([](DLTensor& t) { t.data = nullptr; }), invalid_argument, "null");
   EXPECT_ERROR(import_with([](DLTensor& t) { t.byte_offset = 2; }), invalid_argument, "alignment");
   EXPECT_ERROR(import_with([](DLTensor& t) { t.byte_offset = ~0ULL; }), too_large, "byte_offset");
+  std::array<std::int64_t, 2> below_null{-(std::int64_t{1} << 58), 1};
+  EXPECT_ERROR(import_with([&](DLTensor& t) { t.strides = below_null.data(); }), out_of_bounds,
+               "address space");
   shape[1] = -5;
   EXPECT_ERROR(sl::from_dlpack(tensor), invalid_argument, "-5");
 }

@@ -109,6 +109,19 @@ TEST_F(Views, BadMemoryIsNamed) {
   EXPECT_ERROR(sl::view(crooked, {2}), invalid_argument, "1 past a multiple of 4");
 }
 
+TEST_F(Views, AViewStaysInsideTheAddressSpace) {
+  const auto at = [](sl::index byte) { return sl::detail::handle_at<int*>({nullptr, byte}); };
+  EXPECT_OK(sl::view(at(64), {4}, {-5}));
+  EXPECT_ERROR(sl::view(at(64), {5}, {-4}), out_of_bounds, "(5)", "(-4)", "address space");
+  EXPECT_ERROR(sl::view(at(64), {3, 3}, {-5, -5}), out_of_bounds, "address space");
+  EXPECT_ERROR(sl::view(data.data(), {2}, {-most / 8}), out_of_bounds, "address space");
+  EXPECT_OK(sl::view(at(most - 63), {15}));
+  EXPECT_ERROR(sl::view(at(most - 63), {17}), out_of_bounds, "address space");
+  EXPECT_OK(sl::view(at(-64), {15}));
+  EXPECT_ERROR(sl::view(at(-64), {17}), out_of_bounds, "address space");
+  EXPECT_OK(sl::view(at(64), {0, 5}, {1, -400}));
+}
+
 TEST_F(Views, Rearrangements) {
   const auto corner = sl::slice(grid, range_slice{0, 2}, range_slice{0, 3});
   EXPECT_THAT(elements_of(sl::transpose(corner)), ElementsAre(0, 4, 1, 5, 2, 6));

@@ -23,9 +23,8 @@ strided_walk walk_of(const loop_nest& loops, std::size_t kept_rank) {
 
 track track_of(const loop_nest& loops, const operand_walk& operand, const void* data, index size) {
   track made{};
-  // In integers, because `explain` takes a view that no memory could hold.
   if (data != nullptr)
-    made.first = handle_at<char*>({nullptr, address_of(data).byte + operand.offset * size});
+    made.first = handle_cast<char>(static_cast<const char*>(data)) + operand.offset * size;
   for (std::size_t loop = 0; loop != loops.rank; ++loop) {
     made.stride[loops.rank - 1 - loop] = operand.stride[loop] * size;
   }
