@@ -1,5 +1,6 @@
 #include "cpu/evaluator.hpp"
 
+#include <algorithm>
 #include <bitset>
 #include <cstring>
 #include <sluice/expressions/promotion.hpp>
@@ -32,10 +33,8 @@ void scatter(const std::byte* from, std::byte* to, index stride, index count) {
 /// The product is left as a call with no arguments.
 void evaluation::take_in_products() {
   std::array<int, most_steps> uses{};
-  for (std::size_t i = 0; i != recipe_.steps.size(); ++i) {
-    actions_[i] = {recipe_.steps[i], nullptr, nullptr, 1,
-                   static_cast<index>(size_of(carrier_of(recipe_.steps[i].type)))};
-    for (const std::uint8_t from : recipe_.steps[i].arguments()) ++uses[from];
+  for (const step& each : recipe_.steps) {
+    for (const std::uint8_t from : each.arguments()) ++uses[from];
   }
   for (const formula::result& each : recipe_.results) ++uses[each.step];
 
@@ -61,6 +60,9 @@ void evaluation::take_in_products() {
 
 evaluation::evaluation(const operand_list<cpu>& inputs, const reduce_plan& plan, const dtype* types)
     : inputs_(inputs), recipe_(*inputs.recipe), plan_(plan) {
+  std::ranges::transform(recipe_.steps, actions_.begin(), [](const step& each) {
+    return action{each, nullptr, nullptr, 1, static_cast<index>(size_of(carrier_of(each.type)))};
+  });
   take_in_products();
   std::array<std::uint8_t, most_steps> last_use{};
   std::size_t widest = 4;

@@ -6,7 +6,7 @@
 #define SLUICE_CPU_LANES_INL
 #endif
 
-#include "cpu/accumulate-inl.hpp"
+#include "cpu/extremes-inl.hpp"
 #include "cpu/short_results-inl.hpp"
 #include "cpu/streams.hpp"
 

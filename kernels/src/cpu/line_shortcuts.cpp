@@ -63,7 +63,7 @@ line_set<F> parts_of(const line_set<complex_pair<F>>& lines, bool of_rows) noexc
 
 /// So that columns are few enough when they are split.
 template <class T>
-constexpr index most_in_piece = cpu_tuning::block_columns / (is_complex_value<T> ? 2 : 1);
+constexpr index most_in_piece = cpu_tuning::block_columns / value_traits<T>::parts;
 
 template <class T>
 [[gnu::always_inline]] inline bool reduce_piece(const line_set<T>& lines, void* out,

@@ -90,9 +90,7 @@ class power_columns {
   static HWY_INLINE F add_parts(F a, F b) { return a + b; }
 
   static HWY_INLINE bool add_if_safe(const F* sums, index columns, state* states) {
-    bits doubtful = 0;
-    for (index c = 0; c < columns; ++c) doubtful |= reducer::is_safe(sums[c]) ? 0U : 1U;
-    if (doubtful != 0) return false;
+    if (!are_all_safe<reducer>(sums, columns)) return false;
     for (index c = 0; c < columns; ++c) states[c].sum.add(double{sums[c]});
     return true;
   }

@@ -7,8 +7,8 @@
 #define SLUICE_CPU_REAL_POWER_COLUMNS_INL
 #endif
 
-#include "cpu/accumulate-inl.hpp"
 #include "cpu/columns-inl.hpp"
+#include "cpu/real_powers-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {

@@ -49,13 +49,19 @@ HWY_INLINE bool put_parts(const extreme_modulus<Value>& reducer,
   return true;
 }
 
+template <class Reducer, class F>
+HWY_INLINE bool are_all_safe(const F* sums, index count) {
+  typename format<F>::bits doubtful = 0;
+  for (index i = 0; i < count; ++i) doubtful |= Reducer::is_safe(sums[i]) ? 0U : 1U;
+  return doubtful == 0;
+}
+
 /// With `are_checked`, any sum that is not safe is known to be of zeros.
 template <class Value, int Degree, class F>
 HWY_INLINE bool put_parts(const sum_of_powers<Value, Degree>& reducer, const F* sums, index count,
                           const result_sink& to, bool are_checked = false) {
-  typename format<F>::bits doubtful = 0;
-  for (index i = 0; i < count; ++i) doubtful |= reducer.is_safe(sums[i]) ? 0U : 1U;
-  if ((doubtful != 0 && !are_checked) || reducer.form == ending::divisor) return false;
+  if (reducer.form == ending::divisor) return false;
+  if (!are_checked && !are_all_safe<sum_of_powers<Value, Degree>>(sums, count)) return false;
   if (Degree == 1 || reducer.form == ending::sum) {
     put_all<F>(to.lines[0], count, [&](index i) HWY_ATTR { return sums[i]; });
   } else {

@@ -76,7 +76,7 @@ void forget_tables() noexcept {
 template <class T, class Element>
 T reduce_small_run(const Element* first, const Element* subtrahend, index count,
                    plain_rule rule) noexcept {
-  constexpr index parts = is_complex_value<Element> ? 2 : 1;
+  constexpr index parts = value_traits<Element>::parts;
   return from_parts<T, Element>(rule, [=] {
     return kernel_caller<run_layout, T>::call(parts_at(first), parts_at(subtrahend), parts * count,
                                               rule, subtrahend != nullptr);

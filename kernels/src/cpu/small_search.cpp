@@ -11,7 +11,7 @@
 #include <hwy/foreach_target.h>
 // clang-format on
 
-#include "cpu/accumulate-inl.hpp"
+#include "cpu/extremes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -134,13 +134,14 @@ index search_here(const void* first, dtype type, index_span extents, const index
   small_view view;
   if (cpu_tuning::must_plan() || !find_runs(extents, strides, view)) return not_found<index>;
   const auto find = [&]<class Value, class Stored>(Value, Stored) HWY_ATTR {
-    const batch<Value, Stored> all{static_cast<const Stored*>(first), 1, 0, 0};
+    const auto* data = static_cast<const Stored*>(first);
     if constexpr (std::is_same_v<Value, Stored>) {
-      if (view.rows != 1) return find_in_rows(all.data, view, extents, strides);
+      if (view.rows != 1) return find_in_rows(data, view, extents, strides);
     }
     if (view.rows != 1 || view.columns < lanes<float> || view.columns > cpu_tuning::small_search)
       return not_found<index>;
-    return find_in_run<Value>(all.data + view.offset * all.parts, view.columns, extents, strides);
+    return find_in_run<Value>(data + view.offset * value_traits<Value>::parts, view.columns,
+                              extents, strides);
   };
   switch (type) {
     case dtype::float16: return find(float{}, float16{});

@@ -66,34 +66,40 @@ HWY_INLINE bool add_run(const Reducer& reducer, typename Reducer::state& state,
 }
 
 template <class Reducer, class F = real_of<typename Reducer::value_type>>
+HWY_INLINE bool add_runs(const Reducer& reducer, typename Reducer::state& state,
+                         const operand_list<cpu>& inputs, step_pattern pattern, cursor& next,
+                         const auto& gaps) {
+  constexpr index parts = value_traits<typename Reducer::value_type>::parts;
+  while (!next.done()) {
+    const auto [rows, columns] = next.next(everything, everything);
+    // With several kept, the rows are the periods of one run.
+    const index runs = pattern.kept > 1 ? 1 : rows;
+    const index length = pattern.kept > 1 ? (rows - 1) * pattern.period + columns
+                                          : (columns - 1) * pattern.period + 1;
+    for (index r = 0; r != runs; ++r) {
+      const auto start = [&](std::size_t i) {
+        return reinterpret_cast<const F*>(inputs[i].data) +
+               (next.offsets()[i] + r * next.row_stride(i)) * parts;
+      };
+      const stretch<F> run{start(0), inputs.size() > 1 ? start(1) : nullptr, length * parts, 0, 0};
+      if (!add_run(reducer, state, run, gaps)) return false;
+    }
+  }
+  return true;
+}
+
+template <class Reducer, class F = real_of<typename Reducer::value_type>>
 bool reduce_with(const Reducer& reducer, const operand_list<cpu>& inputs, step_pattern pattern,
                  cursor& next, void* into) {
-  if constexpr (requires(typename Reducer::state state, stretch<F> values) {
-                  add_batch(reducer, state, values, long_gaps{});
-                }) {
+  auto state = reducer.identity();
+  if constexpr (requires(stretch<F> values) { add_batch(reducer, state, values, long_gaps{}); }) {
     constexpr index parts = value_traits<typename Reducer::value_type>::parts;
-    return with_gaps<F>(
-        {pattern.period * parts, pattern.kept * parts}, [&](const auto& gaps) HWY_ATTR {
-          auto state = reducer.identity();
-          while (!next.done()) {
-            const auto [rows, columns] = next.next(everything, everything);
-            // With several kept, the rows are the periods of one run.
-            const index runs = pattern.kept > 1 ? 1 : rows;
-            const index length = pattern.kept > 1 ? (rows - 1) * pattern.period + columns
-                                                  : (columns - 1) * pattern.period + 1;
-            for (index r = 0; r != runs; ++r) {
-              const auto start = [&](std::size_t i) {
-                return reinterpret_cast<const F*>(inputs[i].data) +
-                       (next.offsets()[i] + r * next.row_stride(i)) * parts;
-              };
-              const stretch<F> run{start(0), inputs.size() > 1 ? start(1) : nullptr, length * parts,
-                                   0, 0};
-              if (!add_run(reducer, state, run, gaps)) return false;
-            }
-          }
-          *static_cast<decltype(state)*>(into) = state;
-          return true;
-        });
+    const auto add = [&](const auto& gaps)
+                         HWY_ATTR { return add_runs(reducer, state, inputs, pattern, next, gaps); };
+    if (with_gaps<F>({pattern.period * parts, pattern.kept * parts}, add)) {
+      *static_cast<decltype(state)*>(into) = state;
+      return true;
+    }
   }
   return false;
 }

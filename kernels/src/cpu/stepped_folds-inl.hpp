@@ -135,10 +135,7 @@ HWY_INLINE bool for_each_batch(const stretch<F>& run, const gap_masks<F>& masks,
 }
 
 /// Gaps that leave a cache line no more than one value, or one pair.
-struct long_gaps {
-  index period;
-  index kept;
-};
+struct long_gaps : step_pattern {};
 
 /// Each of two levels has half of a chain's additions.
 inline constexpr index half_chain = cpu_tuning::chain_length / 2;
@@ -198,8 +195,7 @@ HWY_INLINE bool for_each_batch(const stretch<F>& run, long_gaps gaps, Add add) {
 /// Calls `use` with the gaps of a pattern, unless it has no loop here.
 template <class F, class Use>
 HWY_INLINE bool with_gaps(step_pattern parts, Use use) {
-  if (parts.is_far_apart(sizeof(F)))
-    return parts.kept <= lanes<F> && use(long_gaps{parts.period, parts.kept});
+  if (parts.is_far_apart(sizeof(F))) return parts.kept <= lanes<F> && use(long_gaps{parts});
   return use(gap_masks<F>(parts.period, parts.kept));
 }
 
