@@ -70,10 +70,19 @@ result<output_view<Out>> view_for_output(Out& out) {
   constexpr bool can_write = writable<Out>;  // asserting the concept itself adds notes
   static_assert(can_write, "sluice::into needs an array whose elements can be written");
   if (const error* failure = error_of(out)) return tl::unexpected<error>(*failure);
-  const auto seen = checked_view("into", unwrap(out));
-  if (!seen) return pass_on(seen);
-  return output_view<Out>(trusted{}, handle_cast<element_t<Out>>(seen->data()), seen->extents(),
-                          seen->strides(), seen->space());
+  // g++ copies a result through memory, which takes as long as a small reduction does.
+  const auto in_place = [](const auto& seen) {
+    return result<output_view<Out>>(tl::in_place, trusted{},
+                                    handle_cast<element_t<Out>>(seen.data()), seen.extents(),
+                                    seen.strides(), seen.space());
+  };
+  if constexpr (valid_by_construction<unwrapped<Out>> && rank_v<Out> > 0) {
+    return in_place(unchecked_view(unwrap(out)));
+  } else {
+    const auto seen = checked_view("into", unwrap(out));
+    if (!seen) return pass_on(seen);
+    return in_place(*seen);
+  }
 }
 
 }  // namespace detail
