@@ -36,5 +36,45 @@ TEST(Cpu, SumsOfProductsRoundTwice) {
   check(double{});
 }
 
+TEST(Cpu, ExpIsWithinTwoUnitsInTheLastPlaceOverTheWholeRange) {
+  generator random(32);
+  const auto compare = [&]<class F>(F, F range) {
+    using limits = std::numeric_limits<F>;
+    std::vector<F> x{0,
+                     -F{0},
+                     limits::infinity(),
+                     -limits::infinity(),
+                     limits::max(),
+                     limits::lowest(),
+                     limits::denorm_min()};
+    for (const F edge : {limits::max(), limits::min(), limits::denorm_min()}) {
+      const F near = std::log(edge);
+      x.insert(x.end(), {std::nextafter(near, F{0}), near, std::nextafter(near, 2 * near)});
+    }
+    for (int i = 0; i != 20001; ++i)
+      x.push_back(static_cast<F>(random.signed_unit() * (i < 5000 ? 2 : range)));
+    const std::vector<F> found = elements_of(sl::eval(sl::exp(sl::view(x).value())));
+    for (std::size_t i = 0; i != x.size(); ++i) {
+      const wide right = std::exp(wide{x[i]});
+      const auto rounded = static_cast<F>(right);
+      if (std::isinf(rounded) || x[i] == 0) {
+        ASSERT_EQ(found[i], rounded) << x[i];
+        continue;
+      }
+      const F unit = std::nextafter(rounded, limits::infinity()) - rounded;
+      ASSERT_LE(std::abs(found[i] - right), 2 * wide{unit}) << x[i];
+    }
+    EXPECT_EQ(found[3], 0);
+
+    // Neighbours that are out of range change nothing, and the output may be the argument.
+    for (std::size_t i = 0; i < x.size(); i += 3) x[i] = limits::quiet_NaN();
+    ASSERT_OK(sl::assign(x, sl::exp(sl::view(x).value())));
+    for (std::size_t i = 0; i != x.size(); ++i)
+      ASSERT_TRUE(i % 3 == 0 ? std::isnan(x[i]) : x[i] == found[i]) << i;
+  };
+  compare(float{}, 110.0F);
+  compare(double{}, 760.0);
+}
+
 }  // namespace
 }  // namespace test

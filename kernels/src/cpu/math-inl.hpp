@@ -175,11 +175,15 @@ class nearest_integer {
 
   [[nodiscard]] HWY_INLINE vec<F> value() const { return shifted_ - splat(shifter); }
 
+  [[nodiscard]] HWY_INLINE vec<F> power_of_two() const {
+    return hn::BitCast(tag<F>{},
+                       hn::ShiftLeft<format<F>::mantissa>(hn::BitCast(bits_tag<F>{}, shifted_)));
+  }
+
   /// 2^(this + rest), where |rest| is about 1/2 at most.
   [[nodiscard]] HWY_INLINE vec<F> exp2_with(vec<F> rest) const {
     constexpr int terms = sizeof(F) == 4 ? 8 : 14;
-    const auto scale = hn::ShiftLeft<format<F>::mantissa>(hn::BitCast(bits_tag<F>{}, shifted_));
-    return series<F, terms, exp2_coefficient>(rest) * hn::BitCast(tag<F>{}, scale);
+    return series<F, terms, exp2_coefficient>(rest) * power_of_two();
   }
 
  private:

@@ -40,7 +40,7 @@ SLUICE_VECTOR_MATH(atan2, 2)
 #include <hwy/foreach_target.h>
 // clang-format on
 
-#include <hwy/highway.h>
+#include "cpu/exponential-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -115,6 +115,24 @@ void over_rows(const value_rows* arguments, value_rows out, index rows, index co
   }(std::index_sequence_for<In...>{});
 }
 
+template <class F>
+void exp_of_rows(const value_rows* arguments, value_rows out, index rows, index columns) {
+  constexpr index together = 4;
+  for (index r = 0; r != rows; ++r) {
+    const auto* from = reinterpret_cast<const F*>(arguments[0].first + r * arguments[0].stride);
+    auto* to = reinterpret_cast<F*>(out.first + r * out.stride);
+    index done = 0;
+    for (; done + together * lanes<F> <= columns; done += together * lanes<F>)
+      exponential<F>::template compute<together>(from + done, to + done);
+    for (; done + lanes<F> <= columns; done += lanes<F>)
+      exponential<F>::template compute<1>(from + done, to + done);
+    if (done == columns) continue;
+    auto rest = padded_copy<lanes<F>>(from + done, columns - done, F{0});
+    exponential<F>::template compute<1>(rest.data(), rest.data());
+    std::copy_n(rest.begin(), columns - done, to + done);
+  }
+}
+
 template <class Function>
 struct applying {
   HWY_INLINE auto operator()(auto... x) const { return Function::apply(x...); }
@@ -144,7 +162,9 @@ template <function_id Id>
 step_kernel call_kernel(dtype carrier) {
   using function = element_function<Id>;
   return with_carrier(carrier, []<class T>(T) -> step_kernel {
-    if constexpr (is_in(function::takes, carrier_type<T>)) {
+    if constexpr (Id == function_id::exp && std::is_floating_point_v<T>) {
+      return exp_of_rows<T>;
+    } else if constexpr (is_in(function::takes, carrier_type<T>)) {
       using out =
           std::conditional_t<function::gives == yields::boolean, flag,
                              std::conditional_t<function::gives == yields::real, real_of<T>, T>>;
