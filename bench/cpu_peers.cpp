@@ -67,6 +67,17 @@ double eigen_norms(const float* data, const window& w, int axis, float* out) {
   return out[count - 1];
 }
 
+double eigen_row_maxima(const float* data, const window& w, float* out) {
+  Eigen::Map<Eigen::RowVectorXf>(out, w.rows) = block_of(data, w).colwise().maxCoeff();
+  return out[w.rows - 1];
+}
+
+double eigen_row_argmax(const float* data, const window& w, std::int64_t* out) {
+  const auto transposed = block_of(data, w);
+  for (Eigen::Index r = 0; r != w.rows; ++r) transposed.col(r).maxCoeff(out + r);
+  return static_cast<double>(out[w.rows - 1]);
+}
+
 double plain_read(const float* data, const window& w) {
   using pack [[gnu::vector_size(32)]] = unsigned;
   constexpr std::int64_t width = sizeof(pack) / sizeof(float);

@@ -1,4 +1,4 @@
-// The other reductions, and norms along axes, on one CPU thread in float.
+// The other reductions, and those along axes, on one CPU thread in float.
 #include <numeric>
 #include <sluice/sluice.hpp>
 
@@ -69,6 +69,32 @@ race axis_race(const float* data, float* results, const window& w, int axis,
           {{share_of_a_read, {"plain read"}}}};
 }
 
+void add_row_races(std::vector<race>& races, const float* data, float* maxima, sl::index* positions,
+                   const window& w) {
+  const auto x = sl::view(data, {w.rows, w.columns}, one_thread).value();
+  const auto ours = [=](auto function, auto* results) -> contender {
+    const auto out = sl::view(results, {w.rows}, one_thread).value();
+    return {"Sluice", [=] {
+              return function(x, sl::axes{1}, sl::into(out)) ? static_cast<double>(out(w.rows - 1))
+                                                             : NAN;
+            }};
+  };
+  const float* last_row = data + w.size() - w.columns;
+  const float* largest = std::max_element(last_row, last_row + w.columns);
+  races.push_back(
+      {w.name + ", maximum of each row",
+       w.bytes(),
+       *largest,
+       {ours(sl::maximum, maxima), {"Eigen", [=] { return eigen_row_maxima(data, w, maxima); }}},
+       {}});
+  races.push_back({w.name + ", argmax of each row",
+                   w.bytes(),
+                   static_cast<double>(largest - last_row),
+                   {ours(sl::argmax, positions),
+                    {"Eigen", [=] { return eigen_row_argmax(data, w, positions); }}},
+                   {}});
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends the run
@@ -88,6 +114,13 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends
     races.push_back(axis_race(random.data(), results.data(), matrix(large, large), axis, 0.7));
     races.push_back(axis_race(random.data(), results.data(), matrix(third, 3), axis, 0.5));
     races.push_back(axis_race(random.data(), results.data(), matrix(3, third), axis, 0.5));
+  }
+  auto positions = sl::zeros<sl::index>({large * large / 10}).value();
+  for (const sl::index side : {sl::index{256}, large}) {
+    for (const sl::index length : {10, 1000}) {
+      add_row_races(races, random.data(), results.data(), positions.data(),
+                    matrix(side * side / length, length));
+    }
   }
   return run_races(argc, argv, races);
 }

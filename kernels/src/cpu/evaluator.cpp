@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bitset>
-#include <cstring>
 #include <sluice/expressions/promotion.hpp>
 
+#include "cpu/scatter.hpp"
 #include "cpu/scratch.hpp"
 #include "cpu/tuning.hpp"
 
@@ -20,12 +20,6 @@ bool calls(const step& each, function_id function) {
 }
 
 bool is_taken_in(const step& each) { return each.kind == step_kind::call && each.arity == 0; }
-
-template <std::size_t Size>
-void scatter(const std::byte* from, std::byte* to, index stride, index count) {
-  for (index i = 0; i != count; ++i)
-    std::memcpy(to + i * stride * index{Size}, from + i * index{Size}, Size);
-}
 
 }  // namespace
 
@@ -145,7 +139,6 @@ value_rows evaluation::load(std::size_t number, const region& part, bool flat,
 
 void evaluation::store(std::size_t result, value_rows values, const region& part, const target& to,
                        std::byte* spare) const {
-  constexpr std::array scatters{scatter<1>, scatter<2>, scatter<4>, scatter<8>, scatter<16>};
   const auto size = static_cast<index>(size_of(types_[result]));
   const index value_size = actions_[recipe_.results[result].step].value_size;
   const patch all{values.first, part.rows, part.columns, values.stride / value_size, 1};
@@ -156,14 +149,8 @@ void evaluation::store(std::size_t result, value_rows values, const region& part
   }
   storers_[result](all, spare);
   for (index r = 0; r != part.rows; ++r) {
-    const std::byte* row = spare + r * part.columns * size;
-    if (to.column_stride == 1) {
-      std::memcpy(to.first + r * to.row_stride * size, row,
-                  static_cast<std::size_t>(part.columns * size));
-    } else {
-      scatters[static_cast<std::size_t>(std::countr_zero(size_of(types_[result])))](
-          row, to.first + r * to.row_stride * size, to.column_stride, part.columns);
-    }
+    scatter(spare + r * part.columns * size, to.first + r * to.row_stride * size,
+            to.column_stride * size, part.columns, size);
   }
 }
 

@@ -10,7 +10,7 @@
 
 #include <sluice/cpu/shortcuts.hpp>
 
-#include "cpu/line_rules-inl.hpp"
+#include "cpu/ranking_rules-inl.hpp"
 #include "cpu/tuning.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -32,6 +32,18 @@ enum class line_shape : std::uint8_t {
 template <class Rule>
 using lines_of = line_set<typename Rule::value>;
 
+template <class Rule>
+inline constexpr bool is_search = std::is_same_v<typename Rule::result, index>;
+
+/// Rows are cut into stretches, which keeps the chains of additions short. A search has just one.
+template <class Rule>
+inline constexpr index row_stretch =
+    lanes<typename Rule::real> *
+    (is_search<Rule> ? cpu_tuning::longest_tracked_row : 2 * cpu_tuning::chain_length);
+template <class Rule>
+inline constexpr index longest_row =
+    row_stretch<Rule> * (is_search<Rule> ? 1 : cpu_tuning::chain_length / 2);
+
 /// Narrower vectors leave channels to the driver.
 template <class F>
 inline constexpr bool has_channel_loop = lanes<F> > 4;
@@ -49,8 +61,7 @@ class line_loops {
   static HWY_INLINE void run(const lines_of<Rule>& lines, Emit& emit) {
     const matrix values = as_matrix<(Shape < line_shape::columns)>(lines);
     if constexpr (Shape == line_shape::rows) {
-      for_each_vector(values.rows, [&](index first, index /*slot*/)
-                                       HWY_ATTR { emit(first, of_rows(values, first, width)); });
+      rows(values, emit);
     } else if constexpr (Shape == line_shape::short_rows) {
       const bool prefetches = lines.prefetches && values.row_stride <= 4 * width;
       for_each_vector(values.rows, [&](index first, index /*slot*/) HWY_ATTR {
@@ -58,7 +69,9 @@ class line_loops {
         emit(first, of_short_rows(values, first));
       });
     } else if constexpr (Shape == line_shape::few_rows) {
-      emit(0, of_rows(values, 0, values.rows));
+      part parts[width];
+      fold_rows<1>(values, 0, values.rows, parts);
+      emit(0, join_lanes<width>(parts, values.rows));
     } else if constexpr (Shape == line_shape::points || Shape == line_shape::many_points) {
       constexpr bool fetches = Shape == line_shape::many_points;
       if (values.columns == 2) return points<2, fetches>(values, emit);
@@ -151,36 +164,76 @@ class line_loops {
     return hn::Iota(word_tag<F>{}, 0) + splat_word<F>(first);
   }
 
-  template <class Row>
-  static HWY_INLINE part of_row(Row row, index length) {
-    part even = Rule::start();
-    part odd = Rule::start();
-    words<F> at = positions_from(0);
-    index done = 0;
-    const auto take = [&](part& into) HWY_ATTR {
-      into = Rule::step(into, load<value>(row, done), at);
+  /// Of the first Rows rows, from column `done` to `end`. Each has an even and an odd part.
+  template <index Rows>
+  static HWY_INLINE void fold_stretch(const matrix& values, index done, index end,
+                                      part (&even)[Rows]) {
+    part odd[Rows];
+    // Positions are exact in any order, and their parts take two registers each.
+    auto& second = is_search<Rule> && Rows > 1 ? even : odd;
+    HWY_UNROLL(4)
+    for (index k = 0; k != Rows; ++k) even[k] = odd[k] = Rule::start();
+    words<F> at = positions_from(done);
+    const auto take = [&](part(&into)[Rows]) HWY_ATTR {
+      HWY_UNROLL(4)
+      for (index k = 0; k != Rows; ++k)
+        into[k] = Rule::step(into[k], load<value>(values.row(k), done), at);
       at = at + splat_word<F>(width);
       done += width;
     };
-    while (done + 2 * width <= length) {
+    while (done + 2 * width <= end) {
       take(even);
-      take(odd);
+      take(second);
     }
-    if (done + width <= length) take(even);
-    if (done != length) {
-      odd = Rule::step(odd, load_rest<value>(row, length, length - done, F{0}),
-                       positions_from(std::max<index>(0, length - width)));
+    if (done + width <= end) take(even);
+    at = positions_from(std::max<index>(0, end - width));
+    HWY_UNROLL(4)
+    for (index k = 0; k != Rows; ++k) {
+      if (done != end)
+        second[k] = Rule::step(second[k],
+                               load_rest<value>(values.row(k), end, end - done, Rule::padding), at);
+      if (&second != &even) even[k] = Rule::join(even[k], odd[k]);
     }
-    return Rule::join(even, odd);
   }
 
-  static HWY_INLINE part of_rows(const matrix& values, index first, index count) {
-    part parts[width];
-    index r = 0;
+  /// Rows are read Together at a time, as streams that each go on in the next row.
+  template <index Together>
+  static HWY_INLINE void fold_rows(const matrix& values, index first, index count, part* parts) {
+    const index sets = count / Together;
+    index set = 0;
     do {
-      parts[r] = of_row(values.row(first + r), values.columns);
-    } while (++r < count);
-    return join_lanes<width>(parts, count);
+      matrix streams = values.part(first + set, 0, Together, values.columns);
+      streams.row_stride *= sets;
+      streams.subtrahend_stride *= sets;
+      index done = 0;
+      do {
+        const index end = std::min(values.columns, done + row_stretch<Rule>);
+        part found[Together];
+        fold_stretch<Together>(streams, done, end, found);
+        HWY_UNROLL(4)
+        for (index k = 0; k != Together; ++k) {
+          part& all = parts[set + k * sets];
+          all = done == 0 ? found[k] : Rule::join(all, found[k]);
+        }
+        done = end;
+      } while (!is_search<Rule> && done != values.columns);
+    } while (++set < sets);
+  }
+
+  template <class Emit>
+  static HWY_INLINE void rows(const matrix& values, Emit& emit) {
+    constexpr bool needs_registers = std::is_same_v<part, complex_vec<F>>;
+    constexpr index together =
+        std::min(width, cpu_tuning::streams_of(is_difference<Stored> || needs_registers));
+    constexpr index most = cpu_tuning::most_streamed_lines;
+    part parts[most];
+    for (index next = 0, count = 0; next < values.rows; next += count) {
+      const index first = std::min(next, values.rows - width);
+      count = std::min(most, (values.rows - first) / width * width);
+      fold_rows<together>(values, first, count, parts);
+      for (index r = 0; r != count; r += width)
+        emit(first + r, join_lanes<width>(parts + r, width));
+    }
   }
 
   /// The processor fetches too little by itself while it sorts the lanes of short rows. Those that
@@ -213,8 +266,9 @@ class line_loops {
     for (; done + width <= length; done += width)
       take(done, [=](auto row) HWY_ATTR { return load<value>(row, done); });
     if (done != length) {
-      take(std::max<index>(0, length - width),
-           [=](auto row) HWY_ATTR { return load_rest<value>(row, length, length - done, F{0}); });
+      take(std::max<index>(0, length - width), [=](auto row) HWY_ATTR {
+        return load_rest<value>(row, length, length - done, Rule::padding);
+      });
     }
     return join_lanes<width>(parts, width);
   }
@@ -244,7 +298,8 @@ class line_loops {
       const auto seen = first_lanes<F>(next - first);
       HWY_UNROLL(4)
       for (std::size_t k = 0; k != Count; ++k)
-        found[k] = Rule::step(found[k], padded(seen, F{0}, channel[k]), positions_from(first));
+        found[k] =
+            Rule::step(found[k], padded(seen, Rule::padding, channel[k]), positions_from(first));
     }
     const part parts[4] = {found[0], found[1], found[std::min<std::size_t>(2, Count - 1)],
                            found[Count - 1]};

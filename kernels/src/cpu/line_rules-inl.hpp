@@ -1,8 +1,8 @@
 // Reductions that need no state, lane by lane. A rule has a `part` that begins as `start()`. `step`
-// adds values that are at some positions in their lines, and zeros change nothing; `first` is a
-// quicker step from the start. `join` merges two parts, and `join_neighbours` each pair of lanes of
-// two. `store` writes a result for each lane, and `store_first` for some. A rule that has limits
-// can be trusted only if its `measure` is within them.
+// adds values that are at some positions in their lines, and its `padding` changes nothing; `first`
+// is a quicker step from the start. `join` merges two parts, and `join_neighbours` each pair of
+// lanes of two. `store` writes a result for each lane, and `store_first` for some. A rule that has
+// limits can be trusted only if its `measure` is within them.
 #if defined(SLUICE_CPU_LINE_RULES_INL) == \
     defined(HWY_TARGET_TOGGLE)  // once for each instruction set
 #ifdef SLUICE_CPU_LINE_RULES_INL
@@ -11,7 +11,6 @@
 #define SLUICE_CPU_LINE_RULES_INL
 #endif
 
-#include <limits>
 #include <sluice/reducers/sum_of_powers.hpp>
 
 #include "cpu/channels-inl.hpp"
@@ -40,6 +39,7 @@ struct value_rule {
   using real = F;
   using result = F;
   using part = vec<F>;
+  static constexpr F padding = 0;
 
   static HWY_INLINE part start() { return splat(F{0}); }
   static HWY_INLINE part join_neighbours(part a, part b) {
@@ -80,6 +80,7 @@ struct complex_sum_rule {
   using real = F;
   using result = complex_pair<F>;
   using part = complex_vec<F>;
+  static constexpr F padding = 0;
 
   static HWY_INLINE part start() { return {splat(F{0}), splat(F{0})}; }
   static HWY_INLINE part first(part z, words<F> /*at*/) { return start() + z; }
@@ -99,8 +100,8 @@ struct complex_sum_rule {
 };
 
 /// The caller must take cube roots.
-template <class Value, int Degree, class F = real_of<Value>>
-struct power_rule : value_rule<power_rule<Value, Degree>, Value> {
+template <class Value, int Degree, bool TakesRoots = Degree == 2, class F = real_of<Value>>
+struct power_rule : value_rule<power_rule<Value, Degree, TakesRoots>, Value> {
   using reducer = sum_of_powers<Value, Degree>;
   static constexpr int degree = Degree;
   /// Real magnitudes lose nothing to underflow, and if their sum is NaN it is right.
@@ -119,7 +120,7 @@ struct power_rule : value_rule<power_rule<Value, Degree>, Value> {
   }
   static HWY_INLINE vec<F> join(vec<F> a, vec<F> b) { return a + b; }
   static HWY_INLINE words<F> measure(vec<F> sum) { return words_of<F>(sum); }
-  static HWY_INLINE vec<F> results(vec<F> sum) { return Degree == 2 ? hn::Sqrt(sum) : sum; }
+  static HWY_INLINE vec<F> results(vec<F> sum) { return TakesRoots ? hn::Sqrt(sum) : sum; }
 };
 
 /// Of complex values it finds the largest part, which is not their inf-norm.
@@ -161,67 +162,6 @@ struct largest_square_rule : value_rule<largest_square_rule<F>, complex_pair<F>>
   static HWY_INLINE words<F> measure(vec<F> square) { return words_of<F>(square); }
   static HWY_INLINE vec<F> results(vec<F> square) { return hn::Sqrt(square); }
 };
-
-#if HWY_TARGET != HWY_SCALAR
-/// iamax. A lane must be given its values in the order of their positions.
-template <class Value, class F = real_of<Value>>
-struct position_rule {
-  using value = Value;
-  using real = F;
-  using result = index;
-  struct part {
-    words<F> key;
-    words<F> at;
-  };
-
-  /// NaNs would not tie, and sums of parts that overflow would.
-  static constexpr F lowest = 0;
-  static constexpr F highest =
-      is_complex_value<Value> ? format<F>::largest : std::numeric_limits<F>::infinity();
-
-  static HWY_INLINE part start() { return {splat_word<F>(0), splat_word<F>(0)}; }
-  static HWY_INLINE part first(vec_of<Value> x, words<F> at) {
-    return {words_of<F>(sums_of_parts<F>(x)), at};
-  }
-  static HWY_INLINE part step(part best, vec_of<Value> x, words<F> at) {
-    const words<F> key = first(x, at).key;
-    return {hn::Max(best.key, key), hn::IfThenElse(key > best.key, at, best.at)};
-  }
-  static HWY_INLINE words<F> measure(part done) { return done.key; }
-  static HWY_INLINE part join(part a, part b) {
-    const words<F> of_tie = hn::Min(a.at, b.at);
-    return {hn::Max(a.key, b.key),
-            hn::IfThenElse(a.key > b.key, a.at, hn::IfThenElse(b.key > a.key, b.at, of_tie))};
-  }
-  static HWY_INLINE part join_neighbours(part a, part b) {
-    unzip_words(a.key, b.key);
-    unzip_words(a.at, b.at);
-    return join(a, b);
-  }
-  static HWY_INLINE void store(part done, index* out) {
-    const hn::Repartition<index, tag<F>> wide;
-    if constexpr (sizeof(F) == sizeof(index)) {
-      hn::StoreU(done.at, wide, out);
-    } else {
-      const hn::Half<word_tag<F>> half;
-      hn::StoreU(hn::PromoteTo(wide, hn::LowerHalf(half, done.at)), wide, out);
-      hn::StoreU(hn::PromoteTo(wide, hn::UpperHalf(half, done.at)), wide, out + lanes<F> / 2);
-    }
-  }
-  static HWY_INLINE void store_first(part done, index count, index* out) {
-    HWY_ALIGN index all[lanes<F>];
-    store(done, all);
-    for (index i = 0; i != count; ++i) out[i] = all[i];
-  }
-
- private:
-  static HWY_INLINE void unzip_words(words<F>& a, words<F>& b) {
-    const words<F> even = hn::ConcatEven(word_tag<F>{}, b, a);
-    b = hn::ConcatOdd(word_tag<F>{}, b, a);
-    a = even;
-  }
-};
-#endif
 
 /// Folds `load_from(row)` of every row. Each of four parts takes every fourth.
 template <class Rule, class Rows, class Load, class F = typename Rule::real>

@@ -1,19 +1,25 @@
 // Cuts a set of lines into pieces, and takes each to the kernel of its rule.
-#include <cstring>
-
 #include "cpu/kernels.hpp"
 #include "cpu/lines.hpp"
 #include "cpu/rule_tables.hpp"
+#include "cpu/scatter.hpp"
 #include "cpu/tuning.hpp"
 
 namespace sluice::detail {
 namespace {
 
+constexpr bool is_search(plain_rule rule) noexcept {
+  return rule >= plain_rule::iamax && rule <= plain_rule::argmin;
+}
+
+constexpr bool is_extreme(plain_rule rule) noexcept {
+  return rule == plain_rule::maximum || rule == plain_rule::minimum;
+}
+
 template <class T>
 index size_of_result(plain_rule rule) noexcept {
-  return rule == plain_rule::position ? sizeof(index)
-         : rule == plain_rule::sum    ? sizeof(T)
-                                      : sizeof(real_of<T>);
+  if (is_search(rule)) return sizeof(index);
+  return rule == plain_rule::sum || rule == plain_rule::mean ? sizeof(T) : sizeof(real_of<T>);
 }
 
 /// Whether `bytes` from `out` on are outside all that the lines span.
@@ -66,15 +72,16 @@ template <class T>
 constexpr index most_in_piece = cpu_tuning::block_columns / value_traits<T>::parts;
 
 template <class T>
-[[gnu::always_inline]] inline bool reduce_piece(const line_set<T>& lines, void* out,
-                                                plain_rule rule) noexcept {
+[[gnu::always_inline]] inline bool call_kernel(const line_set<T>& lines, void* out,
+                                               plain_rule rule) noexcept {
   const bool subtracts = lines.subtrahend.first != nullptr;
   // The sum of a run has no parts to sort, which counts for more where there are few rows.
   const bool saves_sorting = is_complex_value<T> && rule == plain_rule::sum && lines.count <= 4;
-  const index longest = cpu_tuning::longest_line / (saves_sorting ? 4 : 1);
+  const index longest = lines.prefetches ? cpu_tuning::longest_streamed_line
+                                         : cpu_tuning::longest_line / (saves_sorting ? 4 : 1);
   if (lines.length * index{sizeof(T)} > longest && are_rows(lines)) {
     if (rule == plain_rule::sum) return reduce_long_rows<T>(lines, out, rule);
-    if (is_complex_value<T> ? rule == plain_rule::squares : rule != plain_rule::position)
+    if (is_complex_value<T> ? rule == plain_rule::squares : rule < plain_rule::sum)
       return reduce_long_rows<real_of<T>>(lines, out, rule);
   }
   if constexpr (is_complex_value<T>) {
@@ -87,6 +94,34 @@ template <class T>
                                                            subtracts);
   }
   return kernel_caller<lines_layout, T>::call(lines, out, rule, subtracts);
+}
+
+template <class T>
+[[gnu::noinline]] bool take_means(const line_set<T>& lines, void* out) noexcept {
+  if (!call_kernel(lines, out, plain_rule::sum)) return false;
+  auto* parts = static_cast<real_of<T>*>(out);
+  const auto length = static_cast<real_of<T>>(lines.length);
+  const index count = lines.count * value_traits<T>::parts;
+#pragma omp simd
+  for (index i = 0; i < count; ++i) parts[i] /= length;
+  return true;
+}
+
+template <class T>
+[[gnu::always_inline]] inline bool reduce_piece(const line_set<T>& lines, void* out,
+                                                plain_rule rule) noexcept {
+  return rule == plain_rule::mean ? take_means(lines, out) : call_kernel(lines, out, rule);
+}
+
+/// For the maxima or minima of at most widened_values lines of halves.
+bool put_as_halves(const line_set<float>& lines, const result_sink::line& to, plain_rule rule,
+                   dtype type) noexcept {
+  alignas(64) std::array<std::byte, cpu_tuning::widened_values * sizeof(float)> floats;
+  alignas(64) std::array<std::byte, cpu_tuning::widened_values * sizeof(float16)> halves;
+  if (!reduce_lines(lines, {floats.data(), sizeof(float), sizeof(float)}, rule)) return false;
+  packer_for(dtype::float32, type)({floats.data(), 1, lines.count, 0, 1}, halves.data());
+  scatter(halves.data(), to.first, to.stride, lines.count, sizeof(float16));
+  return true;
 }
 
 /// Calls `use(first, count)` for pieces of at most `most` lines, until it returns false. The last
@@ -107,25 +142,18 @@ bool reduce_lines(const line_set<T>& lines, const result_sink::line& to, plain_r
   const index size = size_of_result<T>(rule);
   if (static_cast<index>(to.size) != size) return false;
   alignas(64) std::array<std::byte, most_in_piece<T> * std::max(sizeof(index), sizeof(T))> room;
-  return for_each_piece_of(lines.count, most_in_piece<T>, 64 / sizeof(real_of<T>),
-                           [&](index first, index count) {
-                             line_set<T> piece = lines;
-                             piece.count = count;
-                             for (auto* each : {&piece.values, &piece.subtrahend})
-                               each->first = moved(each->first, first * each->between_lines);
-                             std::byte* out = to.first + first * to.stride;
-                             const bool in_place = to.stride == size;
-                             if (!reduce_piece(piece, in_place ? out : room.data(), rule))
-                               return false;
-                             for (index i = 0; !in_place && i != count; ++i) {
-                               const std::byte* found = room.data() + i * size;
-                               // Sizes that the compiler knows need no call.
-                               size == 4   ? std::memcpy(out + i * to.stride, found, 4)
-                               : size == 8 ? std::memcpy(out + i * to.stride, found, 8)
-                                           : std::memcpy(out + i * to.stride, found, 16);
-                             }
-                             return true;
-                           });
+  constexpr index vector = 64 / sizeof(real_of<T>);
+  return for_each_piece_of(lines.count, most_in_piece<T>, vector, [&](index first, index count) {
+    line_set<T> piece = lines;
+    piece.count = count;
+    for (auto* each : {&piece.values, &piece.subtrahend})
+      each->first = moved(each->first, first * each->between_lines);
+    std::byte* out = to.first + first * to.stride;
+    const bool in_place = to.stride == size;
+    if (!reduce_piece(piece, in_place ? out : room.data(), rule)) return false;
+    if (!in_place) scatter(room.data(), out, to.stride, count, size);
+    return true;
+  });
 }
 
 bool reduce_half_lines(const line_set<std::uint16_t>& lines, dtype type, result_sink::line to,
@@ -137,31 +165,36 @@ bool reduce_half_lines(const line_set<std::uint16_t>& lines, dtype type, result_
   const bool of_rows = are_rows(lines);
   if (length < 1 || rule == plain_rule::none || (!of_rows && lines.values.between_lines != 1))
     return false;
-  // But for a search, the driver reads longer rows where they lie.
-  if (of_rows && length > cpu_tuning::shortest_row && rule != plain_rule::position &&
+  // For sums and norms, the driver reads longer rows where they lie.
+  if (of_rows && length > cpu_tuning::shortest_row && !is_search(rule) && !is_extreme(rule) &&
       lines.count * length > room)
     return false;
-  const index most = lines.count * length <= room ? lines.count : room / length / vector * vector;
+  const index fit = room / length;
+  const index most = lines.count <= fit ? lines.count : fit < vector ? fit : fit / vector * vector;
   // A narrow strip of long columns would be slow to fetch.
-  if (most < std::min(lines.count, of_rows ? vector : cpu_tuning::long_enough)) return false;
+  if (most < std::min(lines.count, of_rows ? 1 : cpu_tuning::long_enough)) return false;
 
   const packer widen = packer_for(type, dtype::float32);
   alignas(64) std::array<float, cpu_tuning::widened_values> floats;
-  return for_each_piece_of(lines.count, most, vector, [&](index first, index count) {
-    const auto widened = [&](const auto& x, float* out) -> line_set<float>::array {
-      if (x.first == nullptr) return {};
-      const auto* from = reinterpret_cast<const std::byte*>(x.first + first * x.between_lines);
-      const patch rows = of_rows ? patch{from, count, length, x.between_lines, 1}
-                                 : patch{from, length, count, x.along_line, x.between_lines};
-      const bool is_run = rows.column_stride == 1 && rows.row_stride == rows.columns;
-      widen(is_run ? patch{from, 1, count * length, 0, 1} : rows,
-            reinterpret_cast<std::byte*>(out));
-      return {out, of_rows ? length : 1, of_rows ? 1 : count};
-    };
-    return reduce_lines<float>({widened(lines.values, floats.data()),
-                                widened(lines.subtrahend, floats.data() + room), count, length},
-                               {to.first + first * to.stride, to.stride, to.size}, rule);
-  });
+  return for_each_piece_of(
+      lines.count, most, std::min(most, vector), [&](index first, index count) {
+        const auto widened = [&](const auto& x, float* out) -> line_set<float>::array {
+          if (x.first == nullptr) return {};
+          const auto* from = reinterpret_cast<const std::byte*>(x.first + first * x.between_lines);
+          const patch rows = of_rows ? patch{from, count, length, x.between_lines, 1}
+                                     : patch{from, length, count, x.along_line, x.between_lines};
+          const bool is_run = rows.column_stride == 1 && rows.row_stride == rows.columns;
+          widen(is_run ? patch{from, 1, count * length, 0, 1} : rows,
+                reinterpret_cast<std::byte*>(out));
+          return {out, of_rows ? length : 1, of_rows ? 1 : count};
+        };
+        const line_set<float> piece{widened(lines.values, floats.data()),
+                                    widened(lines.subtrahend, floats.data() + room), count, length};
+        const result_sink::line out{to.first + first * to.stride, to.stride, to.size};
+        return is_extreme(rule) && to.size == sizeof(float16)
+                   ? put_as_halves(piece, out, rule, type)
+                   : reduce_lines(piece, out, rule);
+      });
 }
 
 template <class T>

@@ -19,14 +19,17 @@ bool decline(const line_set<T>& /*lines*/, void* /*out*/) noexcept {
   return false;
 }
 
-#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
-
 template <class T>
-constexpr auto lines_table = [] {
+constexpr auto declining_table = [] {
   rule_table<lines_layout, T> table{};
   table.fill({decline<T>, decline<T>});
   return table;
 }();
+
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+
+template <class T>
+constexpr auto lines_table = declining_table<T>;
 
 #else
 
@@ -76,9 +79,7 @@ HWY_INLINE verdict store_lines(const lines_of<Rule>& lines, typename Rule::resul
                               : store_as<Rule, Stored, points>(lines, out);
     }
     const index shortest = has_masked_loads<typename Rule::value, const F*> ? 1 : width;
-    constexpr bool searches = std::is_same_v<typename Rule::result, index>;
-    if (length < shortest || length > (searches ? longest_tracked_row : 2 * chain_length) * width)
-      return verdict::no_loop;
+    if (length < shortest || length > longest_row<Rule>) return verdict::no_loop;
     if (count < width) return store_as<Rule, Stored, few_rows>(lines, out);
     return length <= 4 * width ? store_as<Rule, Stored, short_rows>(lines, out)
                                : store_as<Rule, Stored, rows>(lines, out);
@@ -142,28 +143,35 @@ bool put_lines(const lines_of<Rule>& lines, void* to) noexcept {
   return sums == verdict::safe;
 }
 
-template <class F>
-constexpr rule_table<lines_layout, F> lines_table{{
-    {put_lines<power_rule<F, 2>, F>, put_lines<power_rule<F, 2>, difference_of<F>>},
-    {put_lines<power_rule<F, 1>, F>, put_lines<power_rule<F, 1>, difference_of<F>>},
-    {put_lines<power_rule<F, 3>, F>, decline<F>},
-    {put_lines<largest_rule<F>, F>, put_lines<largest_rule<F>, difference_of<F>>},
-    {put_lines<sum_rule<F>, F>, decline<F>},
-    {put_lines<position_rule<F>, F>, decline<F>},
-    {decline<F>, decline<F>},
-}};
-
-template <class F>
-constexpr rule_table<lines_layout, complex_pair<F>> lines_table<complex_pair<F>>{{
-    {put_lines<power_rule<complex_pair<F>, 2>, F>,
-     put_lines<power_rule<complex_pair<F>, 2>, difference_of<F>>},
-    {put_lines<power_rule<complex_pair<F>, 1>, F>, decline<complex_pair<F>>},
-    {decline<complex_pair<F>>, decline<complex_pair<F>>},
-    {put_lines<largest_square_rule<F>, F>, decline<complex_pair<F>>},
-    {put_lines<complex_sum_rule<F>, F>, decline<complex_pair<F>>},
-    {put_lines<position_rule<complex_pair<F>>, F>, decline<complex_pair<F>>},
-    {decline<complex_pair<F>>, decline<complex_pair<F>>},
-}};
+template <class T, class F = real_of<T>>
+constexpr auto lines_table = [] {
+  using enum plain_rule;
+  auto table = declining_table<T>;
+  const auto kernel = [&](plain_rule rule, bool subtracts = false) -> auto& {
+    return table[static_cast<std::size_t>(rule)][subtracts ? 1 : 0];
+  };
+  kernel(squares) = put_lines<power_rule<T, 2>, F>;
+  kernel(squares, true) = put_lines<power_rule<T, 2>, difference_of<F>>;
+  kernel(magnitudes) = put_lines<power_rule<T, 1>, F>;
+  kernel(iamax) = put_lines<position_rule<by_magnitude<T>>, F>;
+  if constexpr (is_complex_value<T>) {
+    kernel(largest) = put_lines<largest_square_rule<F>, F>;
+    kernel(sum) = put_lines<complex_sum_rule<F>, F>;
+  } else {
+    kernel(magnitudes, true) = put_lines<power_rule<F, 1>, difference_of<F>>;
+    kernel(cubes) = put_lines<power_rule<F, 3>, F>;
+    kernel(largest) = put_lines<largest_rule<F>, F>;
+    kernel(largest, true) = put_lines<largest_rule<F>, difference_of<F>>;
+    kernel(sum) = put_lines<sum_rule<F>, F>;
+    kernel(argmax) = put_lines<position_rule<by_value<F, false, true>>, F>;
+    kernel(argmin) = put_lines<position_rule<by_value<F, true, true>>, F>;
+    kernel(maximum) = put_lines<extreme_rule<F, false>, F>;
+    kernel(minimum) = put_lines<extreme_rule<F, true>, F>;
+    kernel(sum_sq) = put_lines<power_rule<F, 2, false>, F>;
+    kernel(sum_sq, true) = put_lines<power_rule<F, 2, false>, difference_of<F>>;
+  }
+  return table;
+}();
 
 #endif
 

@@ -1,4 +1,5 @@
-// Norms, sums and iamax of many short lines: a vector of results at a time, with no states.
+// Norms, sums, extremes and positions of many short lines: a vector of results at a time, with no
+// states.
 #pragma once
 
 #include <sluice/cpu/reducer.hpp>

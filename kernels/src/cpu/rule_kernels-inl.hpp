@@ -15,8 +15,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
-template <class F, int Degree>
-HWY_INLINE auto reducer_of(power_rule<F, Degree> /*rule*/) {
+template <class F, int Degree, bool TakesRoots>
+HWY_INLINE auto reducer_of(power_rule<F, Degree, TakesRoots> /*rule*/) {
   return sum_of_powers<F, Degree>{ending::norm};
 }
 template <class F>

@@ -84,7 +84,10 @@ schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, redu
   if (extent == 1 && work.way == reduce_way::rows) {
     work.width = 1;
   } else if (work.way == reduce_way::rows) {
-    work.width = std::clamp<index>(smallest_chunk / length, 1, std::min(extent, block_columns));
+    const bool is_streamed = work.in_place && length <= longest_streamed_line / size &&
+                             plan.loops.size() >= smallest_prefetched / size;
+    const index rows = std::max(smallest_chunk / length, is_streamed ? fewest_streamed_lines : 1);
+    work.width = std::min({rows, extent, block_columns});
   } else if (work.way != reduce_way::columns) {
     work.width = extent;
     work.capacity = short_block_bytes / size;

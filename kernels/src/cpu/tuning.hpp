@@ -45,8 +45,14 @@ inline constexpr index smallest_prefetched = index{1} << 21;
 /// Short lines of halves are widened this many at a time.
 inline constexpr index widened_values = 4096;
 
-/// A plain row with more bytes is reduced as a run of its own.
+/// A plain row with more bytes is reduced as a run of its own. The second limit is for an input too
+/// large for the cache.
 inline constexpr index longest_line = 2048;
+inline constexpr index longest_streamed_line = 32768;
+
+/// So many rows make the streams between them.
+inline constexpr index fewest_streamed_lines = 16;
+inline constexpr index most_streamed_lines = 64;
 
 /// The most elements of a block that is reduced, and of a run that is searched, with no plan.
 inline constexpr index small_block = 4096;
@@ -72,6 +78,11 @@ inline constexpr index longest_tracked_row = 1024;
 
 /// A search reads twice, so it takes in gaps only between rows at most this many elements apart.
 inline constexpr index longest_searched_step = 4;
+
+/// A search of n chunks in random order must look into about ln n of them, so it screens them only
+/// if they are many. It stops once it has searched this many more than it has skipped.
+inline constexpr index fewest_screened_chunks = 16;
+inline constexpr index screen_patience = 6;
 
 /// A plane of rows with fewer elements is packed together with its neighbours.
 inline constexpr index smallest_plane = 128;

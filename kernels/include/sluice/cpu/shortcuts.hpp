@@ -9,12 +9,36 @@
 namespace sluice::detail {
 
 /// What a shortcut can compute. The first four are the norms with p = 2, 1, 3 and inf.
-enum class plain_rule : unsigned char { squares, magnitudes, cubes, largest, sum, position, none };
+enum class plain_rule : unsigned char {
+  squares,
+  magnitudes,
+  cubes,
+  largest,
+  sum,
+  iamax,
+  // These are only for lines.
+  argmax,
+  argmin,
+  maximum,
+  minimum,
+  sum_sq,
+  mean,
+  none
+};
 
 constexpr plain_rule rule_for(const reducer_choice& choice) noexcept {
-  if (choice.what == statistic::sum) return plain_rule::sum;
-  if (choice.what == statistic::iamax) return plain_rule::position;
-  if (choice.what != statistic::norm) return plain_rule::none;
+  switch (choice.what) {
+    case statistic::norm: break;
+    case statistic::sum: return plain_rule::sum;
+    case statistic::iamax: return plain_rule::iamax;
+    case statistic::argmax: return plain_rule::argmax;
+    case statistic::argmin: return plain_rule::argmin;
+    case statistic::maximum: return plain_rule::maximum;
+    case statistic::minimum: return plain_rule::minimum;
+    case statistic::sum_sq: return plain_rule::sum_sq;
+    case statistic::mean: return plain_rule::mean;
+    default: return plain_rule::none;
+  }
   if (choice.p == 2) return plain_rule::squares;
   if (choice.p == 1) return plain_rule::magnitudes;
   if (choice.p == 3) return plain_rule::cubes;
@@ -104,7 +128,7 @@ template <class T, class Element, std::size_t Rank>
                                              const plain_input<Element, Rank>& x) noexcept {
   constexpr bool searches = std::is_same_v<T, index>;
   const plain_rule rule = rule_for(choice);
-  if (x.first == nullptr || rule == plain_rule::none) return not_found<T>;
+  if (x.first == nullptr || rule > plain_rule::iamax) return not_found<T>;
   const auto* first = reinterpret_cast<const plain_t<Element>*>(x.first);
   const auto* subtrahend = reinterpret_cast<const plain_t<Element>*>(x.subtrahend);
   if constexpr (Rank == 1 && !searches) {
@@ -115,7 +139,7 @@ template <class T, class Element, std::size_t Rank>
   const std::array<index, Rank> extents = x.extents;
   const std::array<index, Rank> strides = x.strides;
   if constexpr (searches) {
-    if (rule != plain_rule::position || subtrahend != nullptr) return not_found<T>;
+    if (rule != plain_rule::iamax || subtrahend != nullptr) return not_found<T>;
     const index found = search_small_view(first, dtype_of<Element>, extents, strides.data());
     return found != not_found<T> ? found + choice.origin : found;
   } else {
