@@ -91,5 +91,46 @@ TEST(Cpu, ASearchOfManyChunksFindsTheFirstOfEachRowOnAnyNumberOfThreads) {
   }
 }
 
+/// Chunks whose inf-norm is beaten are not searched. Each is 65,536 elements here.
+TEST(Cpu, AScreenedSearchFindsTheFirstOfTheLargestInLogicalOrder) {
+  generator random(31);
+  const auto compare = [&]<class T>(T, const layout& shape) {
+    SCOPED_TRACE(to_string(shape));
+    const std::vector<index> offsets = offsets_of(shape);
+    const index count = std::ssize(offsets);
+    std::vector<T> cells(static_cast<std::size_t>(buffer_length(shape)), T(NAN));
+    const auto at = [&](index i) -> T& {
+      return cells[static_cast<std::size_t>(offsets[static_cast<std::size_t>(i)])];
+    };
+    const auto expect_at = [&](index first) {
+      for (const int threads : {1, 3}) {
+        const auto x = view_with<3>(cells, shape);
+        EXPECT_VALUE(sl::iamax(x, sl::on(sl::cpu{threads})), first);
+      }
+    };
+    for (index i = 0; i != count; ++i) at(i) = T(0.0F);
+    expect_at(0);
+    // The largest of each chunk rises, until the screen gives up.
+    for (index i = 1; i != 33; ++i) at(count / 33 * i) = T(static_cast<float>(i));
+    expect_at(count / 33 * 32);
+    for (index i = 1; i != 33; ++i) at(count / 33 * i) = T(1.0F);
+    for (const float best : {40.0F, INFINITY, NAN}) {
+      index first = count;
+      for (int ties = 0; ties != 5; ++ties) {
+        const index place = random.between(0, count - 1);
+        at(place) = T(ties % 2 == 0 ? -best : best);
+        first = std::min(first, place);
+        expect_at(first);
+      }
+    }
+  };
+  compare(float{}, make_layout({130, 90, 100}, {100, 13000, 1}));
+  compare(double{}, make_layout({100, 90, 130}, {-1, 100, 9000}, 99));
+  compare(float{}, make_layout({1, 1, 1100000}, {0, 0, 2}));
+  compare(float{}, make_layout({1, 370000, 3}, {0, -4, 1}, index{4} * 369999));
+  compare(sl::bfloat16{}, make_layout({1, 1, 1100000}, {0, 0, 1}));
+  compare(sl::float16{}, make_layout({1, 1000, 1100}, {0, 1, 1003}));
+}
+
 }  // namespace
 }  // namespace test

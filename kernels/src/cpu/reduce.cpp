@@ -1,13 +1,41 @@
 // Shares out a reduction's tasks, and merges the chunks of each tile in order.
 #include <boost/container/static_vector.hpp>
+#include <optional>
 
 #include "cpu/direct.hpp"
 #include "cpu/scratch.hpp"
+#include "cpu/search_screen.hpp"
 #include "cpu/threads.hpp"
 #include "cpu/tile_reducer.hpp"
 
 namespace sluice::detail {
 namespace {
+
+/// Makes the states of every chunk of every tile, one after another.
+void accumulate_chunks(const cpu& space, const cpu_reduction& job, std::byte* buffers,
+                       std::byte* states, index state_bytes) {
+  const schedule& work = job.work;
+  // A search is quicker for knowing the best so far, and merging that twice changes nothing.
+  const bool searches = job.reducers.only_choice() != nullptr &&
+                        job.reducers[0].facts.needs_index && work.way == reduce_way::rows;
+  std::optional<search_screen> screen;
+  if (search_screen::may_suit(job) && !screen.emplace(space, job).is_quicker()) screen.reset();
+  for_each_share(work.tiles * work.chunks, work.threads, [&](index first, index end, int worker) {
+    std::byte* buffer = buffers + worker * job.buffer_bytes();
+    search_screen::progress so_far;
+    for (index task = first; task != end; ++task) {
+      const index chunk = task % work.chunks;
+      std::byte* own = states + task * state_bytes;
+      const std::byte* earlier =
+          searches && task != first && chunk != 0 ? own - state_bytes : nullptr;
+      if (screen && screen->rules_out(chunk, so_far, buffer)) {
+        std::copy_n(own - state_bytes, state_bytes, own);
+      } else {
+        tile_reducer(job, task / work.chunks, buffer).accumulate(chunk, own, earlier);
+      }
+    }
+  });
+}
 
 [[gnu::noinline]] result<void> reduce_in_tasks(const cpu& space, const reduce_problem<cpu>& problem,
                                                const reducer_set& reducers) {
@@ -45,18 +73,7 @@ namespace {
     });
     return {};
   }
-  // A search is quicker for knowing the best so far, and merging that twice changes nothing.
-  const bool searches = reducers.only_choice() != nullptr && reducers[0].facts.needs_index &&
-                        work.way == reduce_way::rows;
-  for_each_share(work.tiles * work.chunks, work.threads, [&](index first, index end, int worker) {
-    for (index task = first; task != end; ++task) {
-      const index chunk = task % work.chunks;
-      std::byte* own = states + task * state_bytes;
-      const bool goes_on = searches && task != first && chunk != 0;
-      tile_reducer(job, task / work.chunks, buffers + worker * buffer_bytes)
-          .accumulate(chunk, own, goes_on ? own - state_bytes : nullptr);
-    }
-  });
+  accumulate_chunks(space, job, buffers, states, state_bytes);
   const int mergers = threads_for(space, work.tiles, work.tiles * work.chunks * state_bytes, 1);
   for_each_chunk(work.tiles, mergers, [&](index tile, int /*worker*/) {
     const tile_reducer results(job, tile, buffers);
