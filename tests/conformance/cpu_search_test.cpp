@@ -132,5 +132,19 @@ TEST(Cpu, AScreenedSearchFindsTheFirstOfTheLargestInLogicalOrder) {
   compare(sl::float16{}, make_layout({1, 1000, 1100}, {0, 1, 1003}));
 }
 
+/// With no indices to keep, the first and last axes of these become one loop, in another order.
+TEST(Cpu, ASearchOfInterleavedAxesIsNotScreenedInAnotherOrder) {
+  for (const layout& shape :
+       {make_layout({4096, 4, 64}, {64, 2, 1}), make_layout({4096, 2, 256}, {512, 3, 2})}) {
+    const std::vector<index> offsets = offsets_of(shape);
+    std::vector<float> cells(static_cast<std::size_t>(buffer_length(shape)));
+    for (const std::size_t place : {100000U, 200002U}) {
+      cells[place] = static_cast<float>(place);
+      EXPECT_VALUE(sl::iamax(view_with<3>(cells, shape), sl::on(sl::cpu{1})),
+                   std::ranges::find(offsets, static_cast<index>(place)) - offsets.begin());
+    }
+  }
+}
+
 }  // namespace
 }  // namespace test

@@ -5,10 +5,10 @@
 namespace sluice::detail {
 namespace {
 
-/// Whether a walk goes forwards along each reduced loop, and further than along the next.
-bool has_falling_strides(const reduce_plan& plan, const operand_walk& walk) {
+/// Whether a walk goes forwards along each reduced loop, by no less than the whole of the next.
+bool is_nested(const reduce_plan& plan, const operand_walk& walk) {
   for (std::size_t loop = plan.kept_rank; loop != plan.inner(); ++loop) {
-    if (walk.stride[loop] <= walk.stride[loop + 1]) return false;
+    if (walk.stride[loop] < walk.stride[loop + 1] * plan.loops.extent[loop + 1]) return false;
   }
   return walk.stride[plan.inner()] > 0;
 }
@@ -18,11 +18,11 @@ bool has_falling_strides(const reduce_plan& plan, const operand_walk& walk) {
 bool search_screen::may_suit(const cpu_reduction& search) noexcept {
   const reducer_choice* choice = search.reducers.only_choice();
   const operand_list<cpu>& inputs = search.problem.inputs;
-  // Loops that no two strides tie are in the same order in both plans, and so are the elements.
+  // Of nested loops only neighbours can merge, so both plans take the elements in one order.
   return search.work.chunks >= cpu_tuning::fewest_screened_chunks && choice != nullptr &&
          choice->what == statistic::iamax && search.plan.results() == 1 &&
          inputs.recipe == nullptr && kind_of(inputs[0].type) == 2 && search.plan.repeats == 1 &&
-         has_falling_strides(search.plan, search.plan.walks[0]);
+         is_nested(search.plan, search.plan.walks[0]);
 }
 
 search_screen::search_screen(const cpu& space, const cpu_reduction& search)
@@ -30,7 +30,7 @@ search_screen::search_screen(const cpu& space, const cpu_reduction& search)
       plan_(plan_reduction(search.problem, reducers_.facts())),
       work_(schedule_for(space, search.problem, plan_, reducers_)),
       job_{search.problem, plan_, work_, reducers_, nullptr, search.packers},
-      earlier_wins_ties_(has_falling_strides(search.plan, search.plan.walks[1])) {
+      earlier_wins_ties_(is_nested(search.plan, search.plan.walks[1])) {
   const index period = work_.stepped.period;
   const bool saves_packing =
       work_.in_place || (period != 0 && period <= cpu_tuning::longest_searched_step);
