@@ -173,38 +173,50 @@ TEST(Cpu, ShortRowsOfALargeInputMayEndAtAGuardPage) {
   }
 }
 
+template <class T>
+void expect_rows_kept_apart(index count, index length) {
+  SCOPED_TRACE(::testing::Message() << count << " rows of " << length);
+  std::vector<T> cells(static_cast<std::size_t>(count * (length + 3)), NAN);
+  const std::vector<T> ones(static_cast<std::size_t>(count * length), 1);
+  const auto x = sl::view(cells.data(), {count, length}, {length + 3, 1}).value();
+  const auto y = sl::reshape(ones, {count, length}).value();
+  std::vector<index> places;
+  std::vector<T> peaks;
+  std::vector<T> sums;
+  std::vector<T> distances;
+  for (index r = 0; r != count; ++r) {
+    places.push_back(r % 2 == 0 ? r * 37 % length : length - 1 - r % std::min<index>(20, length));
+    peaks.push_back(static_cast<T>(r % 1000 + 2));
+    distances.push_back(peaks.back() - 1);
+    sums.push_back(distances.back() + static_cast<T>(length));
+    for (index c = 0; c != length; ++c) x(r, c) = c == places.back() ? peaks.back() : 1;
+  }
+  const sl::axes last{1};
+  EXPECT_EQ(elements_of(sl::sum(x, last)), sums);
+  EXPECT_EQ(elements_of(sl::norm(x, 1, last)), sums);
+  EXPECT_EQ(elements_of(sl::norm(x, sl::inf, last)), peaks);
+  EXPECT_EQ(elements_of(sl::maximum(x, last)), peaks);
+  EXPECT_EQ(elements_of(sl::norm(x - y, last)), distances);
+  EXPECT_EQ(elements_of(sl::iamax(x, last)), places);
+  EXPECT_EQ(elements_of(sl::argmax(x, last)), places);
+}
+
 /// Rows are read four at a time and in stretches, and the last tile has too few to fill a vector.
 TEST(Cpu, LongRowsOfALargeInputAreKeptApart) {
-  const auto compare = [&]<class T>(T, index length) {
-    SCOPED_TRACE(length);
-    const index count = 530000 / length / 16 * 16 + 19;
-    std::vector<T> cells(static_cast<std::size_t>(count * (length + 3)), NAN);
-    const std::vector<T> ones(static_cast<std::size_t>(count * length), 1);
-    const auto x = sl::view(cells.data(), {count, length}, {length + 3, 1}).value();
-    const auto y = sl::reshape(ones, {count, length}).value();
-    std::vector<index> places;
-    std::vector<T> peaks;
-    std::vector<T> sums;
-    std::vector<T> distances;
-    for (index r = 0; r != count; ++r) {
-      places.push_back(r % 2 == 0 ? r * 37 % length : length - 1 - r % 20);
-      peaks.push_back(static_cast<T>(r % 1000 + 2));
-      distances.push_back(peaks.back() - 1);
-      sums.push_back(distances.back() + static_cast<T>(length));
-      for (index c = 0; c != length; ++c) x(r, c) = c == places.back() ? peaks.back() : 1;
-    }
-    const sl::axes last{1};
-    EXPECT_EQ(elements_of(sl::sum(x, last)), sums);
-    EXPECT_EQ(elements_of(sl::norm(x, 1, last)), sums);
-    EXPECT_EQ(elements_of(sl::norm(x, sl::inf, last)), peaks);
-    EXPECT_EQ(elements_of(sl::maximum(x, last)), peaks);
-    EXPECT_EQ(elements_of(sl::norm(x - y, last)), distances);
-    EXPECT_EQ(elements_of(sl::iamax(x, last)), places);
-    EXPECT_EQ(elements_of(sl::argmax(x, last)), places);
-  };
+  const auto count_for = [](index length) { return 530000 / length / 16 * 16 + 19; };
   for (const index length : {130, 1025, 3000, 8192}) {
-    compare(float{}, length);
-    compare(double{}, length / 2);
+    expect_rows_kept_apart<float>(count_for(length), length);
+    expect_rows_kept_apart<double>(count_for(length / 2), length / 2);
+  }
+}
+
+/// The loop depends on whether the rows fill a vector, and on whether each is one stretch.
+TEST(Cpu, RowsOnEitherSideOfEachLimitAreKeptApart) {
+  for (const index count : {2, 3, 4, 15, 16, 17}) {
+    for (const index length : {5, 16, 64, 65, 128, 129, 256, 257, 512, 513, 1024, 1025}) {
+      expect_rows_kept_apart<float>(count, length);
+      expect_rows_kept_apart<double>(count, length);
+    }
   }
 }
 

@@ -17,9 +17,11 @@ HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
 enum class line_shape : std::uint8_t {
-  rows,         ///< each line is a row
+  rows,         ///< each line is a row, of one stretch at most
+  many_rows,    ///< read side by side, which is faster from memory but not from L2
   short_rows,   ///< of a few vectors at most
   few_rows,     ///< too few to fill a vector
+  planes,       ///< two or three rows of one stretch at most, read side by side
   points,       ///< of two to four values, which follow one another
   many_points,  ///< the same, fetched ahead; even a test for that would slow the loop
   // From here on each line is a column.
@@ -61,7 +63,10 @@ class line_loops {
   static HWY_INLINE void run(const lines_of<Rule>& lines, Emit& emit) {
     const matrix values = as_matrix<(Shape < line_shape::columns)>(lines);
     if constexpr (Shape == line_shape::rows) {
-      rows(values, emit);
+      for_each_vector(values.rows, [&](index first, index /*slot*/)
+                                       HWY_ATTR { emit(first, of_rows(values, first)); });
+    } else if constexpr (Shape == line_shape::many_rows) {
+      many_rows(values, emit);
     } else if constexpr (Shape == line_shape::short_rows) {
       const bool prefetches = lines.prefetches && values.row_stride <= 4 * width;
       for_each_vector(values.rows, [&](index first, index /*slot*/) HWY_ATTR {
@@ -72,6 +77,8 @@ class line_loops {
       part parts[width];
       fold_rows<1>(values, 0, values.rows, parts);
       emit(0, join_lanes<width>(parts, values.rows));
+    } else if constexpr (Shape == line_shape::planes) {
+      emit(0, values.rows == 2 ? of_planes<2>(values) : of_planes<3>(values));
     } else if constexpr (Shape == line_shape::points || Shape == line_shape::many_points) {
       constexpr bool fetches = Shape == line_shape::many_points;
       if (values.columns == 2) return points<2, fetches>(values, emit);
@@ -221,7 +228,7 @@ class line_loops {
   }
 
   template <class Emit>
-  static HWY_INLINE void rows(const matrix& values, Emit& emit) {
+  static HWY_INLINE void many_rows(const matrix& values, Emit& emit) {
     constexpr bool needs_registers = std::is_same_v<part, complex_vec<F>>;
     constexpr index together =
         std::min(width, cpu_tuning::streams_of(is_difference<Stored> || needs_registers));
@@ -234,6 +241,24 @@ class line_loops {
       for (index r = 0; r != count; r += width)
         emit(first + r, join_lanes<width>(parts + r, width));
     }
+  }
+
+  static HWY_INLINE part of_rows(const matrix& values, index first) {
+    part parts[width];
+    HWY_UNROLL(1)
+    for (index r = 0; r != width; ++r) {
+      part found[1];
+      fold_stretch<1>(values.part(first + r, 0, 1, values.columns), 0, values.columns, found);
+      parts[r] = found[0];
+    }
+    return join_lanes<width>(parts, width);
+  }
+
+  template <index Count>
+  static HWY_INLINE part of_planes(const matrix& values) {
+    part parts[Count];
+    fold_stretch<Count>(values, 0, values.columns, parts);
+    return join_lanes<width>(parts, Count);
   }
 
   /// The processor fetches too little by itself while it sorts the lanes of short rows. Those that

@@ -46,7 +46,8 @@ HWY_NOINLINE verdict store_as(const lines_of<Rule>& lines, typename Rule::result
       if constexpr (Rule::lowest > 0) lowest = hn::Min(lowest, Rule::measure(done));
       highest = hn::Max(highest, Rule::measure(done));
     }
-    if constexpr (Shape == line_shape::few_rows || Shape == line_shape::channels) {
+    if constexpr (Shape == line_shape::few_rows || Shape == line_shape::planes ||
+                  Shape == line_shape::channels) {
       Rule::store_first(done, lines.count, out);
     } else {
       Rule::store(done, out + first);
@@ -80,9 +81,18 @@ HWY_INLINE verdict store_lines(const lines_of<Rule>& lines, typename Rule::resul
     }
     const index shortest = has_masked_loads<typename Rule::value, const F*> ? 1 : width;
     if (length < shortest || length > longest_row<Rule>) return verdict::no_loop;
+    if constexpr (width >= 4) {
+      if ((count == 2 || count == 3) && length <= row_stretch<Rule>)
+        return store_as<Rule, Stored, planes>(lines, out);
+    }
     if (count < width) return store_as<Rule, Stored, few_rows>(lines, out);
-    return length <= 4 * width ? store_as<Rule, Stored, short_rows>(lines, out)
-                               : store_as<Rule, Stored, rows>(lines, out);
+    if (length <= 4 * width) return store_as<Rule, Stored, short_rows>(lines, out);
+    // A search is limited by its comparisons, and those of several rows overlap.
+    if constexpr (!is_search<Rule>) {
+      if (!lines.prefetches && length <= row_stretch<Rule>)
+        return store_as<Rule, Stored, rows>(lines, out);
+    }
+    return store_as<Rule, Stored, many_rows>(lines, out);
   }
   if (x.between_lines != 1 || y.between_lines != 1) return verdict::no_loop;
   if (count >= width) {
