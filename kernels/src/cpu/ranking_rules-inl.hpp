@@ -43,6 +43,7 @@ class by_value {
   static constexpr F highest = std::bit_cast<F>(of_better_zero + format<F>::infinity_bits);
 
   static HWY_INLINE words<F> key_of(vec<F> x) {
+    x = in_register(x);
     const words<F> is_worse = turned(hn::BroadcastSignBit(words_of<F>(x)));
     const words<F> key = hn::Xor(words_of<F>(hn::Abs(x)), is_worse) + origin();
     return ZerosTie ? key - is_worse : key;
