@@ -1,4 +1,4 @@
-// Extremes, their positions, means and sums of squares of short rows and columns on the CPU.
+// Extremes, their positions, means and sums of squares of rows and columns on the CPU.
 #include "conformance/lines.hpp"
 
 namespace test {
@@ -62,6 +62,49 @@ TEST(Cpu, ExtremesPositionsMeansAndSquaresOfLinesMatchTheReference) {
            [&](const auto&... how) { return sl::sum_sq(x, how...); });
   };
   for (int round = 0; round != 120; ++round) for_each_floating_type(compare);
+}
+
+/// Stretches of one sign or of both, as long as a batch or so, and then a few special values.
+template <class F>
+std::vector<F> run_of_changing_signs(generator& random, index length) {
+  std::vector<F> run;
+  const index kinds = random.pick({1, 2, 3});
+  const index first_kind = random.between(0, 2);
+  while (std::ssize(run) < length) {
+    const index kind = (first_kind + random.between(1, kinds)) % 3;
+    for (index left = random.pick({40, 3000, 20000}); left != 0; --left) {
+      const auto magnitude = static_cast<F>(2 + random.signed_unit());
+      run.push_back(kind == 0 || (kind == 1 && random.one_in(2)) ? magnitude : -magnitude);
+    }
+  }
+  run.resize(static_cast<std::size_t>(length));
+  for (index left = random.between(0, 2); left != 0; --left) {
+    const F special = random.pick<F>({0, 0.5, 4, INFINITY, NAN});
+    run[static_cast<std::size_t>(random.between(0, length - 1))] =
+        random.one_in(2) ? special : -special;
+  }
+  return run;
+}
+
+TEST(Cpu, ExtremesOfARunDoNotDependOnWhereItsSignsChange) {
+  generator random(31);
+  const auto compare = [&]<class F>(F) {
+    const std::vector<F> run = run_of_changing_signs<F>(random, random.pick({100, 5000, 40000}));
+    const std::vector<number> numbers(run.begin(), run.end());
+    const auto expect = [&](statistic what, const auto& found) {
+      expect_each_line({what}, sl::dtype_of<F>, numbers, std::ssize(run),
+                       {number(static_cast<wide>(found.value()))});
+    };
+    expect(statistic::maximum, sl::maximum(run));
+    expect(statistic::minimum, sl::minimum(run));
+    expect(statistic::argmax, sl::argmax(run));
+    expect(statistic::argmin, sl::argmin(run));
+    expect(statistic::iamin, sl::iamin(run));
+  };
+  for (int round = 0; round != 60; ++round) {
+    compare(float{});
+    compare(double{});
+  }
 }
 
 TEST(Cpu, ANanOfAnySignAndPayloadWinsItsLine) {

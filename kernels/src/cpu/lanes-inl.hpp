@@ -6,7 +6,7 @@
 #define SLUICE_CPU_LANES_INL
 #endif
 
-#include "cpu/extremes-inl.hpp"
+#include "cpu/candidates-inl.hpp"
 #include "cpu/short_results-inl.hpp"
 #include "cpu/streams.hpp"
 
@@ -52,10 +52,12 @@ class run_loops {
   template <index Width>
   static HWY_NOINLINE void add_streams(const Reducer& chosen, const block& values, state& into) {
     const Reducer reducer = chosen;
+    candidates<Reducer> finder;
     block piece = values;
     piece.columns = Width;
     for (index done = 0; done != values.columns; done += Width) {
-      const part all = fold_extremes<cpu_tuning::streams>(reducer, grid<value>(piece), Width);
+      const part all =
+          finder.template best_of<cpu_tuning::streams>(reducer, grid<value>(piece), Width);
       if constexpr (needs_index<Reducer>) {
         const auto earliest = [](index weight, index count) {
           return std::min<index>(0, weight * (count - 1));
@@ -75,11 +77,12 @@ class run_loops {
   static HWY_NOINLINE void add_plane(const Reducer& reducer, const block& values, state& into) {
     constexpr index enough = 1024 / sizeof(value);
     const index most = divide_up(enough, values.columns);
+    candidates<Reducer> finder;
     for (index r = 0; r < values.rows; r += most) {
       block some = values.row(r);
       some.rows = std::min(most, values.rows - r);
       if constexpr (needs_index<Reducer>) {
-        if (fold(reducer, grid<value>(some), some.rows * some.columns) < into.key) continue;
+        if (fold(reducer, finder, grid<value>(some), some.rows * some.columns) < into.key) continue;
       }
       add_runs(reducer, some, into);
     }
@@ -87,12 +90,13 @@ class run_loops {
 
   static HWY_NOINLINE void add_runs(const Reducer& chosen, const block& values, state& into) {
     const Reducer reducer = chosen;
+    candidates<Reducer> finder;
     grid<value> rows(values);
     for (index r = 0; r != values.rows; ++r, rows.move(1, 0)) {
       grid<value> run = rows;
       for (index done = 0; done < values.columns; done += batch_length, run.move(0, batch_length)) {
         const index count = std::min(batch_length, values.columns - done);
-        const part all = fold(reducer, run, count);
+        const part all = fold(reducer, finder, run, count);
         if constexpr (needs_index<Reducer>) {
           if (all < into.key) continue;
           search(reducer, into, all, run, count,
@@ -105,24 +109,8 @@ class run_loops {
     }
   }
 
-  template <index Rows>
-  static HWY_INLINE part fold_extremes(const Reducer& reducer, const grid<value>& run,
-                                       index count) {
-    if constexpr (needs_index<Reducer>) {
-      if (!is_word<value> && reducer.seeks_largest_magnitude()) {
-        // The compiler may have no maximum of 64-bit integers to vectorise with.
-        if constexpr (std::is_same_v<value, double>) {
-          return reducer.term(largest_part_of(
-              batch<double>{run.first, Rows, count, run.stride, nullptr, 0, Rows > 1}));
-        } else {
-          return fold_candidates<false, Rows>(reducer, run, count);
-        }
-      }
-    }
-    return fold_candidates<true, Rows>(reducer, run, count);
-  }
-
-  static HWY_INLINE part fold(const Reducer& reducer, const grid<value>& run, index count) {
+  static HWY_INLINE part fold(const Reducer& reducer, candidates<Reducer>& finder,
+                              const grid<value>& run, index count) {
     if constexpr (needs_index<Reducer> && is_complex_value<value>) {
       using real = real_of<value>;
       if (reducer.seeks_largest_magnitude() && count >= lanes<real>) {
@@ -132,7 +120,7 @@ class run_loops {
       }
     }
     if constexpr (seeks_extremes && !is_complex_value<value>) {
-      return fold_extremes<1>(reducer, run, count);
+      return finder.template best_of<1>(reducer, run, count);
     } else if constexpr (std::is_integral_v<part>) {
       part all = Reducer::neutral();
       HWY_UNROLL(2)
@@ -142,40 +130,6 @@ class run_loops {
       return count >= 2 * ways ? fold_ways<ways>(reducer, run, count)
                                : fold_ways<ways / 8>(reducer, run, count);
     }
-  }
-
-  /// Whatever is sought, by value or by magnitude, and any NaN, is among the values whose bits are
-  /// the highest or the lowest as signed or as unsigned integers. Finding those needs no keys.
-  template <bool LowestToo, index Rows>
-  static HWY_INLINE part fold_candidates(const Reducer& reducer, const grid<value>& run,
-                                         index count) {
-    using word = key_for<value>;
-    using signed_word = std::make_signed_t<word>;
-    const auto* bits = reinterpret_cast<const word*>(run.first);
-    word highest = bits[0];
-    word lowest = bits[0];
-    auto highest_signed = static_cast<signed_word>(bits[0]);
-    auto lowest_signed = static_cast<signed_word>(bits[0]);
-    const auto take = [&](word x) HWY_ATTR {
-      highest = math::max(highest, x);
-      highest_signed = math::max(highest_signed, static_cast<signed_word>(x));
-      if constexpr (LowestToo) {
-        lowest = math::min(lowest, x);
-        lowest_signed = math::min(lowest_signed, static_cast<signed_word>(x));
-      }
-    };
-    if constexpr (Rows == 1) {
-      HWY_UNROLL(4)
-      for (index i = 0; i < count; ++i) take(bits[i]);
-    } else {
-      for (index i = 0; i < count; ++i) {
-        for (index r = 0; r != Rows; ++r) take(bits[r * run.stride + i]);
-      }
-    }
-    const auto term = [&](auto candidate)
-                          HWY_ATTR { return reducer.term(std::bit_cast<value>(candidate)); };
-    return Reducer::join(Reducer::join(term(highest), term(highest_signed)),
-                         Reducer::join(term(lowest), term(lowest_signed)));
   }
 
   template <index Ways>
