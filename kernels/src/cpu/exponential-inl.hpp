@@ -19,6 +19,7 @@ class exponential {
   static constexpr bool is_single = sizeof(F) == 4;
   static constexpr double ln2 = std::numbers::ln2;
   /// The first part of ln 2 has so few bits that its product with n is exact.
+  // NOLINTNEXTLINE(modernize-use-std-numbers): it is cut short on purpose
   static constexpr double ln2_high = is_single ? 0x1.62e4p-1 : 0x1.62e42feep-1;
   static constexpr double ln2_low = is_single ? ln2 - ln2_high : 0x1.a39ef35793c76p-33;
   static constexpr F log2e = std::numbers::log2e_v<F>;

@@ -17,11 +17,11 @@ inline void scatter(const std::byte* from, std::byte* to, index stride, index co
     for (index i = 0; i != count; ++i) std::memcpy(to + i * stride, from + i * Size, Size);
   };
   switch (size) {
-    case 1: return copy.operator()<1>();
-    case 2: return copy.operator()<2>();
-    case 4: return copy.operator()<4>();
-    case 8: return copy.operator()<8>();
-    default: return copy.operator()<16>();
+    case 1: copy.operator()<1>(); break;
+    case 2: copy.operator()<2>(); break;
+    case 4: copy.operator()<4>(); break;
+    case 8: copy.operator()<8>(); break;
+    default: copy.operator()<16>();
   }
 }
 
