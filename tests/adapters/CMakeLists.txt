@@ -36,8 +36,9 @@ endif()
 # g++ 12 has no <mdspan>, so the standard one is libc++'s, with the few sources that a view needs.
 find_path(SLUICE_LIBCXX mdspan PATHS /usr/lib/llvm-19/include/c++/v1 NO_DEFAULT_PATH)
 if(SLUICE_CLANG AND SLUICE_LIBCXX)
-  set(sources ${CMAKE_CURRENT_SOURCE_DIR}/mdspan_test.cpp ${PROJECT_SOURCE_DIR}/arrays/src/checks.cpp
-              ${PROJECT_SOURCE_DIR}/dispatch/src/error.cpp)
+  set(sources tests/adapters/mdspan_test.cpp arrays/src/checks.cpp arrays/src/layout.cpp
+              arrays/src/overlap.cpp dispatch/src/error.cpp)
+  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
   add_test(NAME mdspan_std COMMAND_EXPAND_LISTS
            COMMAND sh -c [["$@" -o mdspan_std && ./mdspan_std]] sh ${SLUICE_CLANG} -std=c++23 -stdlib=libc++
                    "${include_flags}" "-DMDSPAN_HEADER=<mdspan>" -DMDSPAN_NAMESPACE=std -DMDSPAN_ARRAY=std::array ${sources})
