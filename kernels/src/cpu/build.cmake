@@ -6,9 +6,10 @@ set(vector_sources float_kernels.cpp integer_kernels.cpp lines.cpp norm_kernels.
 list(TRANSFORM cpu_sources PREPEND src/cpu/)
 list(TRANSFORM vector_sources PREPEND src/cpu/)
 # These count on the compiler's vectoriser, and read elements as the words and pairs that they are.
-# Under a sanitizer no loop is vectorised, which clang would report.
 set_property(SOURCE ${vector_sources} PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-strict-aliasing
-             -fno-trapping-math $<$<AND:$<CXX_COMPILER_ID:Clang>,$<CONFIG:Debug>>:-Wno-pass-failed>)
+             -fno-trapping-math)
+# Under a sanitizer no loop is vectorised, which clang would report.
+target_compile_options(sluice_kernels PRIVATE $<$<AND:$<CXX_COMPILER_ID:Clang>,$<CONFIG:Debug>>:-Wno-pass-failed>)
 # g++ would shuffle the loads of an unrolled loop, and memory is a tenth slower when read out of order.
 set_property(SOURCE ${vector_sources} APPEND PROPERTY COMPILE_OPTIONS
              "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fno-schedule-insns2>")
