@@ -131,12 +131,13 @@ HWY_NOINLINE void take_cube_roots(F* sums, index count) {
     for (index i = 0; i < count; ++i) sums[i] = root_of<3>(sums[i]);
     return;
   }
-  // A vector costs no more than one value.
-  HWY_ALIGN F whole[lanes<F>];
-  hn::Store(load_rest<F>(static_cast<const F*>(sums), count, count, F{1}), tag<F>{}, whole);
+  // A vector costs no more than one value. The array is not aligned, because clang 19 may put
+  // load_rest's own copy in its place and still use aligned instructions.
+  F whole[lanes<F>];
+  hn::StoreU(load_rest<F>(static_cast<const F*>(sums), count, count, F{1}), tag<F>{}, whole);
 #pragma omp simd
   for (index i = 0; i < lanes<F>; ++i) whole[i] = root_of<3>(whole[i]);
-  store_some(hn::Load(tag<F>{}, whole), count, sums);
+  store_some(hn::LoadU(tag<F>{}, whole), count, sums);
 }
 
 template <class Rule, class Stored>
