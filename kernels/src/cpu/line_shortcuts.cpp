@@ -8,6 +8,8 @@
 namespace sluice::detail {
 namespace {
 
+constexpr bool is_norm(plain_rule rule) noexcept { return rule <= plain_rule::largest; }
+
 constexpr bool is_search(plain_rule rule) noexcept {
   return rule >= plain_rule::iamax && rule <= plain_rule::argmin;
 }
@@ -81,7 +83,7 @@ template <class T>
                                          : cpu_tuning::longest_line / (saves_sorting ? 4 : 1);
   if (lines.length * index{sizeof(T)} > longest && are_rows(lines)) {
     if (rule == plain_rule::sum) return reduce_long_rows<T>(lines, out, rule);
-    if (is_complex_value<T> ? rule == plain_rule::squares : rule < plain_rule::sum)
+    if (is_complex_value<T> ? rule == plain_rule::squares : is_norm(rule))
       return reduce_long_rows<real_of<T>>(lines, out, rule);
   }
   if constexpr (is_complex_value<T>) {

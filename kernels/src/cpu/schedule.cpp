@@ -85,7 +85,7 @@ schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, redu
     work.width = 1;
   } else if (work.way == reduce_way::rows) {
     const bool is_streamed = work.in_place && length <= longest_streamed_line / size &&
-                             plan.loops.size() >= smallest_prefetched / size;
+                             is_too_large_for_cache(plan, reducers);
     const index rows = std::max(smallest_chunk / length, is_streamed ? fewest_streamed_lines : 1);
     work.width = std::min({rows, extent, block_columns});
   } else if (work.way != reduce_way::columns) {

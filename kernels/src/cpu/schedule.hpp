@@ -6,6 +6,7 @@
 #include "cpu/plain_inputs.hpp"
 #include "cpu/reducer_set.hpp"
 #include "cpu/stepped.hpp"
+#include "cpu/tuning.hpp"
 #include "reduce_plan.hpp"
 
 namespace sluice::detail {
@@ -45,6 +46,11 @@ inline bool can_read_rows(const operand_list<cpu>& inputs, const cpu_reducer& re
     return input.source == nullptr &&
            (same_bits(input.type, reducer.reads) || (reducer.reads_halves && is_half(input.type)));
   });
+}
+
+/// Such an input's tiles are made wide enough for the streams that its lines are read in.
+inline bool is_too_large_for_cache(const reduce_plan& plan, const reducer_set& reducers) noexcept {
+  return plan.loops.size() >= cpu_tuning::smallest_prefetched / reducers.value_size();
 }
 
 /// The plan must have a result. Its reduced loops may be reordered.

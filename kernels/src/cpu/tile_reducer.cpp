@@ -266,10 +266,8 @@ bool tile_reducer::reduce_as_lines() const {
     return std::array{start_[i], plan_.walks[i].stride[job_.work.along],
                       plan_.walks[i].stride[plan_.inner()]};
   };
-  const bool is_large =
-      plan_.loops.size() >= cpu_tuning::smallest_prefetched / job_.reducers.value_size();
   return reduce_lines_of(inputs, *choice, width_, plan_.length(), array_at, sink(0).lines[0],
-                         is_large);
+                         is_too_large_for_cache(plan_, job_.reducers));
 }
 
 void tile_reducer::reduce(std::byte* states) const {
