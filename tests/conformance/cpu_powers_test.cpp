@@ -15,13 +15,34 @@ TEST(Cpu, ARealNormOfOneFloatIsThatFloatOverTheWholeRange) {
   generator random(31);
   using limits = std::numeric_limits<float>;
   for (int exponent = limits::min_exponent; exponent <= limits::max_exponent; ++exponent) {
-    for (int round = 0; round != 20; ++round) {
+    for (int round = 0; round != 40; ++round) {
       const double p = random_order(random);
       const float x =
           std::ldexp(static_cast<float>(1.5 + random.signed_unit() * 0.4999), exponent - 1);
-      std::vector<float> cells(300, 0);
-      cells[static_cast<std::size_t>(random.between(0, 299))] = -x;
+      // Only the longer pays for tables.
+      const auto length = random.pick<index>({40, 300});
+      std::vector<float> cells(static_cast<std::size_t>(length), 0);
+      cells[static_cast<std::size_t>(random.between(0, length - 1))] = -x;
       ASSERT_NEAR(sl::norm(cells, p).value() / x, 1, 4 * limits::epsilon()) << x << ", p = " << p;
+    }
+  }
+}
+
+/// The small values have each exponent and each start of a mantissa in turn, as the tables do.
+TEST(Cpu, RealNormsWeighManySmallValuesAgainstALargeOne) {
+  generator random(34);
+  for (int below = 0; below != 40; ++below) {
+    for (int sixteenth = 0; sixteenth != 16; ++sixteenth) {
+      const double p = random.one_in(2) ? 1.0000001 : random_order(random);
+      const auto top = static_cast<int>(random.between(-20, 100));
+      const double mantissa = 1 + (sixteenth + 0.5 + random.signed_unit() / 2) / 16;
+      const auto small = static_cast<float>(std::ldexp(mantissa, top - below));
+      std::vector<float> cells(4000, small);
+      cells[static_cast<std::size_t>(random.between(0, 3999))] = std::ldexp(1.0F, top);
+      const double rest = 3999 * std::pow(std::ldexp(double{small}, -top), p);
+      ASSERT_NEAR(sl::norm(cells, p).value() / std::ldexp(std::pow(1 + rest, 1 / p), top), 1,
+                  4 * std::numeric_limits<float>::epsilon())
+          << small << " beside 2^" << top << ", p = " << p;
     }
   }
 }

@@ -2,7 +2,7 @@
 set(cpu_sources direct.cpp evaluator.cpp line_shortcuts.cpp list.cpp map.cpp map_formula.cpp memory.cpp reduce.cpp
                 schedule.cpp search_screen.cpp shortcuts.cpp tile_reducer.cpp)
 set(vector_sources float_kernels.cpp integer_kernels.cpp lines.cpp norm_kernels.cpp pack.cpp quotient.cpp
-                   small.cpp small_search.cpp step_kernels.cpp stepped.cpp)
+                   real_power_kernels.cpp small.cpp small_search.cpp step_kernels.cpp stepped.cpp)
 list(TRANSFORM cpu_sources PREPEND src/cpu/)
 list(TRANSFORM vector_sources PREPEND src/cpu/)
 # These count on the compiler's vectoriser, and read elements as the words and pairs that they are.

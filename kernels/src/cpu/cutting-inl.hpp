@@ -6,10 +6,22 @@
 #define SLUICE_CPU_CUTTING_INL
 #endif
 
+#include <sluice/cpu/reducer.hpp>
+
 #include "cpu/accumulate-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
+
+template <class Value, class Stored = real_of<Value>>
+HWY_INLINE batch<Value, Stored> batch_of(const block& values) {
+  return {reinterpret_cast<const Stored*>(values.data[0]),
+          values.rows,
+          values.columns,
+          values.row_stride[0],
+          reinterpret_cast<const Stored*>(values.data[1]),
+          values.row_stride[1]};
+}
 
 template <class Stored>
 inline constexpr index streams_for = cpu_tuning::streams_of(is_difference<Stored>);
@@ -31,11 +43,9 @@ HWY_NOINLINE void add_in_step(const Reducer& reducer, const batch<Value, Stored>
 }
 
 template <class Reducer, class Value, class Stored>
-HWY_NOINLINE void add_in_order(const Reducer& reducer, const batch<Value, Stored>& all,
-                               typename Reducer::state& into) {
+HWY_INLINE void add_batches(accumulator<Reducer>& sink, const batch<Value, Stored>& all,
+                            typename Reducer::state& state) {
   constexpr index width = longest_batch<Reducer>;
-  accumulator<Reducer> sink(reducer);
-  auto state = into;
   const index most_rows = all.rows == 1 ? 1 : rows_in_batch<Reducer>(all.columns);
   for (index r = 0; r < all.rows; r += most_rows) {
     for (index c = 0; c < all.columns; c += width) {
@@ -43,6 +53,14 @@ HWY_NOINLINE void add_in_order(const Reducer& reducer, const batch<Value, Stored
                all.part(r, c, std::min(most_rows, all.rows - r), std::min(width, all.columns - c)));
     }
   }
+}
+
+template <class Reducer, class Value, class Stored>
+HWY_NOINLINE void add_in_order(const Reducer& reducer, const batch<Value, Stored>& all,
+                               typename Reducer::state& into) {
+  accumulator<Reducer> sink(reducer);
+  auto state = into;
+  add_batches(sink, all, state);
   into = state;
 }
 

@@ -21,6 +21,7 @@ struct reducer_room {
 
 const cpu_reducer& make_widening_reducer(reducer_room& room, const reducer_recipe& recipe,
                                          dtype type);
+cpu_reducer* make_real_power_reducer(reducer_room& room, double p, ending form, dtype type);
 const cpu_reducer& make_float_reducer(reducer_room& room, const reducer_recipe& recipe, dtype type);
 const cpu_reducer& make_integer_reducer(reducer_room& room, const reducer_recipe& recipe,
                                         dtype type);

@@ -1,7 +1,6 @@
-// The kernels of the norms and of floating-point sums. Highway compiles this once for each
-// instruction set, and chooses one when the program runs.
+// The kernels of the 1-, 2-, 3- and inf-norms and of floating-point sums. Highway compiles this
+// once for each instruction set, and chooses one when the program runs.
 #include <limits>
-#include <numbers>
 
 #include "cpu/kernels.hpp"
 #include "cpu/streams.hpp"
@@ -14,16 +13,13 @@
 
 #include "cpu/cutting-inl.hpp"
 #include "cpu/power_columns-inl.hpp"
-#include "cpu/real_power_columns-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 namespace {
 
-/// Real powers spend their time on arithmetic, so widening halves into a tile costs them nothing.
 template <class Reducer>
-constexpr bool reads_halves =
-    std::is_same_v<typename Reducer::value_type, float> && !heavy<Reducer>;
+constexpr bool reads_halves = std::is_same_v<typename Reducer::value_type, float>;
 
 template <class Reducer>
 constexpr bool sums_squares =
@@ -32,8 +28,7 @@ constexpr bool sums_squares =
 /// norm(a - b) is what solvers compute, and filling a tile first would take a third longer. Each
 /// way of storing values takes long to compile, so complex values and halves have only the 2-norm.
 template <class Reducer>
-constexpr bool subtracts =
-    sums_squares<Reducer> || (!is_complex_value<typename Reducer::value_type> && !heavy<Reducer>);
+constexpr bool subtracts = sums_squares<Reducer> || !is_complex_value<typename Reducer::value_type>;
 template <class Reducer>
 constexpr bool subtracts_halves = sums_squares<Reducer> && reads_halves<Reducer>;
 
@@ -63,35 +58,24 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
   }
 
   void finish_rows(const block& values, const result_sink& to) const override {
-    if constexpr (!heavy<Reducer>) {
-      if (values.columns <= batch_length && to.repeats == 1 &&
-          with_stored(values, [&]<class Stored>()
-                                  HWY_ATTR { return finish_short_rows<Stored>(values, to); }))
-        return;
-    }
+    if (values.columns <= batch_length && to.repeats == 1 &&
+        with_stored(values,
+                    [&]<class Stored>() HWY_ATTR { return finish_short_rows<Stored>(values, to); }))
+      return;
     cpu_kernel<norm_kernel, Reducer>::finish_rows(values, to);
   }
 
   void add_columns(const block& values, void* states) const override {
-    if constexpr (heavy<Reducer>) {
-      add_real_power_columns(this->reducer, as_batch<real>(values), static_cast<state*>(states));
-    } else {
-      with_stored(values, [&]<class Stored>() HWY_ATTR {
-        columns_of<Reducer, Stored>::add_columns(this->reducer, values,
-                                                 static_cast<state*>(states));
-      });
-    }
+    with_stored(values, [&]<class Stored>() HWY_ATTR {
+      columns_of<Reducer, Stored>::add_columns(this->reducer, values, static_cast<state*>(states));
+    });
   }
 
   void finish_columns(const block& values, void* states, const result_sink& to) const override {
-    if constexpr (heavy<Reducer>) {
-      if (finish_real_power_columns(this->reducer, values, to)) return;
-    } else if (with_stored(values, [&]<class Stored>() HWY_ATTR {
-                 return columns_of<Reducer, Stored>::finish_columns(this->reducer, values, to);
-               })) {
-      return;
-    }
-    cpu_reducer::finish_columns(values, states, to);
+    const bool finished = with_stored(values, [&]<class Stored>() HWY_ATTR {
+      return columns_of<Reducer, Stored>::finish_columns(this->reducer, values, to);
+    });
+    if (!finished) cpu_reducer::finish_columns(values, states, to);
   }
 
  private:
@@ -114,16 +98,6 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
     return use.template operator()<real>();
   }
 
-  template <class Stored>
-  static HWY_INLINE batch<value, Stored> as_batch(const block& values) {
-    return {reinterpret_cast<const Stored*>(values.data[0]),
-            values.rows,
-            values.columns,
-            values.row_stride[0],
-            reinterpret_cast<const Stored*>(values.data[1]),
-            values.row_stride[1]};
-  }
-
   /// Returns false, with results still to be replaced, if some row needs a state.
   template <class Stored>
   HWY_NOINLINE bool finish_short_rows(const block& values, result_sink to) const {
@@ -133,7 +107,8 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
     for (index done = 0; done < values.rows; done += most) {
       const index count = std::min(most, values.rows - done);
       for (index r = 0; r != count; ++r)
-        found[r] = sink.part_of(as_batch<Stored>(values).part(done + r, 0, 1, values.columns));
+        found[r] =
+            sink.part_of(batch_of<value, Stored>(values).part(done + r, 0, 1, values.columns));
       if (!put_parts(this->reducer, +found, count, to)) return false;
       to.lines[0].first += count * to.lines[0].stride;
     }
@@ -142,17 +117,12 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
 
   template <class Stored>
   HWY_NOINLINE void add_as(const block& values, state& into) const {
-    // What arithmetic limits gains nothing from streams.
-    if constexpr (heavy<Reducer>) {
-      add_in_order(this->reducer, as_batch<Stored>(values), into);
-    } else {
-      for_each_stream_set<streams_for<Stored>>(values, per_sweep,
-                                               [&](const block& part, bool in_step) HWY_ATTR {
-                                                 const auto typed = as_batch<Stored>(part);
-                                                 in_step ? add_in_step(this->reducer, typed, into)
-                                                         : add_in_order(this->reducer, typed, into);
-                                               });
-    }
+    for_each_stream_set<streams_for<Stored>>(values, per_sweep,
+                                             [&](const block& part, bool in_step) HWY_ATTR {
+                                               const auto typed = batch_of<value, Stored>(part);
+                                               in_step ? add_in_step(this->reducer, typed, into)
+                                                       : add_in_order(this->reducer, typed, into);
+                                             });
   }
 };
 
@@ -160,11 +130,15 @@ const cpu_reducer* make_widening_here(reducer_room& room, const reducer_recipe& 
                                       dtype type) {
   return with_wide_value(type, [&]<class Value>(Value) {
     return with_widening_reducer<Value>(recipe, [&]<class Reducer>(const Reducer& reducer) {
-      cpu_reducer* made = room.hold<norm_kernel<Reducer>>(reducer);
-      made->reads_halves = reads_halves<Reducer>;
-      made->reads_differences = subtracts<Reducer>;
-      made->reads_half_differences = subtracts_halves<Reducer>;
-      return made;
+      if constexpr (heavy<Reducer>) {
+        return make_real_power_reducer(room, recipe.p, reducer.form(), type);
+      } else {
+        cpu_reducer* made = room.hold<norm_kernel<Reducer>>(reducer);
+        made->reads_halves = reads_halves<Reducer>;
+        made->reads_differences = subtracts<Reducer>;
+        made->reads_half_differences = subtracts_halves<Reducer>;
+        return made;
+      }
     });
   });
 }

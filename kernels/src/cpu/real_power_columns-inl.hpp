@@ -54,30 +54,31 @@ template <class Value>
 void add_real_power_columns(const real_power<Value>& reducer, const batch<Value>& values,
                             typename real_power<Value>::state* states) {
   constexpr index width = lanes<real_of<Value>>;
+  quick_powers<Value> quick(reducer);
   for (index first = 0; first < values.columns; first += width) {
     const batch<Value> some =
         values.part(0, first, values.rows, std::min(width, values.columns - first));
-    unsigned left = (1U << some.columns) - 1;
-    if constexpr (std::is_same_v<Value, float>) {
-      if (quick_powers::takes(reducer))
-        left = quick_powers(reducer).add_columns(states + first, some);
-    }
+    const unsigned left = quick.add_columns(states + first, some);
     if (left != 0) add_columns_with_care(reducer, some, left, states + first);
   }
 }
 
+/// Whether each result is just the root of its sum, for a p that is not so small that the root
+/// would magnify rounding errors.
+template <class Value>
+HWY_INLINE bool has_plain_roots(const real_power<Value>& reducer, const result_sink& to) {
+  return reducer.form() == ending::norm && to.repeats == 1 && 16 * math::abs(reducer.p_high()) >= 1;
+}
+
 /// For short columns, such as those of an (N, 3) array. Each lane holds one column, and its
-/// dominant element is the reference. Returns false if the columns need states: for a result that
-/// is NaN or near the ends of the range, or for a p so small that the root would magnify rounding
-/// errors.
+/// dominant element is the reference. Returns false if the columns need states, as for a result
+/// that is NaN or near the ends of the range.
 template <class Value, class F = real_of<Value>>
-bool finish_real_power_columns(const real_power<Value>& reducer, const block& values,
+bool finish_real_power_columns(const real_power<Value>& reducer, const batch<Value>& rows,
                                const result_sink& to) {
-  if (reducer.form() != ending::norm || to.repeats != 1 || values.columns < lanes<F> ||
-      values.rows > cpu_tuning::chain_length || math::abs(reducer.p_high()) < F{1} / 16)
+  if (!has_plain_roots(reducer, to) || rows.columns < lanes<F> ||
+      rows.rows > cpu_tuning::chain_length)
     return false;
-  const batch<Value> rows{reinterpret_cast<const F*>(values.data[0]), values.rows, values.columns,
-                          values.row_stride[0]};
   const power_terms<Value> terms(reducer);
   const tag<F> d;
   F norms[cpu_tuning::block_columns];

@@ -60,13 +60,10 @@ class accumulator<real_power<Value>> {
  public:
   static constexpr std::size_t ways = 1;  // a term is long enough to hide the addition
 
-  explicit accumulator(const reducer& chosen) : reducer_(chosen) {}
+  explicit accumulator(const reducer& chosen) : reducer_(chosen), quick_(chosen) {}
 
-  HWY_NOINLINE void add(typename reducer::state& state, const batch<Value>& values) const {
-    if constexpr (std::is_same_v<Value, float>) {
-      if (quick_powers::takes(reducer_) && quick_powers(reducer_).add(state, values)) return;
-    }
-    add_with_care(state, values);
+  HWY_NOINLINE void add(typename reducer::state& state, const batch<Value>& values) {
+    if (!quick_.add(state, values)) add_with_care(state, values);
   }
 
  private:
@@ -117,7 +114,8 @@ class accumulator<real_power<Value>> {
     return leader;
   }
 
-  reducer reducer_;
+  const reducer& reducer_;
+  quick_powers<Value> quick_;
 };
 
 }  // namespace sluice::detail::HWY_NAMESPACE

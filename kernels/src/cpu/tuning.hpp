@@ -42,6 +42,9 @@ inline constexpr index band_rows = 8;
 inline constexpr index prefetch_bytes = 4096;
 inline constexpr index smallest_prefetched = index{1} << 21;
 
+/// A batch of this many vectors pays for making tables of powers.
+inline constexpr index fewest_tabled_vectors = 16;
+
 /// Short lines of halves are widened this many at a time.
 inline constexpr index widened_values = 4096;
 

@@ -113,7 +113,7 @@ class cpu_reducer_of : public cpu_reducer {
     for (index i = 0; i != count; ++i)
       into[i] = reducer.merge(into[i], static_cast<const state*>(others)[i]);
   }
-  void finish(const void* states, index count, const result_sink& to) const final {
+  void finish(const void* states, index count, const result_sink& to) const override {
     const result_sink sink = to;  // which no store of a result can change
     for (index i = 0; i != count; ++i)
       sink.put(i, reducer.finish(static_cast<const state*>(states)[i], sink.repeats));
