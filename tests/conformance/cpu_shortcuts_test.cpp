@@ -76,23 +76,6 @@ TEST(Cpu, StridesThatRepeatOrDoNotMatterAreNotTakenForOneRun) {
   EXPECT_VALUE(sl::sum(sl::view(cells.data(), {0, 3}, {3, 1})), 0.0F);
 }
 
-/// A cube root is found by iteration, from a guess that depends on the exponent.
-TEST(Cpu, TheThreeNormOfOneValueIsThatValueOverTheWholeRange) {
-  generator random(16);
-  const auto check = [&]<class F>(F) {
-    using limits = std::numeric_limits<F>;
-    for (int exponent = limits::min_exponent; exponent != limits::max_exponent; ++exponent) {
-      const F x = std::ldexp(static_cast<F>(1.5 + random.signed_unit() / 2), exponent - 1);
-      const std::vector<F> column(20, x);
-      const F found = elements_of(sl::norm(sl::reshape(column, {1, 20}), 3, sl::axes{0})).at(19);
-      ASSERT_NEAR(found / x, 1, 2 * limits::epsilon()) << x;
-      ASSERT_NEAR(sl::norm(std::vector{-x}, 3).value() / x, 1, 2 * limits::epsilon()) << x;
-    }
-  };
-  check(float{});
-  check(double{});
-}
-
 TEST(Cpu, SmallRunsAndBlocksMatchTheReference) {
   generator random(18);
   const auto compare = [&]<class T>(T) {

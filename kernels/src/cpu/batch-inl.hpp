@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <sluice/arrays/elements.hpp>
@@ -85,6 +86,9 @@ struct batch {
   index subtrahend_stride = 0;
   /// Whether the rows are streams, to be read side by side. They then hold whole sweeps.
   bool in_step = false;
+  /// Of streams: a place that is whole sweeps before `data`. What follows from its alignment is
+  /// then worked out once for all batches.
+  const Stored* start = data;
 
   static constexpr index parts = value_traits<Value>::parts;
 
@@ -101,8 +105,8 @@ struct batch {
   /// With each complex value as two real ones.
   [[nodiscard]] HWY_INLINE batch<real_of<Value>, Stored> as_reals() const {
     return {
-        data,   rows, parts * columns, parts * row_stride, subtrahend, parts * subtrahend_stride,
-        in_step};
+        data,    rows, parts * columns, parts * row_stride, subtrahend, parts * subtrahend_stride,
+        in_step, start};
   }
 
   HWY_INLINE void move(index places) {
@@ -211,9 +215,15 @@ HWY_INLINE auto first_lanes(index count) {
   return hn::FirstN(tag<F>{}, static_cast<std::size_t>(count));
 }
 
+/// Aligned, because clang 19 may give an aligned local array the place of a returned one, and still
+/// use aligned instructions on it.
+template <class T, std::size_t Length>
+struct alignas(64) aligned_array : std::array<T, Length> {};
+
 template <std::size_t Length, class Stored, class F>
-HWY_NOINLINE std::array<F, Length> padded_copy(difference_row<Stored> row, index count, F padding) {
-  std::array<F, Length> copy;
+HWY_NOINLINE aligned_array<F, Length> padded_copy(difference_row<Stored> row, index count,
+                                                  F padding) {
+  aligned_array<F, Length> copy;
   copy.fill(padding);
   for (index i = 0; i != count; ++i)
     copy[static_cast<std::size_t>(i)] = F{row.first[i]} - F{row.second[i]};
@@ -221,8 +231,9 @@ HWY_NOINLINE std::array<F, Length> padded_copy(difference_row<Stored> row, index
 }
 
 template <std::size_t Length, class Stored, class F>
-HWY_NOINLINE std::array<Stored, Length> padded_copy(const Stored* first, index count, F padding) {
-  std::array<Stored, Length> copy;
+HWY_NOINLINE aligned_array<Stored, Length> padded_copy(const Stored* first, index count,
+                                                       F padding) {
+  aligned_array<Stored, Length> copy;
   copy.fill(padding);
   std::memcpy(copy.data(), first, static_cast<std::size_t>(count) * sizeof(Stored));
   return copy;
@@ -247,6 +258,19 @@ template <class Value, class Row, class F = real_of<Value>>
 HWY_INLINE auto load_at_most(Row row, index columns, F padding) {
   return columns == lanes<F> ? load<Value>(row, 0)
                              : load_rest<Value>(row, columns, columns, padding);
+}
+
+/// Stores the first lanes, which are fewer than all.
+template <class Vec, class T>
+HWY_INLINE void store_some(Vec values, index count, T* out) {
+  const hn::DFromV<Vec> d;
+  if constexpr (!HWY_MEM_OPS_MIGHT_FAULT && HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) {
+    hn::BlendedStore(values, hn::FirstN(d, static_cast<std::size_t>(count)), d, out);
+  } else {
+    HWY_ALIGN T all[hn::MaxLanes(d)];
+    hn::Store(values, d, all);
+    std::copy_n(all, count, out);
+  }
 }
 
 }  // namespace sluice::detail::HWY_NAMESPACE

@@ -14,23 +14,10 @@
 #include <sluice/reducers/sum_of_powers.hpp>
 
 #include "cpu/channels-inl.hpp"
-#include "cpu/math-inl.hpp"
+#include "cpu/roots-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
-
-/// Stores the first lanes, which are fewer than all.
-template <class Vec, class T>
-HWY_INLINE void store_some(Vec values, index count, T* out) {
-  const hn::DFromV<Vec> d;
-  if constexpr (!HWY_MEM_OPS_MIGHT_FAULT && HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) {
-    hn::BlendedStore(values, hn::FirstN(d, static_cast<std::size_t>(count)), d, out);
-  } else {
-    HWY_ALIGN T all[hn::MaxLanes(d)];
-    hn::Store(values, d, all);
-    std::copy_n(all, count, out);
-  }
-}
 
 /// Of the rules whose part is one vector.
 template <class Rule, class Value, class F = real_of<Value>>
@@ -99,11 +86,11 @@ struct complex_sum_rule {
   }
 };
 
-/// The caller must take cube roots.
-template <class Value, int Degree, bool TakesRoots = Degree == 2, class F = real_of<Value>>
+template <class Value, int Degree, bool TakesRoots = true, class F = real_of<Value>>
 struct power_rule : value_rule<power_rule<Value, Degree, TakesRoots>, Value> {
   using reducer = sum_of_powers<Value, Degree>;
   static constexpr int degree = Degree;
+  static constexpr bool takes_square_roots = TakesRoots && Degree == 2;
   /// Real magnitudes lose nothing to underflow, and if their sum is NaN it is right.
   static constexpr F lowest = Degree == 1 && !is_complex_value<Value> ? 0 : reducer::lowest_trusted;
   static constexpr F highest = reducer::highest_trusted;
@@ -120,7 +107,7 @@ struct power_rule : value_rule<power_rule<Value, Degree, TakesRoots>, Value> {
   }
   static HWY_INLINE vec<F> join(vec<F> a, vec<F> b) { return a + b; }
   static HWY_INLINE words<F> measure(vec<F> sum) { return words_of<F>(sum); }
-  static HWY_INLINE vec<F> results(vec<F> sum) { return TakesRoots ? hn::Sqrt(sum) : sum; }
+  static HWY_INLINE vec<F> results(vec<F> sum) { return roots<TakesRoots ? Degree : 1, F>(sum); }
 };
 
 /// Of complex values it finds the largest part, which is not their inf-norm.
@@ -149,6 +136,7 @@ template <class F>
 struct largest_square_rule : value_rule<largest_square_rule<F>, complex_pair<F>> {
   using reducer = sum_of_powers<complex_pair<F>, 2>;
   static constexpr int degree = 2;
+  static constexpr bool takes_square_roots = true;
   static constexpr F lowest = reducer::lowest_trusted;
   static constexpr F highest = reducer::highest_trusted;
 

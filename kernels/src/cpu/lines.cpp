@@ -1,5 +1,4 @@
 // Chooses a loop for a set of lines, and sees that its sums needed no scale.
-#include "cpu/root.hpp"
 #include "cpu/rule_tables.hpp"
 
 // clang-format off
@@ -35,6 +34,16 @@ constexpr auto lines_table = declining_table<T>;
 
 enum class verdict : std::uint8_t { safe, too_small, too_large, no_loop };
 
+/// Whether square roots take longer than all else. Sorting lanes takes as long as those of floats.
+template <class Rule>
+constexpr bool waits_for_roots(line_shape shape) {
+  using enum line_shape;
+  if (!requires { requires Rule::takes_square_roots; }) return false;
+  if (sizeof(typename Rule::real) == sizeof(float))
+    return shape == short_columns && !is_complex_value<typename Rule::value>;
+  return shape == short_columns || shape == points || shape == many_points;
+}
+
 template <class Rule, class Stored, line_shape Shape, class F = typename Rule::real>
 HWY_NOINLINE verdict store_as(const lines_of<Rule>& lines, typename Rule::result* out) {
   constexpr bool has_limits = requires { Rule::highest; };
@@ -49,6 +58,8 @@ HWY_NOINLINE verdict store_as(const lines_of<Rule>& lines, typename Rule::result
     if constexpr (Shape == line_shape::few_rows || Shape == line_shape::planes ||
                   Shape == line_shape::channels) {
       Rule::store_first(done, lines.count, out);
+    } else if constexpr (waits_for_roots<Rule>(Shape)) {
+      hn::StoreU(many_square_roots<F>(done, first / lanes<F>), tag<F>{}, out + first);
     } else {
       Rule::store(done, out + first);
     }
@@ -125,31 +136,12 @@ HWY_NOINLINE bool are_safe_or_zeros(const lines_of<Rule>& lines) {
   return doubtful == 0;
 }
 
-template <class F>
-HWY_NOINLINE void take_cube_roots(F* sums, index count) {
-  if (count >= lanes<F>) {
-    for (index i = 0; i < count; ++i) sums[i] = root_of<3>(sums[i]);
-    return;
-  }
-  // A vector costs no more than one value. The array is not aligned, because clang 19 may put
-  // load_rest's own copy in its place and still use aligned instructions.
-  F whole[lanes<F>];
-  hn::StoreU(load_rest<F>(static_cast<const F*>(sums), count, count, F{1}), tag<F>{}, whole);
-#pragma omp simd
-  for (index i = 0; i < lanes<F>; ++i) whole[i] = root_of<3>(whole[i]);
-  store_some(hn::LoadU(tag<F>{}, whole), count, sums);
-}
-
 template <class Rule, class Stored>
 bool put_lines(const lines_of<Rule>& lines, void* to) noexcept {
   auto* out = static_cast<typename Rule::result*>(to);
   const verdict sums = store_lines<Rule, Stored>(lines, out);
   if constexpr (requires { Rule::degree; }) {
-    if (HWY_UNLIKELY(sums != verdict::safe) &&
-        (sums != verdict::too_small || !are_safe_or_zeros<Rule, Stored>(lines)))
-      return false;
-    if constexpr (Rule::degree == 3) take_cube_roots(out, lines.count);
-    return true;
+    if (HWY_UNLIKELY(sums == verdict::too_small)) return are_safe_or_zeros<Rule, Stored>(lines);
   }
   return sums == verdict::safe;
 }

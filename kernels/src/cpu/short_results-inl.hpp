@@ -9,7 +9,7 @@
 #endif
 
 #include "cpu/columns-inl.hpp"
-#include "cpu/root.hpp"
+#include "cpu/roots-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -56,17 +56,28 @@ HWY_INLINE bool are_all_safe(const F* sums, index count) {
   return doubtful == 0;
 }
 
-/// With `are_checked`, any sum that is not safe is known to be of zeros.
+template <int Degree, class F>
+HWY_NOINLINE void take_roots(F* sums, index count) {
+  index done = 0;
+  for (; done + lanes<F> <= count; done += lanes<F>)
+    hn::StoreU(roots<Degree, F>(load<F>(sums, done)), tag<F>{}, sums + done);
+  if (done == count) return;
+  const F* rest = sums + done;
+  store_some(roots<Degree, F>(load_at_most<F>(rest, count - done, F{0})), count - done,
+             sums + done);
+}
+
+/// With `are_checked`, any sum that is not safe is known to be of zeros. Sums that are stored may
+/// have been changed.
 template <class Value, int Degree, class F>
-HWY_INLINE bool put_parts(const sum_of_powers<Value, Degree>& reducer, const F* sums, index count,
+HWY_INLINE bool put_parts(const sum_of_powers<Value, Degree>& reducer, F* sums, index count,
                           const result_sink& to, bool are_checked = false) {
   if (reducer.form == ending::divisor) return false;
   if (!are_checked && !are_all_safe<sum_of_powers<Value, Degree>>(sums, count)) return false;
-  if (Degree == 1 || reducer.form == ending::sum) {
-    put_all<F>(to.lines[0], count, [&](index i) HWY_ATTR { return sums[i]; });
-  } else {
-    put_all<F>(to.lines[0], count, [&](index i) HWY_ATTR { return root_of<Degree>(sums[i]); });
+  if constexpr (Degree != 1) {
+    if (reducer.form != ending::sum) take_roots<Degree>(sums, count);
   }
+  put_all<F>(to.lines[0], count, [&](index i) HWY_ATTR { return sums[i]; });
   return true;
 }
 

@@ -1,6 +1,5 @@
 // The kernels for a norm or a sum of a run that is one chunk, or of a small block. A run is folded
 // as the norms' kernels would.
-#include "cpu/root.hpp"
 #include "cpu/rule_tables.hpp"
 #include "cpu/small_view.hpp"
 #include "cpu/streams.hpp"
