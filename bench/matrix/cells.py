@@ -14,6 +14,10 @@ ALL_THREADS = len(os.sched_getaffinity(0))
 TYPES = {"float": np.float32, "double": np.float64, "bfloat16": np.uint16, "complex": np.complex64}
 OPERATIONS = {"p=1": 1, "p=2": 2, "p=inf": math.inf, "p=3": 3, "p=2.5": 2.5, "sum": 0, "iamax": 0, "a-b": 2}
 
+# Sluice on each tenth of the input in turn, so that none is in cache, however large that is.
+TENTHS = "its tenths"
+NOT_PEERS = ("Sluice", "plain read", TENTHS)
+
 
 def sides(count, rank):
     """Extents that are as near to a cube as powers of two allow, with about that product."""
@@ -84,7 +88,7 @@ class Cell(NamedTuple):
         if self.size < 4 * KIB:
             return [(1, "OpenBLAS")] if self == Cell(64) else []
         if self == Cell(GIB):
-            return [(10 / 11, Cell(GIB // 10))]
+            return [(10 / 11, TENTHS)]
         if self.size == 256 * MIB and self._replace(threads=1) in AT_THE_LIMIT:
             return [(0.9, "plain read")]
         if self.size == 256 * KIB and is_plain:
@@ -111,7 +115,7 @@ AT_THE_LIMIT = product(
 
 def chosen(everything):
     """The default subset, or the whole matrix, in the order that makes the fewest buffers."""
-    cells = [Cell(64), Cell(GIB // 10), Cell(GIB), *product([256 * KIB, 256 * MIB], data=["zeros", "huge"])]
+    cells = [Cell(64), Cell(GIB), *product([256 * KIB, 256 * MIB], data=["zeros", "huge"])]
     cells += [cell._replace(threads=threads) for cell in AT_THE_LIMIT for threads in (1, ALL_THREADS)]
     cells += product([4 * KIB, 256 * KIB], LAYOUTS, OPERATIONS)
     cells += product([256 * KIB], ["dense", "block", "stride 2"], OPERATIONS, TYPES)

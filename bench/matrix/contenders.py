@@ -10,7 +10,7 @@ import time
 
 import numpy as np
 
-from cells import OPERATIONS, TYPES
+from cells import OPERATIONS, TENTHS, TYPES
 
 try:
     import torch
@@ -160,6 +160,16 @@ class Problem:
         x, y = (span(each)[:, None] for each in (self.x, self.y))
         return self._compiled(library.time_plain_read, x, y)
 
+    def _tenths(self, library):
+        """Of a dense 2-norm."""
+        tenths = [self._compiled(library.time_sluice, each, each) for each in np.array_split(self.x, 10)]
+
+        def run(calls):
+            seconds, norms = zip(*(tenth(1) for _ in range(calls) for tenth in tenths))
+            return sum(seconds) / calls, np.linalg.norm(norms[-10:])
+
+        return run
+
     def _numpy(self):
         x, y = self.ordered
         if self.axis is None and x.shape[:2] == (1, 1):
@@ -191,6 +201,8 @@ class Problem:
             "Eigen": self._compiled(library.time_eigen, *self.ordered),
             "OpenBLAS": self._compiled(library.time_openblas, *self.ordered),
         }
+        if any(against == TENTHS for _, against in self.cell.targets()):
+            everyone[TENTHS] = self._tenths(library)
         if with_scripts and self.cell.type != "bfloat16":
             everyone["NumPy"] = self._numpy()
         if with_scripts and torch is not None:

@@ -9,9 +9,7 @@ import sys
 import matplotlib
 from matplotlib.figure import Figure
 
-from cells import KIB, LAYOUTS, MIB, OPERATIONS
-
-NOT_PEERS = ("Sluice", "plain read")
+from cells import KIB, LAYOUTS, MIB, NOT_PEERS, OPERATIONS
 
 
 def find(records, size, layout="dense", operation="p=2", **others):

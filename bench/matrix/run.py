@@ -35,7 +35,7 @@ def rough_seconds(run, first):
 def measure(cell, library, rounds):
     """Each contender's speed in GB/s, from its median time, and whether its answer is right."""
     problem = contenders.Problem(cell, cells.LAYOUTS[cell.layout])
-    needs_peers = any(against != "plain read" for _, against in cell.targets())
+    needs_peers = any(against not in cells.NOT_PEERS for _, against in cell.targets())
     runners, times, right = problem.contenders(library, needs_peers), {}, {}
     for name, run in runners.items():
         seconds, answer = run(1)
@@ -43,9 +43,9 @@ def measure(cell, library, rounds):
             right[name] = name == "plain read" or problem.is_right(name, answer)
             times[name] = [rough_seconds(run, seconds)]
     calls = {name: max(1, round(SAMPLE_SECONDS / first)) for name, (first,) in times.items()}
-    fastest = min((first for name, (first,) in times.items() if right[name] and name not in ("Sluice", "plain read")), default=0)
+    fastest = min((first for name, (first,) in times.items() if right[name] and name not in cells.NOT_PEERS), default=0)
     # A peer that is long and far behind the best is not timed again.
-    racing = [name for name, (first,) in times.items() if name in ("Sluice", "plain read") or first < max(0.02, 3 * fastest)]
+    racing = [name for name, (first,) in times.items() if name in cells.NOT_PEERS or first < max(0.02, 3 * fastest)]
     for _ in range(rounds):
         for name in random.sample(racing, len(racing)):
             times[name].append(runners[name](calls[name])[0])
@@ -57,7 +57,7 @@ def measure(cell, library, rounds):
 
 def verdicts(cell, results):
     own = results[cell]
-    peers = {name: each["speed"] for name, each in own.items() if each["right"] and name not in ("Sluice", "plain read")}
+    peers = {name: each["speed"] for name, each in own.items() if each["right"] and name not in cells.NOT_PEERS}
     for ratio, against in cell.targets():
         if isinstance(against, cells.Cell):
             name, speed = against.name, results.get(against, {}).get("Sluice", {}).get("speed")
