@@ -88,10 +88,7 @@ class line_loops {
     } else if constexpr (Shape == line_shape::short_columns) {
       values.rows == 2 ? short_columns<2>(values, emit) : short_columns<3>(values, emit);
     } else if constexpr (Shape == line_shape::few_columns) {
-      for_each_vector(values.columns, [&](index first, index /*slot*/) HWY_ATTR {
-        emit(first, fold_down<Rule>(
-                        values, [first](auto row) HWY_ATTR { return load<value>(row, first); }));
-      });
+      few_columns(values, emit);
     } else {
       emit(0, values.columns == 2   ? of_channels<2>(values)
               : values.columns == 3 ? of_channels<3>(values)
@@ -144,6 +141,24 @@ class line_loops {
   static HWY_INLINE void short_columns(const matrix& values, Emit& emit) {
     for_each_vector(values.columns, [&](index first, index /*slot*/)
                                         HWY_ATTR { emit(first, down<Rows>(values, 0, first)); });
+  }
+
+  /// Two vectors go down together while there are so many.
+  template <class Emit>
+  static HWY_INLINE void few_columns(const matrix& values, Emit& emit) {
+    const index last = values.columns - width;
+    index first = 0;
+    for (; first + width <= last; first += 2 * width) {
+      const auto [left, right] = fold_down<twice<Rule>>(values, [first](auto row) HWY_ATTR {
+        return two_of<vec_of<value>>{load<value>(row, first), load<value>(row, first + width)};
+      });
+      emit(first, left);
+      emit(first + width, right);
+    }
+    for (; first < values.columns; first += width) {
+      const index at = std::min(first, last);
+      emit(at, fold_down<Rule>(values, [at](auto row) HWY_ATTR { return load<value>(row, at); }));
+    }
   }
 
   /// Rows are read across their whole width, a band at a time. What the bands leave comes last.

@@ -151,6 +151,27 @@ struct largest_square_rule : value_rule<largest_square_rule<F>, complex_pair<F>>
   static HWY_INLINE vec<F> results(vec<F> square) { return hn::Sqrt(square); }
 };
 
+template <class T>
+struct two_of {
+  T left;
+  T right;
+};
+
+/// What fold_down needs of a rule, for two vectors side by side.
+template <class Rule>
+struct twice {
+  using real = typename Rule::real;
+  using part = two_of<typename Rule::part>;
+
+  static HWY_INLINE part start() { return {Rule::start(), Rule::start()}; }
+  static HWY_INLINE part step(part found, two_of<vec_of<typename Rule::value>> x, words<real> at) {
+    return {Rule::step(found.left, x.left, at), Rule::step(found.right, x.right, at)};
+  }
+  static HWY_INLINE part join(part a, part b) {
+    return {Rule::join(a.left, b.left), Rule::join(a.right, b.right)};
+  }
+};
+
 /// Folds `load_from(row)` of every row. Each of four parts takes every fourth.
 template <class Rule, class Rows, class Load, class F = typename Rule::real>
 HWY_INLINE typename Rule::part fold_down(const Rows& values, Load load_from) {

@@ -115,6 +115,26 @@ template <class T>
   return rule == plain_rule::mean ? take_means(lines, out) : call_kernel(lines, out, rule);
 }
 
+template <class T>
+[[gnu::noinline]] bool reduce_pieces(const line_set<T>& lines, void* out,
+                                     plain_rule rule) noexcept {
+  const index size = size_of_result<T>(rule);
+  return reduce_lines(lines, {static_cast<std::byte*>(out), size, static_cast<std::size_t>(size)},
+                      rule);
+}
+
+/// Every way out is a jump, and one array needs so few registers that none is saved.
+template <bool Subtracts, class T>
+[[gnu::noinline]] bool reduce_if_clear(const line_set<T>& lines, void* out,
+                                       plain_rule rule) noexcept {
+  const index bytes = lines.count * size_of_result<T>(rule);
+  if (!is_clear(lines, lines.values, out, bytes) ||
+      (Subtracts && !is_clear(lines, lines.subtrahend, out, bytes)))
+    return false;
+  return lines.count > most_in_piece<T> ? reduce_pieces(lines, out, rule)
+                                        : reduce_piece(lines, out, rule);
+}
+
 /// For the maxima or minima of at most widened_values lines of halves.
 bool put_as_halves(const line_set<float>& lines, const result_sink::line& to, plain_rule rule,
                    dtype type) noexcept {
@@ -201,18 +221,11 @@ bool reduce_half_lines(const line_set<std::uint16_t>& lines, dtype type, result_
 
 template <class T>
 bool reduce_small_lines(const line_set<T>& lines, void* out, plain_rule rule) noexcept {
-  const index size = size_of_result<T>(rule);
-  const bool subtracts = lines.subtrahend.first != nullptr;
   if (cpu_tuning::must_plan() || lines.count < 2 || lines.length < 1 ||
-      lines.count * lines.length > cpu_tuning::smallest_chunk ||
-      !is_clear(lines, lines.values, out, lines.count * size) ||
-      (subtracts && !is_clear(lines, lines.subtrahend, out, lines.count * size)))
+      lines.count * lines.length > cpu_tuning::smallest_chunk)
     return false;
-  if (lines.count > most_in_piece<T>) {
-    return reduce_lines(lines, {static_cast<std::byte*>(out), size, static_cast<std::size_t>(size)},
-                        rule);
-  }
-  return reduce_piece(lines, out, rule);
+  return lines.subtrahend.first != nullptr ? reduce_if_clear<true>(lines, out, rule)
+                                           : reduce_if_clear<false>(lines, out, rule);
 }
 
 #define SLUICE_LINES_OF(T)                                                                       \

@@ -32,7 +32,8 @@ constexpr auto lines_table = declining_table<T>;
 
 #else
 
-enum class verdict : std::uint8_t { safe, too_small, too_large, no_loop };
+template <class Rule, class Stored>
+bool are_safe_or_zeros(const lines_of<Rule>& lines) noexcept;
 
 /// Whether square roots take longer than all else. Sorting lanes takes as long as those of floats.
 template <class Rule>
@@ -45,7 +46,7 @@ constexpr bool waits_for_roots(line_shape shape) {
 }
 
 template <class Rule, class Stored, line_shape Shape, class F = typename Rule::real>
-HWY_NOINLINE verdict store_as(const lines_of<Rule>& lines, typename Rule::result* out) {
+HWY_NOINLINE bool store_as(const lines_of<Rule>& lines, typename Rule::result* out) noexcept {
   constexpr bool has_limits = requires { Rule::highest; };
   // Compared as words, a NaN is above infinity or below zero.
   words<F> lowest = words_of<F>(splat(F{1}));
@@ -67,23 +68,27 @@ HWY_NOINLINE verdict store_as(const lines_of<Rule>& lines, typename Rule::result
   line_loops<Rule, Stored>::template run<Shape>(lines, emit);
   if constexpr (has_limits) {
     const word_tag<F> d;
-    if (!hn::AllFalse(d, highest > words_of<F>(splat(Rule::highest)))) return verdict::too_large;
-    if (!hn::AllFalse(d, lowest < words_of<F>(splat(Rule::lowest)))) return verdict::too_small;
+    if (!hn::AllFalse(d, highest > words_of<F>(splat(Rule::highest)))) return false;
+    if constexpr (Rule::lowest > 0) {
+      if (!hn::AllFalse(d, lowest < words_of<F>(splat(Rule::lowest))))
+        return are_safe_or_zeros<Rule, Stored>(lines);
+    }
   }
-  return verdict::safe;
+  return true;
 }
 
 /// The limits on lengths keep the chains of additions short.
 template <class Rule, class Stored, class F = typename Rule::real>
-HWY_INLINE verdict store_lines(const lines_of<Rule>& lines, typename Rule::result* out) {
+bool put_lines(const lines_of<Rule>& lines, void* to) noexcept {
   using namespace cpu_tuning;
   using enum line_shape;
   constexpr index width = lanes<F>;
+  auto* out = static_cast<typename Rule::result*>(to);
   const auto& x = lines.values;
   const auto& y = is_difference<Stored> ? lines.subtrahend : lines.values;
   const index count = lines.count;
   const index length = lines.length;
-  if (length < 1) return verdict::no_loop;
+  if (length < 1) return false;
   if (x.along_line == 1 && y.along_line == 1) {
     if (length >= 2 && length <= 4 && x.between_lines == length && y.between_lines == length &&
         count >= width) {
@@ -91,7 +96,7 @@ HWY_INLINE verdict store_lines(const lines_of<Rule>& lines, typename Rule::resul
                               : store_as<Rule, Stored, points>(lines, out);
     }
     const index shortest = has_masked_loads<typename Rule::value, const F*> ? 1 : width;
-    if (length < shortest || length > longest_row<Rule>) return verdict::no_loop;
+    if (length < shortest || length > longest_row<Rule>) return false;
     if constexpr (width >= 4) {
       if ((count == 2 || count == 3) && length <= row_stretch<Rule>)
         return store_as<Rule, Stored, planes>(lines, out);
@@ -105,13 +110,13 @@ HWY_INLINE verdict store_lines(const lines_of<Rule>& lines, typename Rule::resul
     }
     return store_as<Rule, Stored, many_rows>(lines, out);
   }
-  if (x.between_lines != 1 || y.between_lines != 1) return verdict::no_loop;
+  if (x.between_lines != 1 || y.between_lines != 1) return false;
   if (count >= width) {
     if (length == 2 || length == 3) return store_as<Rule, Stored, short_columns>(lines, out);
     if (length <= 4 * chain_length && length * count <= small_block)
       return store_as<Rule, Stored, few_columns>(lines, out);
     if (length > band_rows * chain_length || length * count > block_rows * block_columns)
-      return verdict::no_loop;
+      return false;
     return store_as<Rule, Stored, columns>(lines, out);
   }
   if constexpr (has_channel_loop<F>) {
@@ -119,31 +124,22 @@ HWY_INLINE verdict store_lines(const lines_of<Rule>& lines, typename Rule::resul
         length >= width && length <= shortest_folded)
       return store_as<Rule, Stored, channels>(lines, out);
   }
-  return verdict::no_loop;
+  return false;
 }
 
 /// Whether each line is all zeros, or has a term that is large enough to trust.
-template <class Rule, class Stored, class F = typename Rule::real>
-HWY_NOINLINE bool are_safe_or_zeros(const lines_of<Rule>& lines) {
+template <class Rule, class Stored>
+HWY_NOINLINE bool are_safe_or_zeros(const lines_of<Rule>& lines) noexcept {
+  using F = typename Rule::real;
   using reducer = typename Rule::reducer;
   HWY_ALIGN F largest[cpu_tuning::block_columns];
-  store_lines<largest_rule<typename Rule::value>, Stored>(lines, +largest);
+  put_lines<largest_rule<typename Rule::value>, Stored>(lines, +largest);
   typename format<F>::bits doubtful = 0;
   for (index i = 0; i < lines.count; ++i) {
     doubtful |=
         (largest[i] == 0 ? 0U : 1U) & (reducer::is_safe(reducer::term(largest[i], 1)) ? 0U : 1U);
   }
   return doubtful == 0;
-}
-
-template <class Rule, class Stored>
-bool put_lines(const lines_of<Rule>& lines, void* to) noexcept {
-  auto* out = static_cast<typename Rule::result*>(to);
-  const verdict sums = store_lines<Rule, Stored>(lines, out);
-  if constexpr (requires { Rule::degree; }) {
-    if (HWY_UNLIKELY(sums == verdict::too_small)) return are_safe_or_zeros<Rule, Stored>(lines);
-  }
-  return sums == verdict::safe;
 }
 
 template <class T, class F = real_of<T>>

@@ -26,7 +26,7 @@ enum class plain_rule : unsigned char {
   none
 };
 
-constexpr plain_rule rule_for(const reducer_choice& choice) noexcept {
+[[gnu::always_inline]] constexpr plain_rule rule_for(const reducer_choice& choice) noexcept {
   switch (choice.what) {
     case statistic::norm: break;
     case statistic::sum: return plain_rule::sum;
