@@ -45,17 +45,28 @@ constexpr bool waits_for_roots(line_shape shape) {
   return shape == short_columns || shape == points || shape == many_points;
 }
 
+/// The results of the shortest lines are much of the traffic, and a store waits for its cache line.
+template <class F, class Result>
+HWY_INLINE void prefetch_results(const Result* out) {
+  for (std::size_t byte = 0; byte < lanes<F> * sizeof(Result); byte += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(out) + cpu_tuning::prefetch_bytes / 2 + byte,
+                       1);
+}
+
 template <class Rule, class Stored, line_shape Shape, class F = typename Rule::real>
 HWY_NOINLINE bool store_as(const lines_of<Rule>& lines, typename Rule::result* out) noexcept {
   constexpr bool has_limits = requires { Rule::highest; };
   // Compared as words, a NaN is above infinity or below zero.
   words<F> lowest = words_of<F>(splat(F{1}));
   words<F> highest = lowest;
+  const bool prefetches = lines.prefetches;
   auto emit = [&](index first, typename Rule::part done) HWY_ATTR {
     if constexpr (has_limits) {
       if constexpr (Rule::lowest > 0) lowest = hn::Min(lowest, Rule::measure(done));
       highest = hn::Max(highest, Rule::measure(done));
     }
+    if (Shape == line_shape::many_points || (Shape == line_shape::short_columns && prefetches))
+      prefetch_results<F>(out + first);
     if constexpr (Shape == line_shape::few_rows || Shape == line_shape::planes ||
                   Shape == line_shape::channels) {
       Rule::store_first(done, lines.count, out);

@@ -18,11 +18,14 @@ template <index Streams = cpu_tuning::streams, class Use>
 [[gnu::always_inline]] inline void for_each_stream_set(const block& values, index unit, Use use) {
   const auto size = static_cast<index>(size_of(values.type));
   const bool of_rows = values.rows >= Streams;
-  const bool has_streams = is_stream(of_rows ? values.columns : values.columns / Streams, size);
-
-  block part = values;
   // Rows that are read together are `sets` apart, so each stream goes on in the next.
   const index sets = values.rows / Streams;
+  // A few short rows at a time cost more than streams gain in the cache.
+  const index joined = values.from_memory && values.columns >= unit ? sets : 1;
+  const bool has_streams =
+      is_stream(of_rows ? joined * values.columns : values.columns / Streams, size);
+
+  block part = values;
   // Each step takes some rows: first their streams, and then the columns that those leave.
   for (index done = 0, step = 0; done != values.rows; ++step) {
     bool in_step = false;

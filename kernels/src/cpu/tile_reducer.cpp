@@ -114,6 +114,7 @@ block tile_reducer::read(const region& part) const {
           job_.problem.inputs[i].data + part.offsets[i] * static_cast<index>(size_of(values.type));
       values.row_stride[i] = plan_.walks[i].stride[part.row_loop];
     }
+    values.from_memory = is_too_large_for_cache(plan_, job_.reducers);
   } else {
     pack(part, 0);
     values = packed(part.rows, part.columns);

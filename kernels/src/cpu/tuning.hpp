@@ -19,8 +19,8 @@ inline constexpr index chain_length = 32;
 inline constexpr index streams = 4;
 inline constexpr index shortest_stream = 8192;
 
-/// The two arrays of a difference make the streams between them.
-constexpr index streams_of(bool subtracts) { return subtracts ? streams / 2 : streams; }
+/// The two arrays of a difference or a dot product make the streams between them.
+constexpr index streams_of(bool reads_two) { return reads_two ? streams / 2 : streams; }
 
 /// The buffer that other layouts and element types are packed into. It stays in L1.
 inline constexpr index tile_bytes = 8192;
@@ -37,8 +37,8 @@ inline constexpr index short_block_bytes = 16384;
 /// Short columns are read this many rows at a time.
 inline constexpr index band_rows = 8;
 
-/// Short rows are fetched this far ahead, in an input of this size. In L2 that would only cost
-/// time.
+/// Short rows are fetched this far ahead, and their results half as far, in an input of this size.
+/// In L2 that would only cost time.
 inline constexpr index prefetch_bytes = 4096;
 inline constexpr index smallest_prefetched = index{1} << 21;
 

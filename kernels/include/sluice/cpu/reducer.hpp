@@ -20,7 +20,8 @@ struct block {
   index first_index;
   index row_weight;
   index column_weight;
-  bool subtracts = false;  ///< whether a value is the first array's less the second's
+  bool subtracts = false;    ///< whether a value is the first array's less the second's
+  bool from_memory = false;  ///< whether it is part of an input too large for the cache
 
   [[nodiscard]] block row(index r) const noexcept {
     block one = *this;
