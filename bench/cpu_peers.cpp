@@ -72,6 +72,12 @@ double eigen_row_maxima(const float* data, const window& w, float* out) {
   return out[w.rows - 1];
 }
 
+double eigen_row_dots(const float* data, const float* other, const window& w, float* out) {
+  Eigen::Map<Eigen::RowVectorXf>(out, w.rows) =
+      block_of(data, w).cwiseProduct(block_of(other, w)).colwise().sum();
+  return out[w.rows - 1];
+}
+
 double eigen_row_argmax(const float* data, const window& w, std::int64_t* out) {
   const auto transposed = block_of(data, w);
   for (Eigen::Index r = 0; r != w.rows; ++r) transposed.col(r).maxCoeff(out + r);

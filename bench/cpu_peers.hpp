@@ -21,6 +21,7 @@ double eigen_norms(const float* data, const window& w, int axis, float* out);
 /// The maximum of each row of a dense window, with no watch for NaN, or its position. They return
 /// the last.
 double eigen_row_maxima(const float* data, const window& w, float* out);
+double eigen_row_dots(const float* data, const float* other, const window& w, float* out);
 double eigen_row_argmax(const float* data, const window& w, std::int64_t* out);
 /// Only loads every line that the window spans, in order.
 double plain_read(const float* data, const window& w);

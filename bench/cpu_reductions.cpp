@@ -17,6 +17,23 @@ contender sluice_with(Function function, Args... args) {
   return {"Sluice", [=] { return static_cast<double>(function(args...).value()); }};
 }
 
+double plain_dot(const float* x, const float* y, sl::index n) {
+  return std::inner_product(x, x + n, y, 0.0, std::plus{}, std::multiplies<double>{});
+}
+
+race dot_race(const std::string& label, const float* data, const window& w) {
+  const sl::index n = w.size();
+  const float* other = data + n;
+  return {
+      label + " twice, dot",
+      2 * w.bytes(),
+      plain_dot(data, other, n),
+      {sluice_with(sl::dot, sl::view(data, {n}, one_thread).value(), sl::view(other, {n}).value()),
+       {"OpenBLAS", [=] { return openblas_dot(data, other, w); }},
+       {"Eigen", [=] { return eigen_dot(data, other, w); }}},
+      {}};
+}
+
 void add_whole_races(std::vector<race>& races, const std::string& label, const float* data,
                      const window& w, std::vector<target> for_iamax) {
   const sl::index n = w.size();
@@ -42,14 +59,7 @@ void add_whole_races(std::vector<race>& races, const std::string& label, const f
        *std::max_element(data, other),
        {sluice_with(sl::maximum, x), {"Eigen", [=] { return eigen_maximum(data, w); }}, read},
        {}});
-  const auto product = [](double a, double b) { return a * b; };
-  races.push_back({label + " twice, dot",
-                   2 * w.bytes(),
-                   std::inner_product(data, other, other, 0.0, std::plus{}, product),
-                   {sluice_with(sl::dot, x, sl::view(other, {n}).value()),
-                    {"OpenBLAS", [=] { return openblas_dot(data, other, w); }},
-                    {"Eigen", [=] { return eigen_dot(data, other, w); }}},
-                   {}});
+  races.push_back(dot_race(label, data, w));
 }
 
 race axis_race(const float* data, float* results, const window& w, int axis,
@@ -69,7 +79,7 @@ race axis_race(const float* data, float* results, const window& w, int axis,
           {{share_of_a_read, {"plain read"}}}};
 }
 
-void add_row_races(std::vector<race>& races, const float* data, float* maxima, sl::index* positions,
+void add_row_races(std::vector<race>& races, const float* data, float* values, sl::index* positions,
                    const window& w) {
   const auto x = sl::view(data, {w.rows, w.columns}, one_thread).value();
   const auto ours = [=](auto function, auto* results) -> contender {
@@ -85,13 +95,24 @@ void add_row_races(std::vector<race>& races, const float* data, float* maxima, s
       {w.name + ", maximum of each row",
        w.bytes(),
        *largest,
-       {ours(sl::maximum, maxima), {"Eigen", [=] { return eigen_row_maxima(data, w, maxima); }}},
+       {ours(sl::maximum, values), {"Eigen", [=] { return eigen_row_maxima(data, w, values); }}},
        {}});
   races.push_back({w.name + ", argmax of each row",
                    w.bytes(),
                    static_cast<double>(largest - last_row),
                    {ours(sl::argmax, positions),
                     {"Eigen", [=] { return eigen_row_argmax(data, w, positions); }}},
+                   {}});
+  const float* other = data + w.size();
+  const auto y = sl::view(other, {w.rows, w.columns}).value();
+  const auto dot_with_y = [=](const auto& first, const auto&... how) {
+    return sl::dot(first, y, how...);
+  };
+  races.push_back({w.name + " twice, dot of each row",
+                   2 * w.bytes(),
+                   plain_dot(last_row, last_row + w.size(), w.columns),
+                   {ours(dot_with_y, values),
+                    {"Eigen", [=] { return eigen_row_dots(data, other, w, values); }}},
                    {}});
 }
 
@@ -108,6 +129,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends
   for (float& x : std::span(random.data(), static_cast<std::size_t>(random.size()))) x += 0.5F;
 
   std::vector<race> races;
+  races.push_back(dot_race("4 KiB", random.data(), dense(32)));
   add_whole_races(races, "256 KiB", random.data(), dense(256), {{1.2, {"OpenBLAS"}}});
   add_whole_races(races, "256 MiB", random.data(), dense(large), {});
   for (const int axis : {0, 1}) {

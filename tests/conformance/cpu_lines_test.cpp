@@ -210,6 +210,31 @@ TEST(Cpu, LongRowsOfALargeInputAreKeptApart) {
   }
 }
 
+/// Rows that are far apart are read side by side, and their ends and the last few afterwards.
+TEST(Cpu, EachElementOfALargeBlockOfShortRowsCountsOnce) {
+  const auto check = [&]<class F>(F, index length) {
+    const index count = 530000 / length + 3;
+    std::vector<F> cells(static_cast<std::size_t>(count * (length + 3)), NAN);
+    const auto x = sl::view(cells.data(), {count, length}, {length + 3, 1}).value();
+    index total = 0;
+    index squares = 0;
+    for (index i = 0; i != count * length; ++i) {
+      const index value = i == count / 2 * length + 70 || i == count * length - 1 ? 9 : 1 + i % 7;
+      x(i / length, i % length) = static_cast<F>(value);
+      total += value;
+      squares += value * value;
+    }
+    EXPECT_VALUE(sl::sum(x), static_cast<F>(total)) << length;
+    EXPECT_VALUE(sl::dot(x, x), static_cast<F>(squares)) << length;
+    EXPECT_VALUE(sl::norm(x - sl::eval(-x).value(), 1), static_cast<F>(2 * total)) << length;
+    EXPECT_VALUE(sl::iamax(x), count / 2 * length + 70) << length;
+  };
+  for (const index length : {128, 255, 512, 1100}) {
+    check(float{}, length);
+    check(double{}, length);
+  }
+}
+
 /// The loop depends on whether the rows fill a vector, and on whether each is one stretch.
 TEST(Cpu, RowsOnEitherSideOfEachLimitAreKeptApart) {
   for (const index count : {2, 3, 4, 15, 16, 17}) {

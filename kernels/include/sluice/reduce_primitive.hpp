@@ -133,6 +133,13 @@ Outcome with_operand(std::string_view operation, const X& x, Use use) {
   }
 }
 
+/// What a shortcut is given for a dot product: two arrays of one element type.
+template <class X, class Y>
+struct two_operands {
+  const X& x;
+  const Y& y;
+};
+
 /// reduce_primitive(backend, request, x). A request has an `operation` and a `result_type`, and its
 /// `run` and `explain` take the backend, x's extents and its reduce_operands. They hand the
 /// backend's `reduce` and `explain` a reduce_problem. If it has a `shortcut` for the backend and x

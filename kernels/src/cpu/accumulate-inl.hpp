@@ -25,6 +25,9 @@ class accumulator;
 template <class Reducer>
 inline constexpr index sweep_length =
     index{accumulator<Reducer>::ways} * lanes<real_of<typename Reducer::value_type>>;
+template <class F>
+inline constexpr index sweep_length<float_sum<F, summand::product>> =
+    sweep_length<float_sum<F, summand::value>>;
 
 template <class Reducer>
 inline constexpr index longest_batch = sweep_length<Reducer> * cpu_tuning::chain_length;
@@ -135,9 +138,10 @@ class accumulator<extreme_modulus<Value>> {
   reducer reducer_;
 };
 
-template <std::floating_point F>
-class accumulator<float_sum<F, summand::value>> {
-  using reducer = float_sum<F, summand::value>;
+/// The batches of a dot product are stored as products.
+template <std::floating_point F, summand Term>
+class accumulator<float_sum<F, Term>> {
+  using reducer = float_sum<F, Term>;
 
  public:
   static constexpr std::size_t ways = 8;

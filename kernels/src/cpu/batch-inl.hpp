@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstring>
 #include <sluice/arrays/elements.hpp>
 #include <sluice/arrays/spaces.hpp>
@@ -60,20 +61,43 @@ HWY_INLINE complex_vec<F> padded(hn::Mask<tag<F>> mask, F padding, complex_vec<F
   return {padded(mask, padding, z.re), padded(mask, padding, z.im)};
 }
 
-/// Marks values that are still to be subtracted from.
-template <class Stored>
-struct difference_of {
-  Stored minuend;
+enum class pairing : std::uint8_t { minus, times };
+
+/// Marks values that are still to be combined with those of a second array.
+template <class Stored, pairing How>
+struct paired {
+  Stored own;
 };
 
 template <class Stored>
-inline constexpr bool is_difference = requires(Stored x) { x.minuend; };
+using difference_of = paired<Stored, pairing::minus>;
+/// Only for sums of real values.
+template <class Stored>
+using product_of = paired<Stored, pairing::times>;
 
 template <class Stored>
-struct difference_row {
+inline constexpr bool is_paired = requires(Stored x) { x.own; };
+
+template <class Stored, pairing How>
+struct paired_row {
   const Stored* first;
   const Stored* second;
 };
+
+template <class Stored, pairing How>
+HWY_INLINE paired_row<Stored, How> row_of(const paired<Stored, How>* first,
+                                          const paired<Stored, How>* second) {
+  return {&first->own, &second->own};
+}
+
+template <pairing How, class T>
+HWY_INLINE T combined(T first, T second) {
+  if constexpr (How == pairing::minus) {
+    return first - second;
+  } else {
+    return first * second;
+  }
+}
 
 /// Rows of consecutive values. Lengths and strides count values. Floats may be stored as halves.
 template <class Value, class Stored = real_of<Value>>
@@ -82,8 +106,8 @@ struct batch {
   index rows;
   index columns;
   index row_stride;
-  const Stored* subtrahend = nullptr;
-  index subtrahend_stride = 0;
+  const Stored* second = nullptr;
+  index second_stride = 0;
   /// Whether the rows are streams, to be read side by side. They then hold whole sweeps.
   bool in_step = false;
   /// Of streams: a place that is whole sweeps before `data`. What follows from its alignment is
@@ -98,27 +122,25 @@ struct batch {
             height,
             width,
             row_stride,
-            is_difference<Stored> ? subtrahend + (r * subtrahend_stride + c) * parts : nullptr,
-            subtrahend_stride};
+            is_paired<Stored> ? second + (r * second_stride + c) * parts : nullptr,
+            second_stride};
   }
 
   /// With each complex value as two real ones.
   [[nodiscard]] HWY_INLINE batch<real_of<Value>, Stored> as_reals() const {
-    return {
-        data,    rows, parts * columns, parts * row_stride, subtrahend, parts * subtrahend_stride,
-        in_step, start};
+    return {data,    rows, parts * columns, parts * row_stride, second, parts * second_stride,
+            in_step, start};
   }
 
   HWY_INLINE void move(index places) {
     data += places * parts;
-    if constexpr (is_difference<Stored>) subtrahend += places * parts;
+    if constexpr (is_paired<Stored>) second += places * parts;
   }
 
   [[nodiscard]] HWY_INLINE auto row(index r) const {
     const Stored* first = data + r * row_stride * parts;
-    if constexpr (is_difference<Stored>) {
-      return difference_row<decltype(Stored::minuend)>{
-          &first->minuend, &subtrahend[r * subtrahend_stride * parts].minuend};
+    if constexpr (is_paired<Stored>) {
+      return row_of(first, second + r * second_stride * parts);
     } else {
       return first;
     }
@@ -184,9 +206,9 @@ HWY_INLINE auto load(const Stored* row, index column) {
   }
 }
 
-template <class Value, class Stored>
-HWY_INLINE auto load(difference_row<Stored> row, index column) {
-  return load<Value>(row.first, column) - load<Value>(row.second, column);
+template <class Value, class Stored, pairing How>
+HWY_INLINE auto load(paired_row<Stored, How> row, index column) {
+  return combined<How>(load<Value>(row.first, column), load<Value>(row.second, column));
 }
 
 /// Whether load_lanes exists for such values.
@@ -194,7 +216,8 @@ template <class Value, class Row>
 inline constexpr bool has_masked_loads =
     !HWY_MEM_OPS_MIGHT_FAULT && HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3 &&
     std::is_floating_point_v<Value> &&
-    (std::is_same_v<Row, const Value*> || std::is_same_v<Row, difference_row<Value>>);
+    (std::is_same_v<Row, const Value*> || std::is_same_v<Row, paired_row<Value, pairing::minus>> ||
+     std::is_same_v<Row, paired_row<Value, pairing::times>>);
 
 /// The other lanes are padding, and their memory is not touched.
 template <class F>
@@ -203,11 +226,11 @@ HWY_INLINE vec<F> load_lanes(const F* row, index column, hn::Mask<tag<F>> wanted
   return padding == 0 ? loaded : hn::IfThenElse(wanted, loaded, splat(padding));
 }
 
-template <class F>
-HWY_INLINE vec<F> load_lanes(difference_row<F> row, index column, hn::Mask<tag<F>> wanted,
+template <class F, pairing How>
+HWY_INLINE vec<F> load_lanes(paired_row<F, How> row, index column, hn::Mask<tag<F>> wanted,
                              F padding) {
-  return load_lanes(row.first, column, wanted, padding) -
-         load_lanes(row.second, column, wanted, F{0});
+  return combined<How>(load_lanes(row.first, column, wanted, padding),
+                       load_lanes(row.second, column, wanted, F{0}));
 }
 
 template <class F>
@@ -220,13 +243,13 @@ HWY_INLINE auto first_lanes(index count) {
 template <class T, std::size_t Length>
 struct alignas(64) aligned_array : std::array<T, Length> {};
 
-template <std::size_t Length, class Stored, class F>
-HWY_NOINLINE aligned_array<F, Length> padded_copy(difference_row<Stored> row, index count,
+template <std::size_t Length, class Stored, pairing How, class F>
+HWY_NOINLINE aligned_array<F, Length> padded_copy(paired_row<Stored, How> row, index count,
                                                   F padding) {
   aligned_array<F, Length> copy;
   copy.fill(padding);
   for (index i = 0; i != count; ++i)
-    copy[static_cast<std::size_t>(i)] = F{row.first[i]} - F{row.second[i]};
+    copy[static_cast<std::size_t>(i)] = combined<How>(F{row.first[i]}, F{row.second[i]});
   return copy;
 }
 

@@ -6,9 +6,8 @@
 #define SLUICE_CPU_CUTTING_INL
 #endif
 
-#include <sluice/cpu/reducer.hpp>
-
 #include "cpu/accumulate-inl.hpp"
+#include "cpu/streams.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -24,7 +23,7 @@ HWY_INLINE batch<Value, Stored> batch_of(const block& values) {
 }
 
 template <class Stored>
-inline constexpr index streams_for = cpu_tuning::streams_of(is_difference<Stored>);
+inline constexpr index streams_for = cpu_tuning::streams_of(is_paired<Stored>);
 
 /// Each row is a stream, and holds whole sweeps.
 template <class Reducer, class Value, class Stored>
@@ -62,6 +61,16 @@ HWY_NOINLINE void add_in_order(const Reducer& reducer, const batch<Value, Stored
   auto state = into;
   add_batches(sink, all, state);
   into = state;
+}
+
+template <class Value, class Stored, class Reducer>
+HWY_NOINLINE void add_block(const Reducer& reducer, const block& values,
+                            typename Reducer::state& into) {
+  for_each_stream_set<streams_for<Stored>>(
+      values, sweep_length<Reducer>, [&](const block& part, bool in_step) HWY_ATTR {
+        const auto typed = batch_of<Value, Stored>(part);
+        in_step ? add_in_step(reducer, typed, into) : add_in_order(reducer, typed, into);
+      });
 }
 
 }  // namespace sluice::detail::HWY_NAMESPACE

@@ -41,8 +41,7 @@ struct sweeper {
   }
 
   HWY_INLINE void take_streams() {
-    constexpr auto streams =
-        static_cast<std::size_t>(cpu_tuning::streams_of(is_difference<Stored>));
+    constexpr auto streams = static_cast<std::size_t>(cpu_tuning::streams_of(is_paired<Stored>));
     row_type rows[streams];
     index leads[streams];
     index any_lead = 0;

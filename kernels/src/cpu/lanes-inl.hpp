@@ -7,6 +7,7 @@
 #endif
 
 #include "cpu/candidates-inl.hpp"
+#include "cpu/cutting-inl.hpp"
 #include "cpu/short_results-inl.hpp"
 #include "cpu/streams.hpp"
 
@@ -42,6 +43,8 @@ class run_loops {
           add_runs(chosen, some, into);
         }
       });
+    } else if constexpr (takes_pairs<Reducer> && std::is_floating_point_v<part>) {
+      add_block<part, product_of<part>>(chosen, values, into);
     } else {
       add_runs(chosen, values, into);
     }

@@ -104,8 +104,8 @@ class line_loops {
             OfRows ? lines.count : lines.length,
             OfRows ? lines.length : lines.count,
             stride(lines.values),
-            reinterpret_cast<const Stored*>(lines.subtrahend.first),
-            stride(lines.subtrahend)};
+            reinterpret_cast<const Stored*>(lines.second.first),
+            stride(lines.second)};
   }
 
   template <class Use>
@@ -226,7 +226,7 @@ class line_loops {
     do {
       matrix streams = values.part(first + set, 0, Together, values.columns);
       streams.row_stride *= sets;
-      streams.subtrahend_stride *= sets;
+      streams.second_stride *= sets;
       index done = 0;
       do {
         const index end = std::min(values.columns, done + row_stretch<Rule>);
@@ -246,7 +246,7 @@ class line_loops {
   static HWY_INLINE void many_rows(const matrix& values, Emit& emit) {
     constexpr bool needs_registers = std::is_same_v<part, complex_vec<F>>;
     constexpr index together =
-        std::min(width, cpu_tuning::streams_of(is_difference<Stored> || needs_registers));
+        std::min(width, cpu_tuning::streams_of(is_paired<Stored> || needs_registers));
     constexpr index most = cpu_tuning::most_streamed_lines;
     part parts[most];
     for (index next = 0, count = 0; next < values.rows; next += count) {
@@ -284,8 +284,8 @@ class line_loops {
     for (index byte = 0; byte < width * values.row_stride * index{sizeof(value)}; byte += 64) {
       const index ahead = cpu_tuning::prefetch_bytes + byte;
       __builtin_prefetch(reinterpret_cast<const char*>(next.data) + ahead);
-      if constexpr (is_difference<Stored>)
-        __builtin_prefetch(reinterpret_cast<const char*>(next.subtrahend) + ahead);
+      if constexpr (is_paired<Stored>)
+        __builtin_prefetch(reinterpret_cast<const char*>(next.second) + ahead);
     }
   }
 

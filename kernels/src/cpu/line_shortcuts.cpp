@@ -10,6 +10,10 @@ namespace {
 
 constexpr bool is_norm(plain_rule rule) noexcept { return rule <= plain_rule::largest; }
 
+constexpr bool is_sum(plain_rule rule) noexcept {
+  return rule == plain_rule::sum || rule == plain_rule::dot;
+}
+
 constexpr bool is_search(plain_rule rule) noexcept {
   return rule >= plain_rule::iamax && rule <= plain_rule::argmin;
 }
@@ -21,7 +25,7 @@ constexpr bool is_extreme(plain_rule rule) noexcept {
 template <class T>
 index size_of_result(plain_rule rule) noexcept {
   if (is_search(rule)) return sizeof(index);
-  return rule == plain_rule::sum || rule == plain_rule::mean ? sizeof(T) : sizeof(real_of<T>);
+  return is_sum(rule) || rule == plain_rule::mean ? sizeof(T) : sizeof(real_of<T>);
 }
 
 /// Whether `bytes` from `out` on are outside all that the lines span.
@@ -37,7 +41,7 @@ bool is_clear(const line_set<T>& lines, const typename line_set<T>::array& x, co
 template <class T>
 bool are_rows(const line_set<T>& lines) noexcept {
   return lines.values.along_line == 1 &&
-         (lines.subtrahend.first == nullptr || lines.subtrahend.along_line == 1);
+         (lines.second.first == nullptr || lines.second.along_line == 1);
 }
 
 template <class Result, class T>
@@ -46,7 +50,7 @@ template <class Result, class T>
   for (index r = 0; r != lines.count; ++r) {
     const auto row = reduce_small_run<Result>(
         lines.values.first + r * lines.values.between_lines,
-        moved(lines.subtrahend.first, r * lines.subtrahend.between_lines), lines.length, rule);
+        moved(lines.second.first, r * lines.second.between_lines), lines.length, rule);
     if constexpr (is_complex_value<Result>) {
       if (row.re == not_found<Result>.re) return false;
     } else if (row == not_found<Result>) {
@@ -65,7 +69,7 @@ line_set<F> parts_of(const line_set<complex_pair<F>>& lines, bool of_rows) noexc
     // The stride along one element may be anything.
     return {parts_at(x.first), 1, lines.length == 1 ? 0 : 2 * x.along_line};
   };
-  return {split(lines.values), split(lines.subtrahend), of_rows ? lines.count : 2 * lines.count,
+  return {split(lines.values), split(lines.second), of_rows ? lines.count : 2 * lines.count,
           of_rows ? 2 * lines.length : lines.length, lines.prefetches};
 }
 
@@ -76,13 +80,13 @@ constexpr index most_in_piece = cpu_tuning::block_columns / value_traits<T>::par
 template <class T>
 [[gnu::always_inline]] inline bool call_kernel(const line_set<T>& lines, void* out,
                                                plain_rule rule) noexcept {
-  const bool subtracts = lines.subtrahend.first != nullptr;
+  const bool has_second = lines.second.first != nullptr;
   // The sum of a run has no parts to sort, which counts for more where there are few rows.
   const bool saves_sorting = is_complex_value<T> && rule == plain_rule::sum && lines.count <= 4;
   const index longest = lines.prefetches ? cpu_tuning::longest_streamed_line
                                          : cpu_tuning::longest_line / (saves_sorting ? 4 : 1);
   if (lines.length * index{sizeof(T)} > longest && are_rows(lines)) {
-    if (rule == plain_rule::sum) return reduce_long_rows<T>(lines, out, rule);
+    if (is_sum(rule)) return reduce_long_rows<T>(lines, out, rule);
     if (is_complex_value<T> ? rule == plain_rule::squares : is_norm(rule))
       return reduce_long_rows<real_of<T>>(lines, out, rule);
   }
@@ -90,12 +94,12 @@ template <class T>
     // Parts need no sorting into vectors of their own, unless they are those of a few channels.
     const bool of_rows = rule == plain_rule::squares && are_rows(lines) &&
                          (lines.length > 4 || lines.values.between_lines != lines.length);
-    if (of_rows || (rule == plain_rule::sum && !subtracts && lines.values.between_lines == 1 &&
+    if (of_rows || (rule == plain_rule::sum && !has_second && lines.values.between_lines == 1 &&
                     lines.count > 4))
       return kernel_caller<lines_layout, real_of<T>>::call(parts_of(lines, of_rows), out, rule,
-                                                           subtracts);
+                                                           has_second);
   }
-  return kernel_caller<lines_layout, T>::call(lines, out, rule, subtracts);
+  return kernel_caller<lines_layout, T>::call(lines, out, rule, has_second);
 }
 
 template <class T>
@@ -124,12 +128,12 @@ template <class T>
 }
 
 /// Every way out is a jump, and one array needs so few registers that none is saved.
-template <bool Subtracts, class T>
+template <bool HasSecond, class T>
 [[gnu::noinline]] bool reduce_if_clear(const line_set<T>& lines, void* out,
                                        plain_rule rule) noexcept {
   const index bytes = lines.count * size_of_result<T>(rule);
   if (!is_clear(lines, lines.values, out, bytes) ||
-      (Subtracts && !is_clear(lines, lines.subtrahend, out, bytes)))
+      (HasSecond && !is_clear(lines, lines.second, out, bytes)))
     return false;
   return lines.count > most_in_piece<T> ? reduce_pieces(lines, out, rule)
                                         : reduce_piece(lines, out, rule);
@@ -168,7 +172,7 @@ bool reduce_lines(const line_set<T>& lines, const result_sink::line& to, plain_r
   return for_each_piece_of(lines.count, most_in_piece<T>, vector, [&](index first, index count) {
     line_set<T> piece = lines;
     piece.count = count;
-    for (auto* each : {&piece.values, &piece.subtrahend})
+    for (auto* each : {&piece.values, &piece.second})
       each->first = moved(each->first, first * each->between_lines);
     std::byte* out = to.first + first * to.stride;
     const bool in_place = to.stride == size;
@@ -182,8 +186,8 @@ bool reduce_half_lines(const line_set<std::uint16_t>& lines, dtype type, result_
                        plain_rule rule) noexcept {
   constexpr index vector = 64 / sizeof(float);
   const index length = lines.length;
-  const bool subtracts = lines.subtrahend.first != nullptr;
-  const index room = cpu_tuning::widened_values / (subtracts ? 2 : 1);
+  const bool has_second = lines.second.first != nullptr;
+  const index room = cpu_tuning::widened_values / (has_second ? 2 : 1);
   const bool of_rows = are_rows(lines);
   if (length < 1 || rule == plain_rule::none || (!of_rows && lines.values.between_lines != 1))
     return false;
@@ -211,7 +215,7 @@ bool reduce_half_lines(const line_set<std::uint16_t>& lines, dtype type, result_
           return {out, of_rows ? length : 1, of_rows ? 1 : count};
         };
         const line_set<float> piece{widened(lines.values, floats.data()),
-                                    widened(lines.subtrahend, floats.data() + room), count, length};
+                                    widened(lines.second, floats.data() + room), count, length};
         const result_sink::line out{to.first + first * to.stride, to.stride, to.size};
         return is_extreme(rule) && to.size == sizeof(float16)
                    ? put_as_halves(piece, out, rule, type)
@@ -224,8 +228,8 @@ bool reduce_small_lines(const line_set<T>& lines, void* out, plain_rule rule) no
   if (cpu_tuning::must_plan() || lines.count < 2 || lines.length < 1 ||
       lines.count * lines.length > cpu_tuning::smallest_chunk)
     return false;
-  return lines.subtrahend.first != nullptr ? reduce_if_clear<true>(lines, out, rule)
-                                           : reduce_if_clear<false>(lines, out, rule);
+  return lines.second.first != nullptr ? reduce_if_clear<true>(lines, out, rule)
+                                       : reduce_if_clear<false>(lines, out, rule);
 }
 
 #define SLUICE_LINES_OF(T)                                                                       \

@@ -96,7 +96,7 @@ bool put_lines(const lines_of<Rule>& lines, void* to) noexcept {
   constexpr index width = lanes<F>;
   auto* out = static_cast<typename Rule::result*>(to);
   const auto& x = lines.values;
-  const auto& y = is_difference<Stored> ? lines.subtrahend : lines.values;
+  const auto& y = is_paired<Stored> ? lines.second : lines.values;
   const index count = lines.count;
   const index length = lines.length;
   if (length < 1) return false;
@@ -157,8 +157,8 @@ template <class T, class F = real_of<T>>
 constexpr auto lines_table = [] {
   using enum plain_rule;
   auto table = declining_table<T>;
-  const auto kernel = [&](plain_rule rule, bool subtracts = false) -> auto& {
-    return table[static_cast<std::size_t>(rule)][subtracts ? 1 : 0];
+  const auto kernel = [&](plain_rule rule, bool has_second = false) -> auto& {
+    return table[static_cast<std::size_t>(rule)][has_second ? 1 : 0];
   };
   kernel(squares) = put_lines<power_rule<T, 2>, F>;
   kernel(squares, true) = put_lines<power_rule<T, 2>, difference_of<F>>;
@@ -173,6 +173,7 @@ constexpr auto lines_table = [] {
     kernel(largest) = put_lines<largest_rule<F>, F>;
     kernel(largest, true) = put_lines<largest_rule<F>, difference_of<F>>;
     kernel(sum) = put_lines<sum_rule<F>, F>;
+    kernel(dot, true) = put_lines<sum_rule<F>, product_of<F>>;
     kernel(argmax) = put_lines<position_rule<by_value<F, false, true>>, F>;
     kernel(argmin) = put_lines<position_rule<by_value<F, true, true>>, F>;
     kernel(maximum) = put_lines<extreme_rule<F, false>, F>;

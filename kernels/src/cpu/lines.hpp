@@ -28,7 +28,10 @@ bool reduce_lines_of(const operand_list<cpu>& inputs, const reducer_choice& choi
   const dtype type = inputs.front().type;
   const plain_rule rule = rule_for(choice);
   // Positions that count from 1 are left to the driver.
-  if (is_integer(type) || choice.origin != 0 || !is_array_or_difference(inputs)) return false;
+  if (is_integer(type) || choice.origin != 0 ||
+      !(rule == plain_rule::dot ? are_two_arrays(inputs) && inputs.recipe == nullptr
+                                : is_array_or_difference(inputs)))
+    return false;
   const auto as = [&]<class T>(T) {
     const auto array = [&](std::size_t i) -> typename line_set<T>::array {
       if (i >= inputs.size()) return {};

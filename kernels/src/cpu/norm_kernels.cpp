@@ -46,15 +46,15 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
   using value = typename Reducer::value_type;
   using state = typename Reducer::state;
   using real = real_of<value>;
-  static constexpr index per_sweep = sweep_length<Reducer>;
   static constexpr index batch_length = longest_batch<Reducer>;
 
  public:
   using cpu_kernel<norm_kernel, Reducer>::cpu_kernel;
 
   void add_all(const block& values, void* into) const override {
-    with_stored(values, [&]<class Stored>()
-                            HWY_ATTR { add_as<Stored>(values, *static_cast<state*>(into)); });
+    with_stored(values, [&]<class Stored>() HWY_ATTR {
+      add_block<value, Stored>(this->reducer, values, *static_cast<state*>(into));
+    });
   }
 
   void finish_rows(const block& values, const result_sink& to) const override {
@@ -113,16 +113,6 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
       to.lines[0].first += count * to.lines[0].stride;
     }
     return true;
-  }
-
-  template <class Stored>
-  HWY_NOINLINE void add_as(const block& values, state& into) const {
-    for_each_stream_set<streams_for<Stored>>(values, per_sweep,
-                                             [&](const block& part, bool in_step) HWY_ATTR {
-                                               const auto typed = batch_of<value, Stored>(part);
-                                               in_step ? add_in_step(this->reducer, typed, into)
-                                                       : add_in_order(this->reducer, typed, into);
-                                             });
   }
 };
 

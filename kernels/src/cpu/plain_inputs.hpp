@@ -16,13 +16,16 @@ inline bool is_difference(const formula& recipe, dtype type) noexcept {
          recipe.steps[2].function == function_id::subtract && recipe.steps[2].type == type;
 }
 
+/// In memory, and of one type.
+inline bool are_two_arrays(const operand_list<cpu>& inputs) noexcept {
+  return inputs.size() == 2 && inputs[0].type == inputs[1].type && inputs[0].source == nullptr &&
+         inputs[1].source == nullptr;
+}
+
 /// One array in memory, or the difference of two of one type.
 inline bool is_array_or_difference(const operand_list<cpu>& inputs) noexcept {
-  const reduce_operand<cpu>& x = inputs.front();
-  if (x.source != nullptr) return false;
-  if (inputs.recipe == nullptr) return inputs.size() == 1;
-  return is_difference(*inputs.recipe, x.type) && inputs[1].type == x.type &&
-         inputs[1].source == nullptr;
+  if (inputs.recipe == nullptr) return inputs.size() == 1 && inputs[0].source == nullptr;
+  return are_two_arrays(inputs) && is_difference(*inputs.recipe, inputs[0].type);
 }
 
 }  // namespace sluice::detail

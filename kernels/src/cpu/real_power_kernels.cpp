@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "cpu/kernels.hpp"
+#include "cpu/streams.hpp"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE

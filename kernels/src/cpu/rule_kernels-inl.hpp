@@ -63,6 +63,9 @@ constexpr auto table_of = [] {
     enter(plain_rule::cubes, power_rule<F, 3>{});
     enter(plain_rule::largest, largest_rule<F>{});
     enter(plain_rule::sum, sum_rule<F>{});
+    if constexpr (std::is_same_v<layout, run_layout>)
+      table[static_cast<std::size_t>(plain_rule::dot)][1] =
+          Kernels::template reduce<sum_rule<F>, product_of<F>>;
   } else if constexpr (lanes<F> > 1) {
     enter(plain_rule::sum, pair_sum_rule<F>{});
   }

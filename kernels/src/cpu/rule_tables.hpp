@@ -15,17 +15,16 @@ struct step_pattern;
 
 struct run_layout {
   template <class T, class F = real_of<T>>
-  using kernel = T(const F* first, const F* subtrahend, index count) noexcept;
+  using kernel = T(const F* first, const F* second, index count) noexcept;
 };
 struct block_layout {
   template <class T, class F = real_of<T>>
-  using kernel = T(const F* first, const F* subtrahend, const small_view& view) noexcept;
+  using kernel = T(const F* first, const F* second, const small_view& view) noexcept;
 };
 struct steps_layout {
   /// `length` counts the gaps too.
   template <class T, class F = real_of<T>>
-  using kernel = T(const F* first, const F* subtrahend, index length,
-                   step_pattern pattern) noexcept;
+  using kernel = T(const F* first, const F* second, index length, step_pattern pattern) noexcept;
 };
 
 struct lines_layout {
@@ -34,7 +33,7 @@ struct lines_layout {
   using kernel = bool(const line_set<T>& lines, void* out) noexcept;
 };
 
-/// For each rule, the kernel of an array and that of a difference.
+/// For each rule, the kernel of one array and that of two.
 template <class Layout, class T>
 using rule_table = std::array<std::array<typename Layout::template kernel<T>*, 2>,
                               static_cast<std::size_t>(plain_rule::none) + 1>;
@@ -66,28 +65,28 @@ class kernel_caller<Layout, T, Result(Args...) noexcept> {
  public:
   /// Either way ends in a jump, so nothing is saved around it.
   [[gnu::always_inline]] static Result call(Args... args, plain_rule rule,
-                                            bool subtracts) noexcept {
+                                            bool has_second) noexcept {
     const rule_tables<Layout>* tables = known_tables<Layout>.load(std::memory_order_relaxed);
     if (tables == nullptr) [[unlikely]]
-      return call_first(args..., rule, subtracts);
-    return entry(*tables, rule, subtracts)(args...);
+      return call_first(args..., rule, has_second);
+    return entry(*tables, rule, has_second)(args...);
   }
 
  private:
-  static auto entry(const rule_tables<Layout>& tables, plain_rule rule, bool subtracts) noexcept {
+  static auto entry(const rule_tables<Layout>& tables, plain_rule rule, bool has_second) noexcept {
     return std::get<rule_table<Layout, T>>(
-        tables)[static_cast<std::size_t>(rule)][subtracts ? 1 : 0];
+        tables)[static_cast<std::size_t>(rule)][has_second ? 1 : 0];
   }
 
   [[gnu::cold, gnu::noinline]] static Result call_first(Args... args, plain_rule rule,
-                                                        bool subtracts) noexcept {
+                                                        bool has_second) noexcept {
     const rule_tables<Layout>* tables = find_tables(Layout{});
     known_tables<Layout>.store(tables, std::memory_order_relaxed);
-    return entry(*tables, rule, subtracts)(args...);
+    return entry(*tables, rule, has_second)(args...);
   }
 };
 
-/// An absent subtrahend stays null.
+/// An absent second stays null.
 template <class T>
 const T* moved(const T* first, index offset) noexcept {
   return first != nullptr ? first + offset : nullptr;

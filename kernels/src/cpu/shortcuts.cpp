@@ -26,42 +26,41 @@ template <class T, class Element, class Reduce>
 }
 
 template <class T, class F>
-[[gnu::always_inline]] inline T reduce_runs(const F* first, const F* subtrahend,
-                                            const small_view& view, plain_rule rule) noexcept {
-  const bool subtracts = subtrahend != nullptr;
+[[gnu::always_inline]] inline T reduce_runs(const F* first, const F* second, const small_view& view,
+                                            plain_rule rule) noexcept {
+  const bool has_second = second != nullptr;
   first += view.offset;
-  subtrahend = moved(subtrahend, view.offset);
+  second = moved(second, view.offset);
   if (view.rows == 1)
-    return kernel_caller<run_layout, T>::call(first, subtrahend, view.columns, rule, subtracts);
+    return kernel_caller<run_layout, T>::call(first, second, view.columns, rule, has_second);
   const step_pattern steps{view.row_stride, view.columns};
   if (view.planes == 1 && view.size() <= cpu_tuning::smallest_chunk && steps.has_loop(sizeof(F))) {
     return kernel_caller<steps_layout, T>::call(
-        first, subtrahend, (view.rows - 1) * steps.period + steps.kept, steps, rule, subtracts);
+        first, second, (view.rows - 1) * steps.period + steps.kept, steps, rule, has_second);
   }
   if (view.size() > cpu_tuning::small_block) return not_found<T>;
-  return kernel_caller<block_layout, T>::call(first, subtrahend, view, rule, subtracts);
+  return kernel_caller<block_layout, T>::call(first, second, view, rule, has_second);
 }
 
 template <class T, class Element>
-[[gnu::noinline, gnu::flatten]] T reduce_any_view(const Element* first, const Element* subtrahend,
+[[gnu::noinline, gnu::flatten]] T reduce_any_view(const Element* first, const Element* second,
                                                   index_span extents, const index* strides,
                                                   plain_rule rule) noexcept {
   return from_parts<T, Element>(rule, [&] {
     small_view view;
     if (!find_runs(extents, strides, view)) return not_found<T>;
     if constexpr (is_complex_value<Element>) view.split();
-    return reduce_runs<T>(parts_at(first), parts_at(subtrahend), view, rule);
+    return reduce_runs<T>(parts_at(first), parts_at(second), view, rule);
   });
 }
 
 template <class T, std::size_t Rank, class Element>
-[[gnu::noinline, gnu::flatten]] T reduce_view_of_rank(const Element* first,
-                                                      const Element* subtrahend,
+[[gnu::noinline, gnu::flatten]] T reduce_view_of_rank(const Element* first, const Element* second,
                                                       const index* extents, const index* strides,
                                                       plain_rule rule) noexcept {
   const auto [offset, count] = as_one_run<Rank>(extents, strides);
-  if (count == 0) return reduce_any_view<T>(first, subtrahend, {extents, Rank}, strides, rule);
-  return reduce_small_run<T>(first + offset, moved(subtrahend, offset), count, rule);
+  if (count == 0) return reduce_any_view<T>(first, second, {extents, Rank}, strides, rule);
+  return reduce_small_run<T>(first + offset, moved(second, offset), count, rule);
 }
 
 }  // namespace
@@ -74,24 +73,24 @@ void forget_tables() noexcept {
 }
 
 template <class T, class Element>
-T reduce_small_run(const Element* first, const Element* subtrahend, index count,
+T reduce_small_run(const Element* first, const Element* second, index count,
                    plain_rule rule) noexcept {
   constexpr index parts = value_traits<Element>::parts;
   return from_parts<T, Element>(rule, [=] {
-    return kernel_caller<run_layout, T>::call(parts_at(first), parts_at(subtrahend), parts * count,
-                                              rule, subtrahend != nullptr);
+    return kernel_caller<run_layout, T>::call(parts_at(first), parts_at(second), parts * count,
+                                              rule, second != nullptr);
   });
 }
 
 template <class T, class Element>
-T reduce_small_view(const Element* first, const Element* subtrahend, index_span extents,
+T reduce_small_view(const Element* first, const Element* second, index_span extents,
                     const index* strides, plain_rule rule) noexcept {
   switch (extents.size()) {
-    case 1: return reduce_view_of_rank<T, 1>(first, subtrahend, extents.data(), strides, rule);
-    case 2: return reduce_view_of_rank<T, 2>(first, subtrahend, extents.data(), strides, rule);
-    case 3: return reduce_view_of_rank<T, 3>(first, subtrahend, extents.data(), strides, rule);
-    case 4: return reduce_view_of_rank<T, 4>(first, subtrahend, extents.data(), strides, rule);
-    default: return reduce_any_view<T>(first, subtrahend, extents, strides, rule);
+    case 1: return reduce_view_of_rank<T, 1>(first, second, extents.data(), strides, rule);
+    case 2: return reduce_view_of_rank<T, 2>(first, second, extents.data(), strides, rule);
+    case 3: return reduce_view_of_rank<T, 3>(first, second, extents.data(), strides, rule);
+    case 4: return reduce_view_of_rank<T, 4>(first, second, extents.data(), strides, rule);
+    default: return reduce_any_view<T>(first, second, extents, strides, rule);
   }
 }
 

@@ -37,15 +37,15 @@ HWY_INLINE F result_from(F total) {
 }
 
 template <class Value, class Stored, class F>
-HWY_INLINE batch<Value, Stored> rows_at(const F* first, const F* subtrahend, index rows,
-                                        index columns, index stride) {
-  return {reinterpret_cast<const Stored*>(first),      rows,  columns, stride,
-          reinterpret_cast<const Stored*>(subtrahend), stride};
+HWY_INLINE batch<Value, Stored> rows_at(const F* first, const F* second, index rows, index columns,
+                                        index stride) {
+  return {reinterpret_cast<const Stored*>(first),  rows,  columns, stride,
+          reinterpret_cast<const Stored*>(second), stride};
 }
 
 /// With a state, and cut as for_each_stream_set would.
 template <class Rule, class Stored, class F, class T = typename Rule::result>
-HWY_NOINLINE T reduce_chunk(const F* first, const F* subtrahend, index count) noexcept {
+HWY_NOINLINE T reduce_chunk(const F* first, const F* second, index count) noexcept {
   constexpr index streams = streams_for<Stored>;
   if (count < 1 || count > cpu_tuning::smallest_chunk) return not_found<T>;
   const auto reducer = reducer_of(Rule{});
@@ -53,7 +53,7 @@ HWY_NOINLINE T reduce_chunk(const F* first, const F* subtrahend, index count) no
   constexpr index sweep = sweep_length<std::remove_const_t<decltype(reducer)>>;
   const index share = is_stream(count / streams, sizeof(T)) ? count / streams / sweep * sweep : 0;
   auto state = reducer.identity();
-  auto values = rows_at<value, Stored>(first, subtrahend, streams, share, share);
+  auto values = rows_at<value, Stored>(first, second, streams, share, share);
   if (share != 0) add_in_step(reducer, values, state);
   if (streams * share != count)
     add_in_order(reducer, values.part(streams, 0, 1, count - streams * share), state);
@@ -61,17 +61,17 @@ HWY_NOINLINE T reduce_chunk(const F* first, const F* subtrahend, index count) no
 }
 
 template <class Rule, class Stored, class F, class T = typename Rule::result>
-HWY_NOINLINE HWY_FLATTEN T reduce_batch(const F* first, const F* subtrahend, index parts) noexcept {
+HWY_NOINLINE HWY_FLATTEN T reduce_batch(const F* first, const F* second, index parts) noexcept {
   const auto reducer = reducer_of(Rule{});
   using chosen = std::remove_const_t<decltype(reducer)>;
   using value = typename chosen::value_type;
   const index count = is_complex_value<value> ? parts >> 1 : parts;
   if (count >= 1 && count <= longest_batch<chosen>) {
-    const auto total = std::bit_cast<T>(accumulator<chosen>(reducer).part_of(
-        rows_at<value, Stored>(first, subtrahend, 1, count, 0)));
+    const auto total = std::bit_cast<T>(
+        accumulator<chosen>(reducer).part_of(rows_at<value, Stored>(first, second, 1, count, 0)));
     if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total);
   }
-  return reduce_chunk<Rule, Stored>(first, subtrahend, count);
+  return reduce_chunk<Rule, Stored>(first, second, count);
 }
 
 struct of_run {
@@ -79,16 +79,16 @@ struct of_run {
 
   template <class Rule, class Stored, class F = typename Rule::real,
             class T = typename Rule::result>
-  static T reduce(const F* first, const F* subtrahend, index count) noexcept {
+  static T reduce(const F* first, const F* second, index count) noexcept {
     if constexpr (has_masked_loads<F, const F*>) {
       if (count >= 1 && count <= lanes<F>) {
-        const auto row = rows_at<F, Stored>(first, subtrahend, 1, count, 0).row(0);
+        const auto row = rows_at<F, Stored>(first, second, 1, count, 0).row(0);
         const vec<F> all = load_lanes(row, 0, first_lanes<F>(count), F{0});
         const T total = Rule::across_lanes(Rule::first(all, splat_word<F>(0)));
         if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total);
       }
     } else if (count >= lanes<F> && count <= 2 * lanes<F>) {
-      const auto row = rows_at<F, Stored>(first, subtrahend, 1, count, 0).row(0);
+      const auto row = rows_at<F, Stored>(first, second, 1, count, 0).row(0);
       // Unlike `first`, a step cannot be fused with the join, which would change the bits.
       const auto part = [](vec<F> x)
                             HWY_ATTR { return Rule::step(Rule::start(), x, splat_word<F>(0)); };
@@ -96,7 +96,7 @@ struct of_run {
           part(load<F>(row, 0)), part(load_rest<F>(row, count, count - lanes<F>, F{0}))));
       if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total);
     }
-    return reduce_batch<Rule, Stored>(first, subtrahend, count);
+    return reduce_batch<Rule, Stored>(first, second, count);
   }
 };
 
@@ -106,14 +106,12 @@ struct of_block {
   /// Goes down a plane for each vector's worth of columns.
   template <class Rule, class Stored, class F = typename Rule::real,
             class T = typename Rule::result>
-  static HWY_FLATTEN T reduce(const F* first, const F* subtrahend,
-                              const small_view& view) noexcept {
+  static HWY_FLATTEN T reduce(const F* first, const F* second, const small_view& view) noexcept {
     const index columns = view.columns;
     const index chain = view.rows / 4 + view.planes * divide_up(columns, lanes<F>);
     const index shortest = has_masked_loads<F, const F*> ? lanes<F> / 4 : lanes<F>;
     if (columns < shortest || chain > cpu_tuning::chain_length) return not_found<T>;
-    batch<F, Stored> plane =
-        rows_at<F, Stored>(first, subtrahend, view.rows, columns, view.row_stride);
+    batch<F, Stored> plane = rows_at<F, Stored>(first, second, view.rows, columns, view.row_stride);
     vec<F> all = Rule::start();
     const auto go_down = [&](auto load_from)
                              HWY_ATTR { all = Rule::join(all, fold_down<Rule>(plane, load_from)); };

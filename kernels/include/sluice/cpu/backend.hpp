@@ -42,7 +42,7 @@ struct backend<cpu> {
 
   /// The same, along one axis of a matrix.
   template <class T, class X>
-    requires(gives_plain_result<T, X> && !is_half(dtype_of<element_t<X>>))
+    requires(gives_plain_result<T, X> && !is_half(plain_type_of<X>))
   [[nodiscard, gnu::always_inline]] bool shortcut(const reducer_choice& choice, const X& x,
                                                   index axis, const strided<T, 1, cpu>& out) const {
     return space.threads >= 0 && reduce_small(choice, plain_input_of(x), axis, out);

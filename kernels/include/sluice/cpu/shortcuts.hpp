@@ -1,5 +1,6 @@
-// Norms, sums and iamax of so few elements that planning would be much of the cost. They start
-// from the array's own type, so that a call is a few instructions and one jump to its kernel.
+// Norms, sums, dot products and iamax of so few elements that planning would be much of the cost.
+// They start from the array's own type, so that a call is a few instructions and one jump to its
+// kernel.
 #pragma once
 
 #include <sluice/expressions/promotion.hpp>
@@ -15,6 +16,7 @@ enum class plain_rule : unsigned char {
   cubes,
   largest,
   sum,
+  dot,
   iamax,
   // These are only for lines.
   argmax,
@@ -30,6 +32,7 @@ enum class plain_rule : unsigned char {
   switch (choice.what) {
     case statistic::norm: break;
     case statistic::sum: return plain_rule::sum;
+    case statistic::dot: return plain_rule::dot;
     case statistic::iamax: return plain_rule::iamax;
     case statistic::argmax: return plain_rule::argmax;
     case statistic::argmin: return plain_rule::argmin;
@@ -45,11 +48,14 @@ enum class plain_rule : unsigned char {
   return choice.p == __builtin_inf() ? plain_rule::largest : plain_rule::none;
 }
 
-/// An array in memory, or the difference of two that are laid out alike.
+/// An array in memory, or two that are laid out alike. The second is a factor of a dot product, and
+/// for any other rule is subtracted.
 template <class Element, std::size_t Rank>
 struct plain_input {
+  using element_type = Element;
+
   const Element* first = nullptr;  ///< null if the input has turned out to be neither
-  const Element* subtrahend = nullptr;
+  const Element* second = nullptr;
   std::array<index, Rank> extents{};
   std::array<index, Rank> strides{};
 };
@@ -81,6 +87,24 @@ template <class X>
   }
 }
 
+template <class X, class Y>
+  requires(rank_v<X> == rank_v<Y>)
+[[gnu::always_inline]] inline auto plain_input_of(const two_operands<X, Y>& both)
+    -> decltype(plain_input_of(both.y), plain_input_of(both.x)) {
+  auto x = plain_input_of(both.x);
+  const auto y = plain_input_of(both.y);
+  index mismatch = y.first == nullptr ? 1 : 0;
+  for (std::size_t axis = 0; axis != rank_v<X>; ++axis)
+    mismatch |= (x.extents[axis] ^ y.extents[axis]) | (x.strides[axis] ^ y.strides[axis]);
+  if (mismatch != 0) return {};
+  x.second = y.first;
+  return x;
+}
+
+template <class X>
+inline constexpr dtype plain_type_of =
+    dtype_of<typename decltype(plain_input_of(std::declval<const X&>()))::element_type>;
+
 /// Halves have only a search.
 template <class T, dtype Type>
 concept is_plain_result = std::is_same_v<T, index> ||
@@ -89,7 +113,7 @@ concept is_plain_result = std::is_same_v<T, index> ||
 
 template <class T, class X>
 concept gives_plain_result =
-    requires(const X& x) { plain_input_of(x); } && is_plain_result<T, dtype_of<element_t<X>>>;
+    requires(const X& x) { plain_input_of(x); } && is_plain_result<T, plain_type_of<X>>;
 
 /// The elements of `count` results, `length` for each, in logical order. Strides count elements.
 template <class Element>
@@ -101,7 +125,7 @@ struct line_set {
   };
 
   array values;
-  array subtrahend;  ///< if it has a `first`
+  array second;  ///< if it has a `first`
   index count;
   index length;
   bool prefetches = false;  ///< whether they are part of an input too large for the cache
@@ -110,10 +134,10 @@ struct line_set {
 // These give not_found for another rule, size or layout. They may for data that needs rescaling.
 
 template <class T, class Element>
-T reduce_small_run(const Element* first, const Element* subtrahend, index count,
+T reduce_small_run(const Element* first, const Element* second, index count,
                    plain_rule rule) noexcept;
 template <class T, class Element>
-T reduce_small_view(const Element* first, const Element* subtrahend, index_span extents,
+T reduce_small_view(const Element* first, const Element* second, index_span extents,
                     const index* strides, plain_rule rule) noexcept;
 index search_small_view(const void* first, dtype type, index_span extents,
                         const index* strides) noexcept;
@@ -130,21 +154,21 @@ template <class T, class Element, std::size_t Rank>
   const plain_rule rule = rule_for(choice);
   if (x.first == nullptr || rule > plain_rule::iamax) return not_found<T>;
   const auto* first = reinterpret_cast<const plain_t<Element>*>(x.first);
-  const auto* subtrahend = reinterpret_cast<const plain_t<Element>*>(x.subtrahend);
+  const auto* second = reinterpret_cast<const plain_t<Element>*>(x.second);
   if constexpr (Rank == 1 && !searches) {
     if (x.strides[0] == 1)
-      return std::bit_cast<T>(reduce_small_run<plain_t<T>>(first, subtrahend, x.extents[0], rule));
+      return std::bit_cast<T>(reduce_small_run<plain_t<T>>(first, second, x.extents[0], rule));
   }
   // Copies, so that the case above keeps its values in registers.
   const std::array<index, Rank> extents = x.extents;
   const std::array<index, Rank> strides = x.strides;
   if constexpr (searches) {
-    if (rule != plain_rule::iamax || subtrahend != nullptr) return not_found<T>;
+    if (rule != plain_rule::iamax || second != nullptr) return not_found<T>;
     const index found = search_small_view(first, dtype_of<Element>, extents, strides.data());
     return found != not_found<T> ? found + choice.origin : found;
   } else {
     return std::bit_cast<T>(
-        reduce_small_view<plain_t<T>>(first, subtrahend, extents, strides.data(), rule));
+        reduce_small_view<plain_t<T>>(first, second, extents, strides.data(), rule));
   }
 }
 
@@ -161,7 +185,7 @@ template <class T, class Element>
   using plain = plain_t<Element>;
   return out.extent(0) == count && out.stride(0) == 1 &&
          reduce_small_lines<plain>({{reinterpret_cast<const plain*>(x.first), between, along},
-                                    {reinterpret_cast<const plain*>(x.subtrahend), between, along},
+                                    {reinterpret_cast<const plain*>(x.second), between, along},
                                     count,
                                     of_rows ? x.extents[1] : x.extents[0]},
                                    out.data(), rule_for(choice));

@@ -44,6 +44,12 @@ struct with_second_operand {
   Reduction first;
   const Y& y;
 
+  template <class Runner, class X, class First = Reduction>
+  [[nodiscard, gnu::always_inline]] auto shortcut(const Runner& runner, const X& x) const
+      -> decltype(std::declval<const First&>().shortcut(runner, two_operands<X, Y>{x, y})) {
+    return first.shortcut(runner, two_operands<X, Y>{x, y});
+  }
+
   result_type run(const auto& runner, index_span extents, auto x) const {
     return with_both<result_type>(
         extents, x[0], [&](const operands& both) { return first.run(runner, extents, both); });
