@@ -27,9 +27,23 @@ concept valid_by_construction = requires(X* x) { detail::as_library_type(x); };
 [[nodiscard]] tl::unexpected<error> no_memory(std::string_view operation, std::string_view type,
                                               bool on_device);
 
+/// A test that most small vectors and matrices pass, in far less time than check_view takes. Their
+/// sizes, strides and addresses are too small for anything to overflow.
+template <std::size_t Rank>
+constexpr bool is_plainly_valid(const std::array<index, Rank>& extents,
+                                const std::array<index, Rank>& strides, std::size_t alignment,
+                                index first_byte) noexcept {
+  index all_bits = 0;
+  for (std::size_t axis = 0; axis != Rank; ++axis) all_bits |= extents[axis] | strides[axis];
+  return Rank <= 2 && all_bits >> 24 == 0 && first_byte > 0 && first_byte >> 62 == 0 &&
+         static_cast<std::size_t>(first_byte) % alignment == 0;
+}
+
 template <class View>
 result<View> checked(std::string_view operation, const View& x) {
   constexpr dtype type = dtype_of<typename View::element_type>;
+  if (is_plainly_valid(x.extents(), x.strides(), alignment_of(type), address_of(x.data()).byte))
+    return x;
   const auto valid = check_view(operation, x.extents(), x.strides(),
                                 {size_of(type), alignment_of(type)}, address_of(x.data()));
   if (!valid) return pass_on(valid);
