@@ -49,6 +49,10 @@ TEST(Cpu, DotProductsOfLinesAndOfWholeMatricesAreExactForWholeNumbers) {
     const auto y = view_with<2>(others, other);
     ASSERT_EQ(number(sl::dot(x, y).value()), expected(count * length).at(0));
     ASSERT_EQ(numbers_in(sl::dot(x, y, sl::axes{1})), expected(length));
+    if constexpr (std::is_floating_point_v<T>) {
+      ASSERT_EQ(number(sl::sum(x * y).value()), expected(count * length).at(0));
+      ASSERT_EQ(numbers_in(sl::sum(x * y, sl::axes{1})), expected(length));
+    }
     std::vector<sl::sum_t<T>> room(static_cast<std::size_t>(count));
     const auto out = sl::view(room.data(), {count}, {1}).value();
     ASSERT_OK(sl::dot(x, y, sl::axes{1}, sl::into(out)));
@@ -70,6 +74,18 @@ TEST(Cpu, ADotProductOfRunsGivesTheBitsOfThePlannedWay) {
     compare(float{}, length);
     compare(double{}, length);
   }
+}
+
+TEST(Cpu, ASumOfProductsIsADotProductEvenWhereTheyBroadcast) {
+  const std::vector<float> cells{1, 2, 3, 4, 5, 6};
+  const auto matrix = sl::reshape(cells, {2, 3}).value();
+  const auto row = sl::view(cells.data(), {3}).value();
+  EXPECT_VALUE(sl::sum(matrix * row), 46.0F);
+  EXPECT_THAT(elements_of(sl::sum(matrix * row, sl::axes{1})), testing::ElementsAre(14, 32));
+  EXPECT_THAT(elements_of(sl::sum(row * matrix, sl::axes{0})), testing::ElementsAre(5, 14, 27));
+  EXPECT_VALUE(sl::mean(row * sl::view(&cells[3], {3})), 32.0F / 3);
+  EXPECT_THAT(sl::explain(sl::sum, matrix * row).value()["reducer"],
+              testing::HasSubstr("sum of products"));
 }
 
 TEST(Cpu, ASmallDotProductIsRefusedIfItsArraysOrResultsDoNotFit) {

@@ -53,6 +53,46 @@ TEST(Cpu, RunsOfAFewVectorsGiveTheBitsOfThePlannedWay) {
   compare(double{});
 }
 
+TEST(Cpu, OtherReductionsOfRunsGiveTheBitsOfThePlannedWay) {
+  generator random(37);
+  const auto compare = [&]<class F>(F scale, index length) {
+    SCOPED_TRACE(length);
+    std::vector<F> cells(2 * static_cast<std::size_t>(length));
+    const auto shift = random.pick<double>({0, 2, -2});
+    for (F& x : cells) x = static_cast<F>(random.signed_unit() + shift) * scale;
+    const auto x = sl::view(cells.data(), {length}).value();
+    const auto y = sl::view(cells.data() + length, {length}).value();
+    const auto z =
+        sl::view(reinterpret_cast<const std::complex<F>*>(cells.data()), {length}).value();
+    const auto expect = [](auto function, const auto& input) {
+      EXPECT_VALUE(function(input), elements_of(function(input, sl::keepdims)).at(0))
+          << function.name;
+    };
+    const auto expect_sums = [&](const auto& input) {
+      expect(sl::asum, input);
+      expect(sl::sum_sq, input);
+      expect(sl::mean, input);
+    };
+    expect_sums(x);
+    expect_sums(x - y);
+    expect_sums(z);
+    expect(sl::maximum, x - y);
+    EXPECT_VALUE(sl::maximum(x), *std::max_element(x.data(), y.data()));
+    EXPECT_VALUE(sl::minimum(x), *std::min_element(x.data(), y.data()));
+  };
+  for (index length = 1; length < 70000; length += 1 + length / 8) {
+    compare(random.pick({1.0F, 1.0F, 1e-21F, 0.0F}), length);
+    compare(random.pick({1.0, 1.0, 1e-160, 1e150}), length);
+  }
+}
+
+TEST(Cpu, AsumOfComplexLinesAddsPartsAndNotModuli) {
+  const std::vector<std::complex<float>> cells(60, {3, -4});
+  EXPECT_THAT(elements_of(sl::asum(sl::reshape(cells, {20, 3}), sl::axes{1})), testing::Each(21));
+  const auto parts = sl::view(reinterpret_cast<const float*>(cells.data()), {20, 6});
+  EXPECT_THAT(elements_of(sl::asum(parts, sl::axes{1})), testing::Each(21));
+}
+
 /// A shortcut returns the lowest value when it has found nothing.
 TEST(Cpu, ASumMayBeTheLowestValue) {
   const auto check = []<class F>(F) {

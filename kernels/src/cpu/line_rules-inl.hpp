@@ -90,7 +90,7 @@ template <class Value, int Degree, bool TakesRoots = true, class F = real_of<Val
 struct power_rule : value_rule<power_rule<Value, Degree, TakesRoots>, Value> {
   using reducer = sum_of_powers<Value, Degree>;
   static constexpr int degree = Degree;
-  static constexpr bool takes_square_roots = TakesRoots && Degree == 2;
+  static constexpr int root = TakesRoots ? Degree : 1;
   /// Real magnitudes lose nothing to underflow, and if their sum is NaN it is right.
   static constexpr F lowest = Degree == 1 && !is_complex_value<Value> ? 0 : reducer::lowest_trusted;
   static constexpr F highest = reducer::highest_trusted;
@@ -107,7 +107,7 @@ struct power_rule : value_rule<power_rule<Value, Degree, TakesRoots>, Value> {
   }
   static HWY_INLINE vec<F> join(vec<F> a, vec<F> b) { return a + b; }
   static HWY_INLINE words<F> measure(vec<F> sum) { return words_of<F>(sum); }
-  static HWY_INLINE vec<F> results(vec<F> sum) { return roots<TakesRoots ? Degree : 1, F>(sum); }
+  static HWY_INLINE vec<F> results(vec<F> sum) { return roots<root, F>(sum); }
 };
 
 /// Of complex values it finds the largest part, which is not their inf-norm.
@@ -136,7 +136,7 @@ template <class F>
 struct largest_square_rule : value_rule<largest_square_rule<F>, complex_pair<F>> {
   using reducer = sum_of_powers<complex_pair<F>, 2>;
   static constexpr int degree = 2;
-  static constexpr bool takes_square_roots = true;
+  static constexpr int root = 2;
   static constexpr F lowest = reducer::lowest_trusted;
   static constexpr F highest = reducer::highest_trusted;
 

@@ -87,7 +87,8 @@ template <class T>
                                          : cpu_tuning::longest_line / (saves_sorting ? 4 : 1);
   if (lines.length * index{sizeof(T)} > longest && are_rows(lines)) {
     if (is_sum(rule)) return reduce_long_rows<T>(lines, out, rule);
-    if (is_complex_value<T> ? rule == plain_rule::squares : is_norm(rule))
+    if (is_complex_value<T> ? rule == plain_rule::squares
+                            : is_norm(rule) || rule == plain_rule::asum)
       return reduce_long_rows<real_of<T>>(lines, out, rule);
   }
   if constexpr (is_complex_value<T>) {

@@ -39,7 +39,7 @@ bool are_safe_or_zeros(const lines_of<Rule>& lines) noexcept;
 template <class Rule>
 constexpr bool waits_for_roots(line_shape shape) {
   using enum line_shape;
-  if (!requires { requires Rule::takes_square_roots; }) return false;
+  if (!requires { requires Rule::root == 2; }) return false;
   if (sizeof(typename Rule::real) == sizeof(float))
     return shape == short_columns && !is_complex_value<typename Rule::value>;
   return shape == short_columns || shape == points || shape == many_points;
@@ -169,6 +169,8 @@ constexpr auto lines_table = [] {
     kernel(sum) = put_lines<complex_sum_rule<F>, F>;
   } else {
     kernel(magnitudes, true) = put_lines<power_rule<F, 1>, difference_of<F>>;
+    kernel(asum) = kernel(magnitudes);
+    kernel(asum, true) = kernel(magnitudes, true);
     kernel(cubes) = put_lines<power_rule<F, 3>, F>;
     kernel(largest) = put_lines<largest_rule<F>, F>;
     kernel(largest, true) = put_lines<largest_rule<F>, difference_of<F>>;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "cpu/direct.hpp"
+#include "cpu/plain_inputs.hpp"
 #include "cpu/scratch.hpp"
 #include "cpu/search_screen.hpp"
 #include "cpu/threads.hpp"
@@ -118,6 +119,18 @@ result<std::vector<fact>> describe(const cpu& space, const reduce_problem<cpu>& 
                                     work.threads == 1 ? " thread" : " threads", ", then a merge"}));
 }
 
+/// Calls `use(problem, choices)`, with sum(a * b) as dot(a, b), which fills no tile.
+template <class Use>
+auto with_simplest(const reduce_problem<cpu>& problem, choice_list choices, Use use) {
+  if (choices.size() != 1 || choices[0].what != statistic::sum ||
+      !is_product_of_reals(problem.inputs))
+    return use(problem, choices);
+  static constexpr reducer_choice dot{statistic::dot};
+  reduce_problem<cpu> of_factors = problem;
+  of_factors.inputs.recipe = nullptr;
+  return use(of_factors, choice_list(&dot, 1));
+}
+
 }  // namespace
 
 result<void> backend<cpu>::reduce(const reduce_problem<cpu>& problem,
@@ -126,9 +139,12 @@ result<void> backend<cpu>::reduce(const reduce_problem<cpu>& problem,
 }
 
 result<void> backend<cpu>::reduce(const reduce_problem<cpu>& problem, choice_list choices) const {
-  if (choices.size() == 1 && space.threads >= 0 && reduce_small_matrix(problem, choices[0]))
-    return {};
-  return run(space, problem, reducer_set(problem, choices));
+  return with_simplest(
+      problem, choices, [&](const auto& simple, choice_list chosen) -> result<void> {
+        if (chosen.size() == 1 && space.threads >= 0 && reduce_small_matrix(simple, chosen[0]))
+          return {};
+        return run(space, simple, reducer_set(simple, chosen));
+      });
 }
 
 result<std::vector<fact>> backend<cpu>::explain(const reduce_problem<cpu>& problem,
@@ -138,7 +154,9 @@ result<std::vector<fact>> backend<cpu>::explain(const reduce_problem<cpu>& probl
 
 result<std::vector<fact>> backend<cpu>::explain(const reduce_problem<cpu>& problem,
                                                 choice_list choices) const {
-  return describe(space, problem, reducer_set(problem, choices));
+  return with_simplest(problem, choices, [&](const auto& simple, choice_list chosen) {
+    return describe(space, simple, reducer_set(simple, chosen));
+  });
 }
 
 }  // namespace sluice::detail

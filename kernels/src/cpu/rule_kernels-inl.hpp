@@ -17,7 +17,7 @@ namespace sluice::detail::HWY_NAMESPACE {
 
 template <class F, int Degree, bool TakesRoots>
 HWY_INLINE auto reducer_of(power_rule<F, Degree, TakesRoots> /*rule*/) {
-  return sum_of_powers<F, Degree>{ending::norm};
+  return sum_of_powers<F, Degree>{TakesRoots ? ending::norm : ending::sum};
 }
 template <class F>
 HWY_INLINE auto reducer_of(largest_rule<F> /*rule*/) {
@@ -46,7 +46,8 @@ T find_nothing(Args... /*args*/) noexcept {
   return not_found<T>;
 }
 
-/// Kernels has a `layout`, and `reduce<Rule, Stored>` is a kernel for it.
+/// Kernels has a `layout`, and `reduce<Rule, Stored>` is a kernel for it. It may `enter_more` for
+/// real values.
 template <class Kernels, class T, class F = real_of<T>>
 constexpr auto table_of = [] {
   using layout = typename Kernels::layout;
@@ -63,9 +64,10 @@ constexpr auto table_of = [] {
     enter(plain_rule::cubes, power_rule<F, 3>{});
     enter(plain_rule::largest, largest_rule<F>{});
     enter(plain_rule::sum, sum_rule<F>{});
-    if constexpr (std::is_same_v<layout, run_layout>)
-      table[static_cast<std::size_t>(plain_rule::dot)][1] =
-          Kernels::template reduce<sum_rule<F>, product_of<F>>;
+    table[static_cast<std::size_t>(plain_rule::asum)] =
+        table[static_cast<std::size_t>(plain_rule::magnitudes)];
+    if constexpr (requires { Kernels::template enter_more<F>(table); })
+      Kernels::template enter_more<F>(table);
   } else if constexpr (lanes<F> > 1) {
     enter(plain_rule::sum, pair_sum_rule<F>{});
   }

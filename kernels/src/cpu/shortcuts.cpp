@@ -11,15 +11,15 @@ namespace sluice::detail {
 namespace {
 
 /// `of_parts()` reduces the elements' parts as real values. Of the norms that gives only the
-/// 2-norm, and not if it is NaN: a complex value with one infinite part is infinite, whatever the
-/// other is.
+/// 2-norm and its square, and not if it is NaN: a complex value with one infinite part is infinite,
+/// whatever the other is.
 template <class T, class Element, class Reduce>
 [[gnu::always_inline]] inline T from_parts(plain_rule rule, Reduce of_parts) noexcept {
   if (cpu_tuning::must_plan()) return not_found<T>;
   if constexpr (std::is_same_v<T, Element>) {
     return of_parts();
   } else {
-    if (rule != plain_rule::squares) return not_found<T>;
+    if (rule != plain_rule::squares && rule != plain_rule::sum_sq) return not_found<T>;
     const T found = of_parts();
     return std::isnan(found) ? not_found<T> : found;
   }

@@ -1,5 +1,5 @@
-// The kernels for a norm or a sum of a run that is one chunk, or of a small block. A run is folded
-// as the norms' kernels would.
+// The kernels for a norm, a sum or an extreme of a run that is one chunk, or of a small block. A
+// run is folded as the norms' kernels would.
 #include "cpu/rule_tables.hpp"
 #include "cpu/small_view.hpp"
 #include "cpu/streams.hpp"
@@ -12,6 +12,7 @@
 // clang-format on
 
 #include "cpu/cutting-inl.hpp"
+#include "cpu/ranking_rules-inl.hpp"
 #include "cpu/rule_kernels-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -30,9 +31,15 @@ HWY_INLINE bool is_trusted(F total) {
   return true;
 }
 
+template <class F>
+struct mean_rule : sum_rule<F> {
+  static constexpr bool divides = true;
+};
+
 template <class Rule, class F>
-HWY_INLINE F result_from(F total) {
-  if constexpr (requires { Rule::degree; }) return root_of<Rule::degree>(total);
+HWY_INLINE F result_from(F total, [[maybe_unused]] index count) {
+  if constexpr (requires { Rule::root; }) return root_of<Rule::root>(total);
+  if constexpr (requires { Rule::divides; }) return total / static_cast<F>(count);
   return total;
 }
 
@@ -48,9 +55,10 @@ template <class Rule, class Stored, class F, class T = typename Rule::result>
 HWY_NOINLINE T reduce_chunk(const F* first, const F* second, index count) noexcept {
   constexpr index streams = streams_for<Stored>;
   if (count < 1 || count > cpu_tuning::smallest_chunk) return not_found<T>;
-  const auto reducer = reducer_of(Rule{});
+  auto reducer = reducer_of(Rule{});
+  if constexpr (requires { Rule::divides; }) reducer.divisor = static_cast<double>(count);
   using value = typename decltype(reducer)::value_type;
-  constexpr index sweep = sweep_length<std::remove_const_t<decltype(reducer)>>;
+  constexpr index sweep = sweep_length<decltype(reducer)>;
   const index share = is_stream(count / streams, sizeof(T)) ? count / streams / sweep * sweep : 0;
   auto state = reducer.identity();
   auto values = rows_at<value, Stored>(first, second, streams, share, share);
@@ -69,13 +77,46 @@ HWY_NOINLINE HWY_FLATTEN T reduce_batch(const F* first, const F* second, index p
   if (count >= 1 && count <= longest_batch<chosen>) {
     const auto total = std::bit_cast<T>(
         accumulator<chosen>(reducer).part_of(rows_at<value, Stored>(first, second, 1, count, 0)));
-    if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total);
+    if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total, count);
   }
   return reduce_chunk<Rule, Stored>(first, second, count);
 }
 
+#if HWY_TARGET != HWY_SCALAR
+/// The planned way needs no keys, which is quicker for a longer run. It also takes NaN.
+template <class F, bool Smallest>
+F find_extreme(const F* first, const F* /*second*/, index count) noexcept {
+  using rule = extreme_rule<F, Smallest>;
+  if (count < 1 || count > cpu_tuning::longest_keyed_run * lanes<F>) return not_found<F>;
+  const vec<F> keys = fold<4>(
+      batch<F>{first, 1, count, 0}, rule::padding, rule::start(),
+      [](vec<F> best, vec<F> x) HWY_ATTR { return rule::step(best, x, splat_word<F>(0)); },
+      [](vec<F> a, vec<F> b) HWY_ATTR { return rule::join(a, b); });
+  const word_tag<F> d;
+  const words<F> best = hn::MaxOfLanes(d, rule::measure(keys));
+  if (!hn::AllFalse(d, best > words_of<F>(splat(rule::highest)))) return not_found<F>;
+  return hn::GetLane(rule::results(hn::BitCast(tag<F>{}, best)));
+}
+#endif
+
 struct of_run {
   using layout = run_layout;
+
+  template <class F>
+  static constexpr void enter_more(rule_table<layout, F>& table) {
+    using enum plain_rule;
+    const auto kernels = [&](plain_rule rule) -> auto& {
+      return table[static_cast<std::size_t>(rule)];
+    };
+    using unrooted = power_rule<F, 2, false>;
+    kernels(sum_sq) = {reduce<unrooted, F>, reduce<unrooted, difference_of<F>>};
+    kernels(dot)[1] = reduce<sum_rule<F>, product_of<F>>;
+    kernels(mean)[0] = reduce<mean_rule<F>, F>;
+#if HWY_TARGET != HWY_SCALAR
+    kernels(maximum)[0] = find_extreme<F, false>;
+    kernels(minimum)[0] = find_extreme<F, true>;
+#endif
+  }
 
   template <class Rule, class Stored, class F = typename Rule::real,
             class T = typename Rule::result>
@@ -85,7 +126,7 @@ struct of_run {
         const auto row = rows_at<F, Stored>(first, second, 1, count, 0).row(0);
         const vec<F> all = load_lanes(row, 0, first_lanes<F>(count), F{0});
         const T total = Rule::across_lanes(Rule::first(all, splat_word<F>(0)));
-        if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total);
+        if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total, count);
       }
     } else if (count >= lanes<F> && count <= 2 * lanes<F>) {
       const auto row = rows_at<F, Stored>(first, second, 1, count, 0).row(0);
@@ -94,7 +135,7 @@ struct of_run {
                             HWY_ATTR { return Rule::step(Rule::start(), x, splat_word<F>(0)); };
       const T total = Rule::across_lanes(Rule::join(
           part(load<F>(row, 0)), part(load_rest<F>(row, count, count - lanes<F>, F{0}))));
-      if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total);
+      if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total, count);
     }
     return reduce_batch<Rule, Stored>(first, second, count);
   }
@@ -126,7 +167,7 @@ struct of_block {
       plane.move(view.plane_stride);
     }
     const T total = Rule::across_lanes(all);
-    return is_trusted<Rule>(total) ? result_from<Rule>(total) : not_found<T>;
+    return is_trusted<Rule>(total) ? result_from<Rule>(total, view.size()) : not_found<T>;
   }
 };
 

@@ -61,6 +61,9 @@ inline constexpr index most_streamed_lines = 64;
 inline constexpr index small_block = 4096;
 inline constexpr index small_search = index{1} << 16;
 
+/// The extreme of a run of at most this many vectors is found with no plan.
+inline constexpr index longest_keyed_run = 96;
+
 /// Shorter rows are packed as columns, and fewer columns as rows, if the other way is long enough.
 inline constexpr index shortest_row = 32;
 inline constexpr index fewest_columns = 16;

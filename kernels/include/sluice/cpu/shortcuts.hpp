@@ -1,4 +1,4 @@
-// Norms, sums, dot products and iamax of so few elements that planning would be much of the cost.
+// Reductions of so few elements that planning would be much of the cost.
 // They start from the array's own type, so that a call is a few instructions and one jump to its
 // kernel.
 #pragma once
@@ -15,16 +15,17 @@ enum class plain_rule : unsigned char {
   magnitudes,
   cubes,
   largest,
+  asum,
+  sum_sq,
   sum,
   dot,
+  mean,
+  maximum,
+  minimum,
   iamax,
   // These are only for lines.
   argmax,
   argmin,
-  maximum,
-  minimum,
-  sum_sq,
-  mean,
   none
 };
 
@@ -32,6 +33,7 @@ enum class plain_rule : unsigned char {
   switch (choice.what) {
     case statistic::norm: break;
     case statistic::sum: return plain_rule::sum;
+    case statistic::asum: return plain_rule::asum;
     case statistic::dot: return plain_rule::dot;
     case statistic::iamax: return plain_rule::iamax;
     case statistic::argmax: return plain_rule::argmax;
