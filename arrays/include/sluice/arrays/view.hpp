@@ -40,14 +40,18 @@ constexpr bool is_plainly_valid(const std::array<index, Rank>& extents,
 }
 
 template <class View>
-result<View> checked(std::string_view operation, const View& x) {
+[[gnu::always_inline]] inline result<View> checked(std::string_view operation, const View& x) {
   constexpr dtype type = dtype_of<typename View::element_type>;
-  if (is_plainly_valid(x.extents(), x.strides(), alignment_of(type), address_of(x.data()).byte))
-    return x;
-  const auto valid = check_view(operation, x.extents(), x.strides(),
-                                {size_of(type), alignment_of(type)}, address_of(x.data()));
-  if (!valid) return pass_on(valid);
-  return x;
+  // Copies, so that x need not be in memory. Reading it back whole would stall.
+  const auto extents = x.extents();
+  const auto strides = x.strides();
+  const address first = address_of(x.data());
+  if (!is_plainly_valid(extents, strides, alignment_of(type), first.byte)) {
+    const auto valid =
+        check_view(operation, extents, strides, {size_of(type), alignment_of(type)}, first);
+    if (!valid) return pass_on(valid);
+  }
+  return result<View>(tl::in_place, trusted{}, x.data(), extents, strides, x.space());
 }
 
 template <addressable X>
