@@ -110,9 +110,6 @@ struct batch {
   index second_stride = 0;
   /// Whether the rows are streams, to be read side by side. They then hold whole sweeps.
   bool in_step = false;
-  /// Of streams: a place that is whole sweeps before `data`. What follows from its alignment is
-  /// then worked out once for all batches.
-  const Stored* start = data;
 
   static constexpr index parts = value_traits<Value>::parts;
 
@@ -128,8 +125,8 @@ struct batch {
 
   /// With each complex value as two real ones.
   [[nodiscard]] HWY_INLINE batch<real_of<Value>, Stored> as_reals() const {
-    return {data,    rows, parts * columns, parts * row_stride, second, parts * second_stride,
-            in_step, start};
+    return {data,   rows, parts * columns, parts * row_stride, second, parts * second_stride,
+            in_step};
   }
 
   HWY_INLINE void move(index places) {

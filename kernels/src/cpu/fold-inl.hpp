@@ -82,8 +82,7 @@ struct sweeper {
 
   [[nodiscard]] HWY_INLINE index lead_of(index r) const {
     if constexpr (!aligns) return 0;
-    const auto first = static_cast<index>(
-        std::bit_cast<std::uintptr_t>(values.in_step ? values.start : values.data) / sizeof(F));
+    const auto first = static_cast<index>(std::bit_cast<std::uintptr_t>(values.data) / sizeof(F));
     return (first & (width - Grain)) + (r * values.row_stride & (width - 1));
   }
 
