@@ -218,22 +218,24 @@ class tabled_powers : public float_powers<tabled_powers> {
 
 #endif
 
-/// Chooses the way by the number of vectors. Every call must be for the same p.
+/// Chooses the way by the number of vectors.
 class float_power_sums {
  public:
-  [[nodiscard]] HWY_INLINE vec<float> sum(const real_power<float>& reducer,
-                                          words<float>* magnitudes, index count,
+  explicit float_power_sums(const real_power<float>& reducer) : reducer_(reducer) {}
+
+  [[nodiscard]] HWY_INLINE vec<float> sum(words<float>* magnitudes, index count,
                                           words<float> origin) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
     if (count >= cpu_tuning::fewest_tabled_vectors) {
-      if (!tables_) tables_.emplace(reducer);
+      if (!tables_) tables_.emplace(reducer_);
       return tables_->sum(magnitudes, count, origin);
     }
 #endif
-    return fitted_powers(reducer).sum(magnitudes, count, origin);
+    return fitted_powers(reducer_).sum(magnitudes, count, origin);
   }
 
  private:
+  const real_power<float>& reducer_;
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
   std::optional<tabled_powers> tables_;
 #endif

@@ -37,7 +37,7 @@ class quick_powers<float> {
   static constexpr int mantissa = format<float>::mantissa;
 
  public:
-  HWY_INLINE explicit quick_powers(const reducer& chosen) : reducer_(chosen) {}
+  HWY_INLINE explicit quick_powers(const reducer& chosen) : terms_(chosen), reducer_(chosen) {}
 
   /// Calls are for one state until they start on an empty one. Returns false, with the state as it
   /// was, if the batch needs more care.
@@ -56,7 +56,7 @@ class quick_powers<float> {
       largest_seen_ = origin_ == 0 ? 0 : bits;
       if (origin_ == 0) return false;
     }
-    const vec<float> sums = terms_.sum(reducer_, room, end - room, splat_word<float>(origin_));
+    const vec<float> sums = terms_.sum(room, end - room, splat_word<float>(origin_));
     state.sum.add(hn::GetLane(hn::SumOfLanes(tag<float>{}, sums)));
     return true;
   }
@@ -79,8 +79,8 @@ class quick_powers<float> {
       if (origins[c] == 0) left_out |= 1U << c;
     }
     HWY_ALIGN float sums[lanes<float>];
-    hn::Store(terms_.sum(reducer_, room, values.rows, hn::Load(word_tag<float>{}, origins)),
-              tag<float>{}, sums);
+    hn::Store(terms_.sum(room, values.rows, hn::Load(word_tag<float>{}, origins)), tag<float>{},
+              sums);
     for (index c = 0; c != values.columns; ++c) {
       if (origins[c] != 0) states[c].sum.add(sums[c]);
     }

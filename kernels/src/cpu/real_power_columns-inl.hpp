@@ -15,9 +15,9 @@ namespace sluice::detail::HWY_NAMESPACE {
 
 /// Each lane holds one column, with a reference of its own. Those with a bit in `wanted` are added.
 template <class Value, class F = real_of<Value>>
-HWY_NOINLINE void add_columns_with_care(const real_power<Value>& reducer,
-                                        const batch<Value>& values, unsigned wanted,
-                                        typename real_power<Value>::state* states) {
+HWY_NOINLINE HWY_FLATTEN void add_columns_with_care(const real_power<Value>& reducer,
+                                                    const batch<Value>& values, unsigned wanted,
+                                                    typename real_power<Value>::state* states) {
   const tag<F> d;
   const power_terms<Value> terms(reducer);
   const index columns = values.columns;
@@ -51,8 +51,9 @@ HWY_NOINLINE void add_columns_with_care(const real_power<Value>& reducer,
 }
 
 template <class Value>
-void add_real_power_columns(const real_power<Value>& reducer, const batch<Value>& values,
-                            typename real_power<Value>::state* states) {
+HWY_FLATTEN void add_real_power_columns(const real_power<Value>& reducer,
+                                        const batch<Value>& values,
+                                        typename real_power<Value>::state* states) {
   constexpr index width = lanes<real_of<Value>>;
   quick_powers<Value> quick(reducer);
   for (index first = 0; first < values.columns; first += width) {

@@ -64,7 +64,7 @@ class real_power_kernel final : public cpu_kernel<real_power_kernel<Value>, Redu
     add_real_power_columns(this->reducer, batch_of<Value>(values), static_cast<state*>(states));
   }
 
-  void finish(const void* states, index count, const result_sink& to) const override {
+  HWY_FLATTEN void finish(const void* states, index count, const result_sink& to) const override {
     if constexpr (sizeof(real_of<Value>) == sizeof(float)) {
       if (has_plain_roots(this->reducer, to)) {
         for (index first = 0; first < count; first += lanes<double>) {

@@ -62,14 +62,15 @@ class accumulator<real_power<Value>> {
 
   explicit accumulator(const reducer& chosen) : reducer_(chosen), quick_(chosen) {}
 
-  HWY_NOINLINE void add(typename reducer::state& state, const batch<Value>& values) {
+  /// Flattened, because a call from wide vectors to the reducer's SSE code costs 100 ns on Intel.
+  HWY_NOINLINE HWY_FLATTEN void add(typename reducer::state& state, const batch<Value>& values) {
     if (!quick_.add(state, values)) add_with_care(state, values);
   }
 
  private:
   /// Logarithms and powers have a loop each, which lets the processor overlap more of their steps.
-  HWY_NOINLINE void add_with_care(typename reducer::state& state,
-                                  const batch<Value>& values) const {
+  HWY_NOINLINE HWY_FLATTEN void add_with_care(typename reducer::state& state,
+                                              const batch<Value>& values) const {
     log_vec<F> room[cpu_tuning::chain_length];
     const auto keep = [](log_vec<F>* next, auto x) HWY_ATTR {
       *next = log_moduli<F>(x);
