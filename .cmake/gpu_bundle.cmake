@@ -17,7 +17,7 @@ file(REMOVE_RECURSE ${BUNDLE}/bin)
 
 # The target machine supplies the C and C++ runtimes, the driver and the toolkit's libraries.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} RESOLVED_DEPENDENCIES_VAR libraries
-     PRE_EXCLUDE_REGEXES "^lib(cu|nv)" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so" "^ld-linux")
+     PRE_EXCLUDE_REGEXES "^lib(cu|nv)" "^lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so" "^ld-linux")
 file(COPY ${libraries} DESTINATION ${BUNDLE}/lib FOLLOW_SYMLINK_CHAIN)
 file(COPY tests/data/reductions.tsv DESTINATION ${BUNDLE}/data)
 file(COPY bench/gpu_script_peers.py bench/torch_lists.py DESTINATION ${BUNDLE})

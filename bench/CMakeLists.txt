@@ -29,7 +29,10 @@ sluice_add_bench(cpu_reductions SOURCES cpu_reductions.cpp LINK cpu_peers)
 
 if(SLUICE_HAS_CUDA)
   sluice_add_bench(gpu_norm SOURCES gpu_layouts.cpp gpu_norm.cpp gpu_peers.cu LINK CUDA::cublas)
-  target_include_directories(bench_gpu_norm PRIVATE ${PROJECT_SOURCE_DIR}/kernels/src)
+  sluice_add_bench(gpu_survey SOURCES gpu_survey.cpp)
+  foreach(program bench_gpu_norm bench_gpu_survey)
+    target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/kernels/src)
+  endforeach()
 endif()
 
 if(SLUICE_HAS_OPENCL)

@@ -1,7 +1,6 @@
 #include "gpu_layouts.hpp"
 
 #include <sluice/sluice.hpp>
-#include <stdexcept>
 
 #include "cuda/tuning.hpp"
 #include "gpu_peers.hpp"
@@ -81,11 +80,6 @@ std::vector<std::pair<const char*, tuning_values>> sweep(bool along_an_axis) {
   return all;
 }
 
-/// A call that failed would look fast.
-void insist(const sl::result<void>& queued) {
-  if (!queued) throw std::runtime_error(queued.error().message());
-}
-
 race race_of(const layout_case& each, buffers data, float* results) {
   const window& w = each.in_memory;
   const auto x = sl::view(data.device + each.offset, each.extents, each.strides, sl::cuda{});
@@ -130,9 +124,9 @@ race race_of(const layout_case& each, buffers data, float* results) {
 
 }  // namespace
 
-std::vector<race> layout_races(buffers data, float* results) {
-  std::vector<race> races;
-  for (const layout_case& each : layouts()) races.push_back(race_of(each, data, results));
+std::vector<std::future<race>> layout_races(buffers data, float* results) {
+  std::vector<std::future<race>> races;
+  for (const layout_case& each : layouts()) races.push_back(prepare(race_of, each, data, results));
   return races;
 }
 

@@ -95,16 +95,18 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends
   const buffers data{host.data(), device.data()};
 
   auto results = sl::zeros<float>({large * large / 3}, sl::cuda{}).value();
-  std::vector<race> races = layout_races(data, results.data());
+  auto coming = layout_races(data, results.data());
   for (const double p : {1.0, sl::inf, 3.0, 2.5})
-    races.push_back(race_of("1 GiB", data, dense(large), p));
+    coming.push_back(prepare(race_of, "1 GiB", data, dense(large), p));
   for (const sl::index n : {32, 64, 128, 256, 512})
-    races.push_back(race_of(concat({n * n * 4 / 1024, " KiB"}), data, dense(n), 2));
-  races.push_back(iamax_race("1 GiB", data, dense(large)));
-  races.push_back(iamax_race("4 KiB", data, dense(32)));
-  races.push_back(distance_race(data, dense(large), false));
-  races.push_back(distance_race(data, interior(large), false));
-  races.push_back(distance_race(data, dense(large), true));
+    coming.push_back(prepare(race_of, concat({n * n * 4 / 1024, " KiB"}), data, dense(n), 2));
+  coming.push_back(prepare(iamax_race, "1 GiB", data, dense(large)));
+  coming.push_back(prepare(iamax_race, "4 KiB", data, dense(32)));
+  coming.push_back(prepare(distance_race, data, dense(large), false));
+  coming.push_back(prepare(distance_race, data, interior(large), false));
+  coming.push_back(prepare(distance_race, data, dense(large), true));
+  std::vector<race> races;
+  for (std::future<race>& each : coming) races.push_back(each.get());
   // The other races leave the tuning changed.
   for (contender& runner : races.emplace_back(list_race("CUDA", sl::cuda{}, 512)).contenders) {
     runner.run = [plain = runner.run] {
