@@ -2,7 +2,6 @@
 
 #include <sluice/sluice.hpp>
 
-#include "cuda/tuning.hpp"
 #include "gpu_peers.hpp"
 
 namespace bench {
@@ -11,8 +10,6 @@ namespace {
 namespace sl = sluice;
 using sl::detail::concat;
 using sl::detail::index_span;
-using sl::detail::gpu::tuning;
-using sl::detail::gpu::tuning_values;
 using quad = std::array<sl::index, 4>;
 
 /// Sluice is given the view as a user has it, and the compiled peers the same elements in the order
@@ -63,23 +60,6 @@ double line_bytes(const layout_case& each) {
   return 64 * static_cast<double>(lines);
 }
 
-std::vector<std::pair<const char*, tuning_values>> sweep(bool along_an_axis) {
-  std::vector<std::pair<const char*, tuning_values>> all{
-      {"Sluice", {}},
-      {"Sluice, 2 blocks/SM", {.blocks_per_multiprocessor = 2}},
-      {"Sluice, 3 blocks/SM", {.blocks_per_multiprocessor = 3}},
-      {"Sluice, 8 blocks/SM", {.blocks_per_multiprocessor = 8}},
-      {"Sluice, 16 blocks/SM", {.blocks_per_multiprocessor = 16}},
-      {"Sluice, general kernel", {.general_kernel_only = true}}};
-  if (along_an_axis) {
-    all.insert(all.end(), {{"Sluice, 1056 tiles", {.enough_tiles = 1056}},
-                           {"Sluice, 256 B a lane", {.bytes_per_lane = 256}},
-                           {"Sluice, warps to 1 MiB", {.whole_block_bytes = 1 << 20}},
-                           {"Sluice, no narrow", {.narrow_bytes = 0}}});
-  }
-  return all;
-}
-
 race race_of(const layout_case& each, buffers data, float* results) {
   const window& w = each.in_memory;
   const auto x = sl::view(data.device + each.offset, each.extents, each.strides, sl::cuda{});
@@ -103,13 +83,10 @@ race race_of(const layout_case& each, buffers data, float* results) {
     event.contenders.push_back(
         {.name = name, .run = answer, .seconds = [=] { return device_seconds(queue); }});
   };
-  for (const auto& variant : sweep(each.axis >= 0)) {
-    add(variant.first, [=, axis = each.axis] {
-      tuning = variant.second;
-      insist(axis < 0 ? sl::norm(x, sl::into(sl::slice(out, 0)))
-                      : sl::norm(x, sl::axes{0, 1, 2 + axis}, sl::into(out)));
-    });
-  }
+  add("Sluice", [=, axis = each.axis] {
+    insist(axis < 0 ? sl::norm(x, sl::into(sl::slice(out, 0)))
+                    : sl::norm(x, sl::axes{0, 1, 2 + axis}, sl::into(out)));
+  });
   add("CUB", [=] { queue_cub_squares(data.device, w, each.axis, results); }, 0.5);
   if (each.axis < 0 && w.is_vector()) {
     add("cuBLAS", [=] { queue_cublas_norm(data.device, w, results); });

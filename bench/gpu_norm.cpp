@@ -1,9 +1,8 @@
-// Reductions on a GPU, in float, beside CUB and cuBLAS, with a sweep of the tuning values: the
-// contenders whose names start "Sluice, ". Those of this file are timed to the value on the host.
+// Reductions on a GPU, in float, beside CUB and cuBLAS. The races of this file are timed to the
+// value on the host.
 #include <iostream>
 #include <sluice/sluice.hpp>
 
-#include "cuda/tuning.hpp"
 #include "gpu_layouts.hpp"
 #include "gpu_peers.hpp"
 #include "list_race.hpp"
@@ -14,8 +13,6 @@ namespace sl = sluice;
 using bench::buffers;
 using bench::window;
 using sl::detail::concat;
-using sl::detail::gpu::tuning;
-using sl::detail::gpu::tuning_values;
 
 /// Timed from the call to the value on the host.
 bench::race race_of(const std::string& label, buffers data, const window& w, double p) {
@@ -25,17 +22,7 @@ bench::race race_of(const std::string& label, buffers data, const window& w, dou
                     bench::plain_norm(data.host, w, p),
                     {},
                     {}};
-  const auto add = [&](const char* name, const tuning_values& values) {
-    event.contenders.push_back({name, [=] {
-                                  tuning = values;
-                                  return double{sl::norm(x, p).value_or(NAN)};
-                                }});
-  };
-  add("Sluice", {});
-  if (w.bytes() <= 1 << 20) {
-    add("Sluice, one step", {.one_step_bytes = 1 << 20});
-    add("Sluice, two steps", {.one_step_bytes = 0});
-  }
+  event.contenders.push_back({"Sluice", [=] { return double{sl::norm(x, p).value_or(NAN)}; }});
   event.contenders.push_back(
       {"CUB plain sum", [=] { return bench::cub_sum(data.device, w); }, false});
   if (p == 2)
@@ -54,10 +41,7 @@ bench::race distance_race(buffers data, const window& w, bool transposed) {
   const auto b = sl::view(data.device + w.offset + apart, {n, n}, steps, sl::cuda{});
   const auto on_host = sl::view(data.host + w.offset, {n, n}, {w.row_stride, 1}) -
                        sl::view(data.host + w.offset + apart, {n, n}, steps);
-  const auto ours = [=] {
-    tuning = {};
-    return double{sl::norm(a - b).value_or(NAN)};
-  };
+  const auto ours = [=] { return double{sl::norm(a - b).value_or(NAN)}; };
   return {
       concat({"1 GiB twice, ", w.name, transposed ? ", norm(a - transpose(b))" : ", norm(a - b)"}),
       2 * w.bytes(),
@@ -69,7 +53,6 @@ bench::race distance_race(buffers data, const window& w, bool transposed) {
 
 bench::race iamax_race(const std::string& label, buffers data, const window& w) {
   const auto ours = [=] {
-    tuning = {};
     return static_cast<double>(sl::blas::iamax(w.size(), data.device, 1, sl::cuda{}).value_or(-1));
   };
   return {label + ", iamax",
@@ -107,12 +90,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends
   coming.push_back(prepare(distance_race, data, dense(large), true));
   std::vector<race> races;
   for (std::future<race>& each : coming) races.push_back(each.get());
-  // The other races leave the tuning changed.
-  for (contender& runner : races.emplace_back(list_race("CUDA", sl::cuda{}, 512)).contenders) {
-    runner.run = [plain = runner.run] {
-      tuning = {};
-      return plain();
-    };
-  }
+  races.push_back(list_race("CUDA", sl::cuda{}, 512));
   return run_races(argc, argv, races);
 }

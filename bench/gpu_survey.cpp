@@ -1,8 +1,9 @@
 // Many operations and element types in many layouts, with no peers, to show where a GPU backend is
 // slow. It prints the GB/s of the 64-byte lines that a call must read and write.
 //
-// Usage: bench_gpu_survey cuda|opencl [MEBIBYTES [COLUMNS [ROWS]]], where the last two are
-// patterns.
+// Usage: bench_gpu_survey cuda|opencl [MEBIBYTES [COLUMNS [ROWS [SETTING...]]]]
+// COLUMNS and ROWS are patterns. A setting, such as waves=8,enough_tiles=528, changes tuning
+// values, and adds a line under each row.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -11,8 +12,8 @@
 #include <regex>
 #include <sluice/sluice.hpp>
 
-#include "cuda/tuning.hpp"
 #include "gpu_layouts.hpp"
+#include "gpu_settings.hpp"
 
 namespace {
 
@@ -82,6 +83,7 @@ struct request {
   sl::index bytes;
   std::regex columns;
   std::regex rows;
+  std::vector<std::string> settings;  ///< the first is empty
 };
 
 template <class Space>
@@ -124,8 +126,8 @@ class survey {
     write<float>("f32 copy", 1, copy);
     write<sl::bfloat16>("bf16 copy", 1, copy);
     write<float>("f32 2a+b", 2, axpy);
-    std::printf("%-20s%s\n", "", heading_.c_str());
-    for (const auto& [name, cells] : table_) std::printf("%-20s%s\n", name.c_str(), cells.c_str());
+    std::printf("%-26s%s\n", "", heading_.c_str());
+    for (const auto& [name, cells] : table_) std::printf("%-26s%s\n", name.c_str(), cells.c_str());
     return all_agree_;
   }
 
@@ -156,11 +158,14 @@ class survey {
     std::size_t row = 0;
     for (const shape& each : shapes_of(n)) {
       if (!std::regex_search(each.name, asked_.rows)) continue;
-      if (row == table_.size()) table_.emplace_back(each.name, "");
-      const std::string text =
+      const std::vector<std::string> texts =
           cell(each, sl::as_strided(first, each.extents, each.strides, each.offset).value(),
                sl::as_strided(second, each.extents, each.strides, each.offset + 64).value());
-      table_[row++].second += std::string(12 - text.size(), ' ') + text;
+      for (std::size_t i = 0; i != texts.size(); ++i, ++row) {
+        if (row == table_.size())
+          table_.emplace_back(i == 0 ? each.name : " " + asked_.settings[i], "");
+        table_[row].second += std::string(12 - texts[i].size(), ' ') + texts[i];
+      }
     }
   }
 
@@ -190,9 +195,9 @@ class survey {
     return {values.begin(), values.end()};
   }
 
-  /// The median of five rounds. In each, several calls are queued, which hides the host's share.
+  /// The median of three rounds. In each, several calls are queued, which hides the host's share.
   static double seconds_of(const std::function<void()>& queue, int calls) {
-    std::array<double, 5> rounds{};
+    std::array<double, 3> rounds{};
     for (double& seconds : rounds) {
       const auto start = std::chrono::steady_clock::now();
       for (int i = 0; i != calls; ++i) queue();
@@ -200,26 +205,33 @@ class survey {
       seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     }
     std::ranges::sort(rounds);
-    return rounds[2] / calls;
+    return rounds[1] / calls;
   }
 
+  /// One text for each setting.
   template <class Out>
-  std::string measure(double input_bytes, Out& out, const std::function<void()>& queue) {
-    bool& general = sl::detail::gpu::tuning.general_kernel_only;
-    general = true;
+  std::vector<std::string> measure(double input_bytes, Out& out,
+                                   const std::function<void()>& queue) {
+    using result = sl::element_t<Out>;
+    const double bytes = input_bytes + static_cast<double>(out.size()) * sizeof(result);
+    const auto calls =
+        static_cast<int>(std::clamp<sl::index>((sl::index{4} << 30) / asked_.bytes, 2, 100));
+    sl::detail::gpu::tuning = {.general_kernel_only = true};
     queue();
     const std::vector<double> expected = sample_of(out);
-    general = false;
-    insist(sl::fill(out, 0));
-    queue();
-    const bool agrees = std::ranges::equal(sample_of(out), expected, [](double a, double b) {
-      return std::abs(a - b) <= (std::is_integral_v<sl::element_t<Out>> ? 0 : 64 * 0x1p-23 * b);
-    });
-    all_agree_ &= agrees;
-    const double bytes = input_bytes + static_cast<double>(out.size()) * sizeof(sl::element_t<Out>);
-    const int calls =
-        static_cast<int>(std::clamp<sl::index>((sl::index{4} << 30) / asked_.bytes, 2, 100));
-    return agrees ? std::to_string(std::lround(bytes / seconds_of(queue, calls) / 1e9)) : "WRONG";
+    std::vector<std::string> texts;
+    for (const std::string& setting : asked_.settings) {
+      bench::apply_setting(setting);
+      insist(sl::fill(out, 0));
+      queue();
+      const bool agrees = std::ranges::equal(sample_of(out), expected, [](double a, double b) {
+        return std::abs(a - b) <= (std::is_integral_v<result> ? 0 : 64 * 0x1p-23 * b);
+      });
+      all_agree_ &= agrees;
+      texts.push_back(agrees ? std::to_string(std::lround(bytes / seconds_of(queue, calls) / 1e9))
+                             : "WRONG");
+    }
+    return texts;
   }
 
   request asked_;
@@ -241,8 +253,11 @@ int run_survey(const request& asked) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends the run
   const auto word = [&](int i, const char* otherwise) { return i < argc ? argv[i] : otherwise; };
-  const request asked{sl::index{std::stoi(word(2, "1024"))} << 20, std::regex(word(3, "")),
-                      std::regex(word(4, ""))};
+  request asked{sl::index{std::stoi(word(2, "1024"))} << 20,
+                std::regex(word(3, "")),
+                std::regex(word(4, "")),
+                {""}};
+  for (int i = 5; i < argc; ++i) asked.settings.emplace_back(argv[i]);
   return std::string_view(word(1, "cuda")) == "opencl" ? run_survey<sl::opencl>(asked)
                                                        : run_survey<sl::cuda>(asked);
 }

@@ -9,12 +9,14 @@ std::string describe_kernel(const gpu::reduce_shape& shape) {
   using enum gpu::reduce_kernel;
   const gpu::teamwork& team = shape.job.team;
   const gpu::reduce_kernel kernel = shape.variant.kernel;
-  const char* name = kernel == runs         ? "reduce_runs, 16-byte loads"
-                     : kernel == strided    ? "reduce_strided, element loads"
-                     : kernel == neighbours ? "reduce_strided, wide loads"
-                     : kernel == narrow     ? "reduce_narrow, 16-byte loads"
-                                            : "reduce_tiles, transposed in shared memory";
-  if (shape.job.walk.outputs * shape.outputs_per_thread == 1) return name;
+  const char* name = kernel == runs            ? "reduce_runs, 16-byte loads"
+                     : kernel == strided       ? "reduce_strided, element loads"
+                     : kernel == neighbours    ? "reduce_strided, wide loads"
+                     : kernel == short_results ? "reduce_short, element loads"
+                     : kernel == narrow        ? "reduce_narrow, 16-byte loads"
+                                               : "reduce_tiles, transposed in shared memory";
+  if (kernel == short_results || shape.job.walk.outputs * shape.outputs_per_thread == 1)
+    return name;
   return concat({name, team.team_shift == 0 && team.lane_shift != 0 ? "; columns, " : "; rows, ",
                  team.lanes, team.lanes == 1 ? " thread" : " threads",
                  " of a block to each result"});

@@ -228,9 +228,10 @@ class source_writer {
                      slots - (spec_.reducers.size() - k) * slots_per_reducer, ")"});
     };
     add({"  const reducer all = ", over_reducers(object, "{", "}"), ";\n  run_reduce_",
-         kernel == reduce_kernel::tiles  ? "tiles"
-         : kernel == reduce_kernel::runs ? "runs"
-                                         : "strided",
+         kernel == reduce_kernel::tiles           ? "tiles"
+         : kernel == reduce_kernel::short_results ? "short"
+         : kernel == reduce_kernel::runs          ? "runs"
+                                                  : "strided",
          "(job, on.of, ", loader, "}, all);\n}\n"});
   }
 

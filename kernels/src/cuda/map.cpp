@@ -26,7 +26,8 @@ result<void> run_kernel(const call& current, const loop_nest& loops, std::span<g
   int along = 1;
   while (along < walk.rank && std::abs(tracks[0].stride[along]) != source_size) ++along;
   const bool transposes = along < walk.rank;
-  gpu::cut(walk, tracks, transposes ? along : gpu::evenest_axis(walk, group), group, transposes);
+  gpu::cut(walk, tracks, transposes ? along : gpu::evenest_axis(walk, 0, walk.rank, group), group,
+           transposes);
   return current.site_for(divide_up(walk.items, gpu::block_threads))
       .and_then([&](gpu::launch_site site) {
         return current.check(launch(gpu::map_launch{{walk, {}}, tracks.data(), site}),

@@ -48,7 +48,8 @@ result<void> check_operands(const call& current, const reduce_problem<cuda>& pro
 /// come in a few waves, which evens out their ends.
 result<gpu::launch_site> fit_to_device(const call& current, gpu::reduce_shape& shape) {
   gpu::teamwork& team = shape.job.team;
-  if (shape.useful_splits == 1) return current.site_for(team.tiles, 4);
+  if (shape.useful_splits == 1)
+    return current.site_for(team.tiles, static_cast<u64>(gpu::tuning.waves));
   return current.site_for(gpu::most_blocks).map([&](gpu::launch_site site) {
     team.splits =
         static_cast<u32>(std::clamp<u64>(site.blocks / team.tiles, 2, shape.useful_splits));

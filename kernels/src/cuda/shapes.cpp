@@ -38,8 +38,10 @@ class shaper {
     const bool plain =
         wide && operands_.recipe == nullptr && plan_.inputs == 1 && !is_complex(type_);
     if (tuned && operands_.recipe != nullptr && fit_tiles(reducer.state_size)) return;
-    if (plan_.reduces_fastest() && !has_interleaved_runs()) {
-      if (!(plain && fit_short_rows()) && !(wide && fit_runs())) fit_strided(false);
+    const bool by_rows = plan_.reduces_fastest() && !has_interleaved_runs();
+    if (tuned && fit_short(by_rows)) return;
+    if (by_rows) {
+      if (!(wide && fit_runs())) fit_strided(false);
     } else if (!(plain && (fit_neighbours() || fit_long_columns()))) {
       fit_strided(true);
     }
@@ -124,8 +126,8 @@ class shaper {
 
   void cut_for(int in_flight) {
     const auto group = static_cast<u64>(in_flight);
-    cut(job_.walk, {shape_.tracks.data(), plan_.inputs + 1}, evenest_axis(job_.walk, group), group,
-        false);
+    cut(job_.walk, {shape_.tracks.data(), plan_.inputs + 1},
+        evenest_axis(job_.walk, 0, job_.walk.rank, group), group, false);
   }
 
   void fit_strided(bool by_columns) {
@@ -147,7 +149,7 @@ class shaper {
     }
     if (plan_.stride(plan_.inner_kept()) != 1 || offsets % (group * size_) != 0) return false;
 
-    cut_for(scalars_in_flight(pack_bytes));
+    cut_for(groups_in_flight(is_half(type_)));
     shape_.outputs_per_thread = group;
     job_.walk.extent[across] = divisor_of<u64>(width / group);
     job_.walk.outputs /= group;
@@ -161,35 +163,37 @@ class shaper {
     return true;
   }
 
-  /// Whether the input is short rows along one loop, which follow one another along the other.
-  bool fit_slab(std::size_t along, std::size_t down) {
-    const auto columns = static_cast<u64>(plan_.loops.extent[along]);
-    if (plan_.loops.rank != 2 || plan_.stride(along) != 1 ||
-        plan_.stride(down) != plan_.loops.extent[along] ||
-        columns >= static_cast<u64>(tuning.narrow_bytes) / size_ ||
-        plan_.loops.extent[down] < block_threads) {
+  bool fit_short(bool by_rows) {
+    const bool is_short = by_rows ? row_bytes() < static_cast<u64>(tuning.short_row_bytes)
+                                  : plan_.length() <= tuning.short_column_length;
+    if (!is_short || plan_.reduced_rank() != 1 || plan_.results() < block_threads ||
+        tuning.steps == step_choice::two) {
+      return false;
+    }
+    const auto group = static_cast<u64>(short_results(in_flight_for(operands_.moving())));
+    cut(job_.walk, {shape_.tracks.data(), shape_.tracks.size()},
+        evenest_axis(job_.walk, 1, job_.walk.full_rank, group), group, false);
+    job_.team = row_teams(1);
+    job_.team.tiles = tiles_of(job_.team);
+    shape_.variant.kernel = reduce_kernel::short_results;
+    shape_.useful_splits = 1;
+    return true;
+  }
+
+  /// Whether the results are the columns of short rows, which follow one another.
+  bool fit_long_columns() {
+    const index rows = plan_.length();
+    const auto columns = static_cast<u64>(plan_.results());
+    if (plan_.loops.rank != 2 || plan_.stride(0) != 1 || plan_.stride(1) != plan_.results() ||
+        columns >= static_cast<u64>(tuning.narrow_bytes) / size_ || rows < block_threads) {
       return false;
     }
     const auto rows_per_thread =
         static_cast<u32>(slab_walk::stage_bytes / block_threads / (columns * size_));
-    job_.slab = {static_cast<u64>(plan_.loops.extent[down]), static_cast<u32>(columns),
-                 rows_per_thread * block_threads, along == plan_.inner()};
-    return true;
-  }
-
-  [[nodiscard]] u64 stages() const { return divide_up(job_.slab.rows, job_.slab.rows_per_stage); }
-
-  bool fit_short_rows() {
-    if (tuning.steps == step_choice::two || !fit_slab(plan_.inner(), plan_.inner_kept()))
-      return false;
-    share(reduce_kernel::narrow, row_teams(1), 1);
-    job_.team.tiles = stages();
-    return true;
-  }
-
-  bool fit_long_columns() {
-    if (!fit_slab(plan_.inner_kept(), plan_.inner())) return false;
-    share(reduce_kernel::narrow, column_teams(std::bit_ceil(job_.slab.columns)), stages());
+    job_.slab = {static_cast<u64>(rows), static_cast<u32>(columns),
+                 rows_per_thread * block_threads};
+    share(reduce_kernel::narrow, column_teams(std::bit_ceil(job_.slab.columns)),
+          divide_up(job_.slab.rows, job_.slab.rows_per_stage));
     return true;
   }
 

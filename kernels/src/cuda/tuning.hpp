@@ -20,13 +20,21 @@ struct tuning_values {
   std::int64_t enough_tiles = 264;
 
   /// Four blocks keep 64 KiB of loads in flight on each multiprocessor; an H200 needs 48.
-  int blocks_per_multiprocessor = 4;
+  std::int64_t blocks_per_multiprocessor = 4;
+
+  /// Blocks that share nothing come in up to this many waves, which evens out their ends.
+  std::int64_t waves = 4;
 
   /// A row gets a lane for each of these, up to a warp, and a whole block above the second size.
   std::int64_t bytes_per_lane = 64;
   std::int64_t whole_block_bytes = std::int64_t{16} << 10;
 
-  /// Dense rows shorter than this go through shared memory. It must not exceed 64.
+  /// A thread has several results to itself if their rows are shorter than this, or their columns
+  /// no longer.
+  std::int64_t short_row_bytes = 64;
+  std::int64_t short_column_length = 16;
+
+  /// The columns of dense rows shorter than this go through shared memory. It must not exceed 64.
   std::int64_t narrow_bytes = 64;
 
   /// Several runs with more slots than this overflow reduce_runs' 32-bit arithmetic.

@@ -31,31 +31,33 @@ track track_of(const loop_nest& loops, const operand_walk& operand, const void* 
   return made;
 }
 
-int evenest_axis(const strided_walk& walk, u64 group) {
+int evenest_axis(const strided_walk& walk, int first, int last, u64 group) {
   const auto busy = [&](int axis) {
     const u64 extent = walk.extent[axis].value;
     return std::min(
         0.9, static_cast<double>(extent) / static_cast<double>(divide_up(extent, group) * group));
   };
-  int best = walk.rank - 1;
-  for (int axis = best; axis-- != 0;) {
+  int best = last - 1;
+  for (int axis = best; axis-- != first;) {
     if (busy(axis) > busy(best)) best = axis;
   }
   return best;
 }
 
 void cut(strided_walk& walk, std::span<track> tracks, int axis, u64 group, bool adjacent) {
-  if (walk.items == 0) return;
-  walk.cut_axis = axis;
-  walk.cut_extent = walk.extent[axis].value;
-  const u64 groups = divide_up(walk.cut_extent, group);
+  u64& items = axis < walk.rank ? walk.items : walk.outputs;
+  if (items == 0) return;
+  const u64 extent = walk.extent[axis].value;
+  const u64 groups = divide_up(extent, group);
   walk.extent[axis] = divisor_of<u64>(groups);
-  walk.items = walk.items / walk.cut_extent * groups;
-  walk.lead = adjacent ? group : 1;
-  walk.spacing = adjacent ? 1 : groups;
+  items = items / extent * groups;
+  walk.cut_axis = axis;
+  walk.longer = static_cast<int>(adjacent ? group : extent / groups + 1);
+  walk.shorter = static_cast<int>(adjacent ? extent % group : extent / groups);
+  walk.longer_items = adjacent ? extent / group : extent % groups;
   for (track& each : tracks) {
-    each.step = each.stride[axis] * static_cast<i64>(walk.spacing);
-    each.stride[axis] *= static_cast<i64>(walk.lead);
+    each.step = each.stride[axis] * static_cast<i64>(adjacent ? 1 : groups);
+    each.stride[axis] *= static_cast<i64>(adjacent ? group : 1);
   }
 }
 

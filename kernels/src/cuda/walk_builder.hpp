@@ -27,9 +27,9 @@ divisor<Unsigned> divisor_of(u64 value) {
 [[nodiscard]] track track_of(const loop_nest& loops, const operand_walk& operand, const void* data,
                              index size);
 
-/// The outermost walked axis that `group` divides with little left idle, or else the one with the
-/// least.
-[[nodiscard]] int evenest_axis(const strided_walk& walk, u64 group);
+/// The outermost axis of [first, last) that `group` divides with little left idle, or else the one
+/// with the least.
+[[nodiscard]] int evenest_axis(const strided_walk& walk, int first, int last, u64 group);
 
 /// Makes a work item `group` elements of an axis: neighbours if `adjacent`, else spread over it.
 void cut(strided_walk& walk, std::span<track> tracks, int axis, u64 group, bool adjacent);

@@ -28,7 +28,8 @@ write_shape shape_of(const raw_view<cuda>& destination, const operand_list<cuda>
     }
   }
   const auto group = static_cast<u64>(in_flight_for(source.moving()));
-  cut(walk, {shape.tracks.data(), shape.tracks.size()}, evenest_axis(walk, group), group, false);
+  cut(walk, {shape.tracks.data(), shape.tracks.size()}, evenest_axis(walk, 0, walk.rank, group),
+      group, false);
   shape.useful_blocks = divide_up(walk.items, block_threads);
   return shape;
 }

@@ -13,7 +13,14 @@ struct launch_site {
   CUstream_st* stream;
 };
 
-enum class reduce_kernel : unsigned char { runs, strided, neighbours, narrow, tiles };
+enum class reduce_kernel : unsigned char {
+  runs,
+  strided,
+  neighbours,
+  narrow,
+  short_results,
+  tiles
+};
 
 struct reduce_launch {
   reduce_kernel kernel;

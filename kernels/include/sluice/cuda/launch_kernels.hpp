@@ -8,6 +8,7 @@
 // The kernels need the runtime's declarations first.
 #include <sluice/cuda/device/map_kernels.hpp>
 #include <sluice/cuda/device/narrow_kernel.hpp>
+#include <sluice/cuda/device/short_kernel.hpp>
 
 namespace sluice::detail::gpu {
 
@@ -28,7 +29,7 @@ Tracks tracks_from(const track* first, u64 count) {
   return all;
 }
 
-/// Instantiates up to four kernels. shapes.cpp asks only for those that exist.
+/// Instantiates up to five kernels. shapes.cpp asks only for those that exist.
 template <class Loader, class Reducer>
 int launch_reduce(const reduce_launch& work, const Loader& loader, const Reducer& reducer) {
   const auto on = tracks_from<reduce_tracks<Loader, Reducer>>(work.on, work.track_count);
@@ -44,6 +45,8 @@ int launch_reduce(const reduce_launch& work, const Loader& loader, const Reducer
       if (work.kernel == reduce_kernel::narrow) return run(reduce_narrow<Loader, Reducer>, loader);
     }
   }
+  if (work.kernel == reduce_kernel::short_results)
+    return run(reduce_short<Loader, Reducer>, loader);
   if (work.kernel != reduce_kernel::strided) return cudaErrorInvalidValue;
   return run(reduce_strided<Loader, Reducer>, loader);
 }

@@ -8,6 +8,13 @@
 
 namespace sluice::detail::gpu {
 
+/// It may leave the array, as long as nothing is read or written there.
+template <class Byte>
+SLUICE_DEVICE Byte* moved(Byte* address, i64 bytes) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): arithmetic on the pointer would be undefined
+  return reinterpret_cast<Byte*>(reinterpret_cast<u64>(address) + static_cast<u64>(bytes));
+}
+
 /// Global memory that nothing writes while the kernel runs.
 struct input_memory {
   template <class Word>
@@ -37,13 +44,14 @@ SLUICE_DEVICE void store(char* address, Word word) {
 }
 
 SLUICE_DEVICE void store_element(char* address, outcome bits, element_format format) {
-  if (format.unit == 4) {
+  // Tests of bits do not become a jump table, as those of equality would.
+  if ((format.unit & 4U) != 0) {
     store(address, static_cast<u32>(bits.low));
     if (format.units == 2) store(address + 4, static_cast<u32>(bits.low >> 32U));
-  } else if (format.unit == 8) {
+  } else if ((format.unit & 8U) != 0) {
     store(address, bits.low);
     if (format.units == 2) store(address + 8, bits.high);
-  } else if (format.unit == 2) {
+  } else if ((format.unit & 2U) != 0) {
     store(address, static_cast<unsigned short>(bits.low));
   } else if (format.unit == 1) {
     store(address, static_cast<unsigned char>(bits.low));

@@ -159,6 +159,7 @@ struct neighbour_loader {
   using raw = uint4;
   static constexpr int operands = 1;
   static constexpr int outputs = Loader::neighbours;
+  static constexpr int in_flight = groups_in_flight(is_same<typename Loader::raw, u32>);
 
   Loader each;
 

@@ -20,7 +20,7 @@ SLUICE_DEVICE Unsigned divide(Unsigned& n, const divisor<Unsigned>& by) {
 template <int Count>
 struct work_item {
   i64 offset[Count];  // of element 0
-  u64 room;           // element j exists if j * spacing is below this
+  int elements;
 };
 
 /// Moves on by position `number` within axes [first, last).
@@ -33,7 +33,8 @@ SLUICE_DEVICE work_item<Count> advance(work_item<Count> item, const strided_walk
     SLUICE_UNROLL
     for (int i = 0; i < Count; ++i)
       item.offset[i] += static_cast<i64>(coordinate) * on[i].stride[a];
-    if (a == walk.cut_axis) item.room = walk.cut_extent - coordinate * walk.lead;
+    if (a == walk.cut_axis)
+      item.elements = coordinate < walk.longer_items ? walk.longer : walk.shorter;
   }
   return item;
 }
@@ -50,11 +51,6 @@ SLUICE_DEVICE work_item<Count> locate_output(const strided_walk& walk, const tra
   return advance<Count>({}, walk, on, walk.rank, walk.full_rank, number);
 }
 
-template <int Count>
-SLUICE_DEVICE bool has_element(const strided_walk& walk, const work_item<Count>& item, int j) {
-  return static_cast<u64>(j) * walk.spacing < item.room;
-}
-
 /// How many elements make a work item.
 template <class Loader>
 inline constexpr int in_flight = scalars_in_flight(sizeof(typename Loader::raw));
@@ -62,14 +58,41 @@ template <class Loader>
   requires requires { Loader::in_flight; }
 inline constexpr int in_flight<Loader> = Loader::in_flight;
 
-/// Loads element j of a work item. The loader's operands are the first tracks.
-template <class Memory, class Loader, int Count>
-SLUICE_DEVICE auto load_element(const Loader& loader, const track* on, const work_item<Count>& item,
-                                int j) {
+/// An address in each of a loader's operands, which are the first tracks.
+template <class Loader>
+struct cursor {
   const char* at[Loader::operands];
-  SLUICE_UNROLL
-  for (int i = 0; i < Loader::operands; ++i) at[i] = on[i].first + item.offset[i] + j * on[i].step;
-  return loader.template load<Memory>(at);
+
+  template <int Count>
+  SLUICE_DEVICE cursor(const track* on, const work_item<Count>& item) {
+    SLUICE_UNROLL
+    for (int i = 0; i < Loader::operands; ++i) at[i] = on[i].first + item.offset[i];
+  }
+
+  /// Loads the first `count` of some elements that are `step_of(operand)` bytes apart.
+  template <class Memory, int Most, class StepOf>
+  SLUICE_DEVICE void load(const Loader& loader, typename Loader::raw (&element)[Most], int count,
+                          StepOf step_of) const {
+    cursor next = *this;
+    SLUICE_UNROLL
+    for (int j = 0; j < Most; ++j) {
+      if (j < count) element[j] = loader.template load<Memory>(next.at);
+      next.move(step_of);
+    }
+  }
+
+  template <class StepOf>
+  SLUICE_DEVICE void move(StepOf step_of) {
+    SLUICE_UNROLL
+    for (int i = 0; i < Loader::operands; ++i) at[i] = moved(at[i], step_of(i));
+  }
+};
+
+template <class Memory, class Loader, int Count, int Most>
+SLUICE_DEVICE void load_item(const Loader& loader, const track* on, const work_item<Count>& item,
+                             typename Loader::raw (&element)[Most]) {
+  cursor<Loader>(on, item).template load<Memory>(loader, element, item.elements,
+                                                 [&](int i) { return on[i].step; });
 }
 
 SLUICE_DEVICE u64 thread_in_grid() { return u64{blockIdx.x} * block_threads + threadIdx.x; }

@@ -75,16 +75,12 @@ SLUICE_DEVICE void run_map_elements(const map_job& job, const track* on, const L
   for (u64 number = thread_in_grid(); number < walk.items; number += threads_in_grid()) {
     const auto item = locate<Loader::operands + 1>(walk, on, number);
     typename Loader::raw element[count]{};
+    load_item<typename Loader::memory>(loader, on, item, element);
+    char* address = to.first + item.offset[Loader::operands];
     SLUICE_UNROLL
     for (int j = 0; j < count; ++j) {
-      if (has_element(walk, item, j))
-        element[j] = load_element<typename Loader::memory>(loader, on, item, j);
-    }
-    SLUICE_UNROLL
-    for (int j = 0; j < count; ++j) {
-      if (has_element(walk, item, j)) {
-        loader.write(to.first + item.offset[Loader::operands] + j * to.step, element[j]);
-      }
+      if (j < item.elements) loader.write(address, element[j]);
+      address = moved(address, to.step);
     }
   }
 }

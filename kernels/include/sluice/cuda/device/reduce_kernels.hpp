@@ -88,12 +88,9 @@ SLUICE_DEVICE void run_reduce_strided(const reduce_job& job, const track* on, co
     for (u64 number = split * job.team.lanes + lane_in(job.team); number < walk.items;
          number += job.team.splits * job.team.lanes) {
       const auto item = locate(walk, on, number, start);
-      const auto has = [&](int j) { return has_element(walk, item, j); };
+      const auto has = [&](int j) { return j < item.elements; };
       typename Loader::raw element[count]{};
-      SLUICE_UNROLL
-      for (int j = 0; j < count; ++j) {
-        if (has(j)) element[j] = load_element<input_memory>(loader, on, item, j);
-      }
+      load_item<input_memory>(loader, on, item, element);
       SLUICE_UNROLL
       for (int k = 0; k < outputs; ++k) {
         typename Loader::value batch[count];

@@ -42,33 +42,40 @@ SLUICE_DEVICE State merge_team(const Reducer& reducer, State state, const teamwo
 /// Tells every thread whether this block was the last of `splits` to have stored its states.
 SLUICE_DEVICE bool arrive_last(u32* arrivals, u32 splits) {
   __shared__ bool is_last;
-  __threadfence();  // release: each thread's partials are visible before the arrival is
   __syncthreads();
   if (threadIdx.x == 0) {
-    __threadfence();
+    __threadfence();  // release: the barrier extends it to the whole block's partials
     is_last = atomicInc(arrivals, splits - 1) == splits - 1;  // and wraps to zero
-    __threadfence();  // acquire: the barrier extends it to the rest of the block
+    __threadfence();                                          // acquire, likewise
   }
   __syncthreads();
   return is_last;
 }
 
-/// Finishes a state, and stores it as number j of the outputs that `output` stands for.
-template <class Reducer>
+/// Finishes a state, and stores it at `offset_of(k)` on each output's track.
+template <class Reducer, class OffsetOf>
 SLUICE_DEVICE void store_results(const reduce_job& job, const track* to, const Reducer& reducer,
-                                 const typename Reducer::state& state, u64 output, int j) {
+                                 const typename Reducer::state& state, OffsetOf offset_of) {
   constexpr int count = results_of<Reducer>;
   const auto results = reducer.finish(state, job.repeats);
-  const work_item<count> item = locate_output<count>(job.walk, to, output);
   SLUICE_UNROLL
   for (int k = 0; k < count; ++k) {
-    char* address = to[k].first + item.offset[k] + j * to[k].step;
+    char* address = to[k].first + offset_of(k);
     if constexpr (is_same<decltype(results), const outcomes<count>>) {
       store_element(address, results.item[k], job.format[k]);
     } else {
       store_object(address, results);
     }
   }
+}
+
+/// Returns the first state and moves the others up, so that a loop keeps them all in registers.
+template <class State, int Count>
+SLUICE_DEVICE State take_first(State (&states)[Count]) {
+  const State first = states[0];
+  SLUICE_UNROLL
+  for (int k = 1; k < Count; ++k) states[k - 1] = states[k];
+  return first;
 }
 
 /// Turns the states of the threads that share a tile into its results.
@@ -78,6 +85,7 @@ SLUICE_DEVICE void conclude(const reduce_job& job, const track* to, const Reduce
   const teamwork& work = job.team;
   const u64 output = tile * work.teams + team_in(work);
   const bool exists = output < job.walk.outputs;
+  const auto item = locate_output<results_of<Reducer>>(job.walk, to, output);
   const auto partial = [&](u32 split, int j) {
     const u64 row = (tile * work.splits + split) * Outputs + static_cast<u64>(j);
     return job.place.partials + (row * work.teams + team_in(work)) * sizeof(State);
@@ -87,10 +95,7 @@ SLUICE_DEVICE void conclude(const reduce_job& job, const track* to, const Reduce
     const bool is_final = step == 2 || work.splits == 1;
     SLUICE_KEEP_LOOP
     for (int j = 0; j < Outputs; ++j) {
-      // Taking the first and moving the others up keeps them all in registers.
-      State state = states[0];
-      SLUICE_UNROLL
-      for (int k = 1; k < Outputs; ++k) states[k - 1] = states[k];
+      State state = take_first(states);
       if (step == 2) {
         state = reducer.identity();
         SLUICE_KEEP_LOOP
@@ -101,7 +106,8 @@ SLUICE_DEVICE void conclude(const reduce_job& job, const track* to, const Reduce
       state = merge_team(reducer, state, work);
       if (!exists || lane_in(work) != 0) continue;
       if (is_final) {
-        store_results(job, to, reducer, state, output, j);
+        store_results(job, to, reducer, state,
+                      [&](int k) { return item.offset[k] + j * to[k].step; });
       } else {
         store_object(partial(blockIdx.x % work.splits, j), state);
       }

@@ -13,7 +13,18 @@ inline constexpr int most_results = 8;
 
 /// Independent loads that a thread issues before it uses any.
 inline constexpr int packs_in_flight = 4;
-SLUICE_PORTABLE constexpr int scalars_in_flight(u64 bytes) { return bytes > 8 ? 4 : 8; }
+SLUICE_PORTABLE constexpr int scalars_in_flight(u64 bytes) {
+  return bytes > 8 ? 4 : bytes > 4 ? 8 : 16;
+}
+
+/// Of the elements of neighbouring results. A group of halves has 8 bytes.
+SLUICE_PORTABLE constexpr int groups_in_flight(bool of_halves) { return of_halves ? 8 : 4; }
+
+/// In reduce_short, those loads are this many elements of each of several results.
+inline constexpr int short_batch = 4;
+SLUICE_PORTABLE constexpr int short_results(int in_flight) {
+  return in_flight > short_batch ? in_flight / short_batch : 1;
+}
 
 /// n / value = (high half of 2 n * multiplier) >> shift, for n with its top bit clear.
 template <class Unsigned>
@@ -37,8 +48,8 @@ struct tracks {
 };
 
 /// Any strides. Axes run from the innermost: first the `rank` that are walked, then, in a
-/// reduction, those that tell its outputs apart. One of the former is cut so that a work item is
-/// several elements a fixed step apart, which one set of divisions locates.
+/// reduction, those that tell its outputs apart. One is cut so that a work item is several
+/// elements a fixed step apart, which one set of divisions locates.
 struct strided_walk {
   u64 items;
   u64 outputs;
@@ -46,11 +57,11 @@ struct strided_walk {
   int full_rank;
   divisor<u64> extent[most_axes];
 
-  // At coordinate c of the cut axis, element j is number c * lead + j * spacing of cut_extent.
+  // The first `longer_items` along the cut axis have `longer` elements, and the rest `shorter`.
   int cut_axis;
-  u64 cut_extent;
-  u64 lead;
-  u64 spacing;
+  int longer;
+  int shorter;
+  u64 longer_items;
 };
 
 /// Contiguous runs along axis 0, read as aligned 16-byte packs. Each run has `slots_per_run` slots;
@@ -64,14 +75,14 @@ struct run_walk {
   divisor<u32> extent[most_axes];
 };
 
-/// Short rows that follow one another in memory, taken into shared memory a stage at a time.
+/// Short rows that follow one another in memory, with a result for each column. They are taken into
+/// shared memory a stage at a time.
 struct slab_walk {
   static constexpr u32 stage_bytes = block_threads * packs_in_flight * pack_bytes;
 
   u64 rows;
   u32 columns;
   u32 rows_per_stage;
-  bool reduces_rows;  // else each column has a result
 };
 
 /// Two axes of a strided_walk that are taken in squares. Where they are walked, the walk's extents
