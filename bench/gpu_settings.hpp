@@ -20,6 +20,8 @@ inline void apply_setting(const std::string& setting) {
       {"enough_tiles", &cuda.enough_tiles},
       {"blocks", &cuda.blocks_per_multiprocessor},
       {"waves", &cuda.waves},
+      {"shared_waves", &cuda.shared_waves},
+      {"wave_block_bytes", &cuda.wave_block_bytes},
       {"bytes_per_lane", &cuda.bytes_per_lane},
       {"whole_block_bytes", &cuda.whole_block_bytes},
       {"short_row_bytes", &cuda.short_row_bytes},

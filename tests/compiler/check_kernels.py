@@ -30,7 +30,7 @@ def check_kernel(name, report, ptx):
     wide_loads = len(re.findall(r"ld\.global\.nc\.(?:v4\.[ubf]32|v2\.[ubf]64)", ptx))
     print(f"{name}: {registers} registers, {local} bytes of stack or spill, {wide_loads} 16-byte loads")
     # reduce_runs has four loads in flight for a single run, and four for several.
-    wanted = 0 if "reduce_strided<plain" in name else 8 if "reduce_runs" in name else 4
+    wanted = 0 if re.match("reduce_(strided|short)<plain", name) else 8 if "reduce_runs" in name else 4
     return registers <= MOST_REGISTERS and local == 0 and wide_loads >= wanted
 
 
@@ -50,7 +50,7 @@ def main():
             bodies |= by_kernel(r"\.entry (\w+)", source.read())
     names = [
         f"{kernel}<plain_loader<{real}>, {reducer.format(real)}>"
-        for kernel in ("reduce_runs", "reduce_strided", "reduce_narrow")
+        for kernel in ("reduce_runs", "reduce_strided", "reduce_narrow", "reduce_short")
         for real in ("float", "double")
         for reducer in REDUCERS
     ]
@@ -58,7 +58,7 @@ def main():
     passed = [check_kernel(name, reports[name], bodies[name]) for name in names]
 
     symbols = run("nm", "--defined-only", args.library)
-    kernels = set(re.findall(r"3gpu\d+((?:reduce_(?:runs|strided|narrow|list)|map_elements|clip_list)I\w+?)vNS1_\d+\w+_job", symbols))
+    kernels = set(re.findall(r"3gpu\d+((?:reduce_(?:runs|strided|narrow|short|list)|map_(?:elements|tiles)|clip_list)I\w+?)vNS1_\d+\w+_job", symbols))
     print(f"{len(kernels)} precompiled kernels, of at most {MOST_KERNELS}")
     passed.append(len(reports) <= len(kernels) <= MOST_KERNELS)
     print(f"{passed.count(True)} checks held, {passed.count(False)} did not")

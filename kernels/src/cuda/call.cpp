@@ -142,7 +142,7 @@ result<launch_site> call::site_for(u64 useful_blocks, u64 waves) const {
       .map([&] {
         const auto resident =
             static_cast<u64>(multiprocessors) * static_cast<u64>(tuning.blocks_per_multiprocessor);
-        const u64 blocks = std::min({useful_blocks, resident * waves, u64{most_blocks}});
+        const u64 blocks = std::min(useful_blocks, resident * waves);
         return launch_site{static_cast<u32>(blocks), stream()};
       });
 }

@@ -6,6 +6,7 @@
 #include "cuda/call.hpp"
 #include "cuda/generated_kernel.hpp"
 #include "cuda/precompiled.hpp"
+#include "cuda/tuning.hpp"
 #include "cuda/walk_builder.hpp"
 #include "cuda/write_shape.hpp"
 #include "recipe.hpp"
@@ -15,6 +16,24 @@ namespace {
 
 using gpu::call;
 
+/// `launch(work)` returns a cudaError_t.
+template <class Launch>
+result<void> run_job(const call& current, const gpu::map_job& job, const gpu::track* tracks,
+                     u64 useful_blocks, Launch launch) {
+  return current.site_for(useful_blocks, static_cast<u64>(gpu::tuning.waves))
+      .and_then([&](gpu::launch_site site) {
+        return current.check(launch(gpu::map_launch{job, tracks, site}), "launching a kernel");
+      });
+}
+
+/// The axis along which a source is contiguous, if that is not the destination's fastest, or 0.
+int contiguous_axis(const gpu::strided_walk& walk, const gpu::track& source, index size) {
+  for (int axis = 1; axis < walk.rank; ++axis) {
+    if (std::abs(source.stride[axis]) == size) return axis;
+  }
+  return 0;
+}
+
 /// The destination's track is last. `raw_bytes` is what the loader holds of an element.
 template <class Launch>
 result<void> run_kernel(const call& current, const loop_nest& loops, std::span<gpu::track> tracks,
@@ -23,24 +42,33 @@ result<void> run_kernel(const call& current, const loop_nest& loops, std::span<g
   const auto group = static_cast<u64>(gpu::scalars_in_flight(raw_bytes));
   // Neighbouring threads write neighbouring words. If the source is contiguous along another axis,
   // each thread reads along that one, so that the sectors it fetches are used whole.
-  int along = 1;
-  while (along < walk.rank && std::abs(tracks[0].stride[along]) != source_size) ++along;
-  const bool transposes = along < walk.rank;
-  gpu::cut(walk, tracks, transposes ? along : gpu::evenest_axis(walk, 0, walk.rank, group), group,
-           transposes);
-  return current.site_for(divide_up(walk.items, gpu::block_threads))
-      .and_then([&](gpu::launch_site site) {
-        return current.check(launch(gpu::map_launch{{walk, {}}, tracks.data(), site}),
-                             "launching a kernel");
-      });
+  const int along = contiguous_axis(walk, tracks[0], source_size);
+  gpu::cut(walk, tracks, along != 0 ? along : gpu::evenest_axis(walk, 0, walk.rank, group), group,
+           along != 0);
+  return run_job(current, {walk, {}}, tracks.data(), divide_up(walk.items, gpu::block_threads),
+                 launch);
 }
 
-template <class Launch>
+std::array<gpu::track, 2> tracks_of(const copy_plan& plan, const void* destination,
+                                    const void* source) {
+  return {gpu::track_of(plan.loops, plan.walks[copy_plan::source], source, 1),
+          gpu::track_of(plan.loops, plan.walks[copy_plan::destination], destination, 1)};
+}
+
 result<void> run_copy(const call& current, const copy_plan& plan, const void* destination,
-                      const void* source, Launch launch) {
-  std::array tracks{gpu::track_of(plan.loops, plan.walks[copy_plan::source], source, 1),
-                    gpu::track_of(plan.loops, plan.walks[copy_plan::destination], destination, 1)};
-  return run_kernel(current, plan.loops, tracks, static_cast<u64>(plan.word), plan.word, launch);
+                      const void* source) {
+  std::array tracks = tracks_of(plan, destination, source);
+  const auto word = static_cast<u32>(plan.word);
+  gpu::map_job job{gpu::walk_of(plan.loops, 0), {}};
+  const int across = contiguous_axis(job.walk, tracks[0], plan.word);
+  const u64 shortest = std::min(job.walk.extent[0].value, job.walk.extent[across].value);
+  if (across == 0 || shortest < gpu::square_walk::side / 2 || gpu::tuning.general_kernel_only) {
+    return run_kernel(current, plan.loops, tracks, word, plan.word,
+                      [&](const gpu::map_launch& work) { return gpu::launch_copy(work, word); });
+  }
+  job.sides = gpu::take_in_squares(job.walk, 0, across, gpu::scalars_in_flight(word));
+  return run_job(current, job, tracks.data(), job.walk.items,
+                 [&](const gpu::map_launch& work) { return gpu::launch_transpose(work, word); });
 }
 
 }  // namespace
@@ -57,12 +85,8 @@ result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>
     // The runtime copies a run well at any alignment, but must be able to classify both addresses.
     const auto capturing = plan.is_one_run() ? current.is_capturing() : false;
     if (!capturing) return pass_on(capturing);
-    if (*capturing || !plan.is_one_run()) {
-      return run_copy(current, plan, destination.data, source.data,
-                      [&](const gpu::map_launch& work) {
-                        return gpu::launch_copy(work, static_cast<u32>(plan.word));
-                      });
-    }
+    if (*capturing || !plan.is_one_run())
+      return run_copy(current, plan, destination.data, source.data);
     std::byte* to = destination.data + plan.walks[copy_plan::destination].offset;
     const std::byte* from = source.data + plan.walks[copy_plan::source].offset;
     const auto bytes = static_cast<std::size_t>(plan.loops.size() * plan.word);
@@ -87,11 +111,12 @@ result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>
           "filling memory");
     }
     const copy_plan plan = plan_fill(destination.shape, address_of(destination.data), size);
-    return run_copy(current, plan, destination.data, destination.data,
-                    [&](const gpu::map_launch& work) {
-                      return gpu::launch_fill(work, static_cast<u32>(plan.word),
-                                              std::bit_cast<outcome>(value.bytes));
-                    });
+    std::array tracks = tracks_of(plan, destination.data, destination.data);
+    return run_kernel(current, plan.loops, tracks, static_cast<u64>(plan.word), plan.word,
+                      [&](const gpu::map_launch& work) {
+                        return gpu::launch_fill(work, static_cast<u32>(plan.word),
+                                                std::bit_cast<outcome>(value.bytes));
+                      });
   });
 }
 
@@ -128,7 +153,7 @@ result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>
     gpu::write_shape shape = gpu::shape_of(destination, source, plan_write(destination, source));
     const auto kernel =
         gpu::generated_kernel::find(current, {source, shape.variant, {}, destination.type});
-    const auto site = current.site_for(shape.useful_blocks, 4);
+    const auto site = current.site_for(shape.useful_blocks, static_cast<u64>(gpu::tuning.waves));
     if (const error* failure = first_error(kernel, site)) return tl::unexpected<error>(*failure);
     return current.check(kernel->launch(&shape.job, shape.tracks, *site), "launching a kernel");
   });

@@ -1,5 +1,8 @@
 #include <sluice/cuda/launch_kernels.hpp>
 
+// It needs the runtime's declarations first.
+#include <sluice/cuda/device/tile_kernels.hpp>
+
 #include "cuda/with_loader.hpp"
 
 namespace sluice::detail::gpu {
@@ -17,6 +20,13 @@ int with_word(u32 bytes, Use use) {
 
 int launch_copy(const map_launch& work, u32 word) {
   return with_word(word, [&]<class Word>(Word) { return launch_map(work, word_copier<Word>{}); });
+}
+
+int launch_transpose(const map_launch& work, u32 word) {
+  return with_word(word, [&]<class Word>(Word) {
+    return launch(map_tiles<word_transposer<Word>>, work.site, work.job,
+                  tracks_from<tracks<2>>(work.on, 2), word_transposer<Word>{});
+  });
 }
 
 int launch_fill(const map_launch& work, u32 word, outcome element) {

@@ -16,6 +16,7 @@ int launch_complex(const reduce_launch& work, const reducer_recipe& recipe, bool
 int launch_integer(const reduce_launch& work, const reducer_recipe& recipe, u32 bytes);
 
 int launch_copy(const map_launch& work, u32 word);
+int launch_transpose(const map_launch& work, u32 word);
 int launch_fill(const map_launch& work, u32 word, outcome element);
 
 /// An element type, for the kernels, which know no dtype.

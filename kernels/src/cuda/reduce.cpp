@@ -44,15 +44,25 @@ result<void> check_operands(const call& current, const reduce_problem<cuda>& pro
   return {};
 }
 
-/// Fits the launch to the device. Blocks that share tiles all start together, and the others may
-/// come in a few waves, which evens out their ends.
-result<gpu::launch_site> fit_to_device(const call& current, gpu::reduce_shape& shape) {
+/// Of the states that one block leaves in a workspace.
+u64 partial_bytes(const gpu::reduce_shape& shape, const reducer_facts& reducer) {
+  return u64{shape.job.team.teams} * shape.outputs_per_thread * reducer.state_size;
+}
+
+result<gpu::launch_site> fit_to_device(const call& current, gpu::reduce_shape& shape,
+                                       const reducer_facts& reducer) {
+  using gpu::tuning;
   gpu::teamwork& team = shape.job.team;
-  if (shape.useful_splits == 1)
-    return current.site_for(team.tiles, static_cast<u64>(gpu::tuning.waves));
+  if (shape.useful_splits == 1) return current.site_for(team.tiles, static_cast<u64>(tuning.waves));
   return current.site_for(gpu::most_blocks).map([&](gpu::launch_site site) {
-    team.splits =
-        static_cast<u32>(std::clamp<u64>(site.blocks / team.tiles, 2, shape.useful_splits));
+    const u64 fit =
+        std::min<u64>(gpu::most_blocks, gpu::workspace_bytes / partial_bytes(shape, reducer));
+    const u64 long_blocks =
+        team.tiles * (shape.tile_bytes / static_cast<u64>(tuning.wave_block_bytes));
+    const u64 waves =
+        std::clamp<u64>(long_blocks / site.blocks, 1, static_cast<u64>(tuning.shared_waves));
+    team.splits = static_cast<u32>(
+        std::clamp<u64>(std::min(site.blocks * waves, fit) / team.tiles, 2, shape.useful_splits));
     site.blocks =
         team.splits * static_cast<u32>(std::min<u64>(team.tiles, gpu::most_blocks / team.splits));
     return site;
@@ -67,7 +77,7 @@ result<void> run(const call& current, const reduce_problem<cuda>& problem,
   if (plan.results() == 0) return {};
   if (auto valid = check_operands(current, problem); !valid) return valid;
   gpu::reduce_shape shape = gpu::shape_of(problem, plan, reducer);
-  const auto site = fit_to_device(current, shape);
+  const auto site = fit_to_device(current, shape, reducer);
   if (!site) return pass_on(site);
 
   const gpu::teamwork& team = shape.job.team;
@@ -75,9 +85,8 @@ result<void> run(const call& current, const reduce_problem<cuda>& problem,
   if (team.splits == 1 && !to_host) return launch(shape, *site);
   const auto capturing = to_host ? result<bool>(false) : current.is_capturing();
   if (!capturing) return pass_on(capturing);
-  const u64 partials = team.tiles * team.splits * team.teams * shape.outputs_per_thread;
-  auto memory =
-      gpu::lease::take(current, {team.tiles, partials * reducer.state_size, to_host, *capturing});
+  const u64 partials = team.tiles * team.splits * partial_bytes(shape, reducer);
+  auto memory = gpu::lease::take(current, {team.tiles, partials, to_host, *capturing});
   if (!memory) return pass_on(memory);
   shape.job.place = memory->place();
   for (std::size_t k = 0; k != problem.to_host.size(); ++k) {

@@ -1,6 +1,7 @@
 #include "cuda/shapes.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cuda/tuning.hpp"
 
@@ -70,7 +71,7 @@ class shaper {
     shape_.variant.crossed =
         crossed_inputs(operands_.moving(), shape_.tracks.data(), x_axis, y_axis, room);
     if (shape_.variant.crossed == 0) return false;
-    job_.sides = take_in_squares(job_.walk, x_axis, y_axis);
+    job_.sides = take_in_squares(job_.walk, x_axis, y_axis, in_flight_for(operands_.moving()));
     share(reduce_kernel::tiles, within ? row_teams(block_threads) : column_teams(square_walk::side),
           job_.walk.items);
     return true;
@@ -88,8 +89,13 @@ class shaper {
     job_.team = work;
     const u64 tile_results =
         std::min<u64>(work.teams, job_.walk.outputs) * shape_.outputs_per_thread;
-    const bool small = row_bytes() <= static_cast<u64>(tuning.one_step_bytes) / tile_results;
-    const bool two = !small && work.tiles < static_cast<u64>(tuning.enough_tiles);
+    // Strides of 0 can make a length that is beyond any memory.
+    shape_.tile_bytes = std::min(row_bytes(), u64{1} << 40U) * tile_results;
+    const bool two =
+        std::cmp_less(work.tiles, tuning.enough_tiles)
+            ? std::cmp_greater(shape_.tile_bytes, tuning.one_step_bytes)
+            : std::cmp_less(work.tiles, 4 * tuning.enough_tiles) &&
+                  std::cmp_greater_equal(shape_.tile_bytes, 2 * tuning.wave_block_bytes);
     shape_.useful_splits = tuning.steps == step_choice::two              ? std::max<u64>(rounds, 2)
                            : tuning.steps == step_choice::by_size && two ? std::max<u64>(rounds, 1)
                                                                          : 1;

@@ -16,6 +16,7 @@ struct reduce_shape {
   track_list tracks;
   u32 outputs_per_thread;
   u64 useful_splits;  ///< more would find no work; 1 means one step
+  u64 tile_bytes;     ///< of one input
 };
 
 /// The plan must have a result.

@@ -23,7 +23,12 @@ struct tuning_values {
   std::int64_t blocks_per_multiprocessor = 4;
 
   /// Blocks that share nothing come in up to this many waves, which evens out their ends.
-  std::int64_t waves = 4;
+  std::int64_t waves = 12;
+
+  /// Blocks that share tiles come in up to this many, as long as each reads so many bytes. Three
+  /// are whole waves too for a kernel of which only two or three blocks fit a multiprocessor.
+  std::int64_t shared_waves = 3;
+  std::int64_t wave_block_bytes = std::int64_t{128} << 10;
 
   /// A row gets a lane for each of these, up to a warp, and a whole block above the second size.
   std::int64_t bytes_per_lane = 64;
@@ -55,12 +60,12 @@ inline constexpr std::size_t shared_bytes = (std::size_t{48} << 10U) - 256;
 /// The packs of more inputs than this would not fit in registers.
 inline constexpr std::size_t most_packed_inputs = 4;
 
-/// The most blocks in a launch.
+/// The most blocks in a launch that shares tiles.
 inline constexpr unsigned most_blocks = 4096;
 
 /// A kept workspace has this much room for partial states, and a device keeps this many for calls
 /// that do not wait.
-inline constexpr std::size_t workspace_bytes = std::size_t{2} << 20U;
+inline constexpr std::size_t workspace_bytes = std::size_t{4} << 20U;
 inline constexpr std::size_t most_workspaces = 16;
 
 /// It keeps as many blocks of pinned memory for the tables of lists, each of this size at least.

@@ -61,11 +61,13 @@ void cut(strided_walk& walk, std::span<track> tracks, int axis, u64 group, bool 
   }
 }
 
-square_walk take_in_squares(strided_walk& walk, int x_axis, int y_axis) {
+square_walk take_in_squares(strided_walk& walk, int x_axis, int y_axis, int in_flight) {
   const square_walk sides{x_axis, y_axis, walk.extent[x_axis].value, walk.extent[y_axis].value};
   for (const int axis : {x_axis, y_axis}) {
     if (axis >= walk.rank) continue;
-    const u64 squares = divide_up(walk.extent[axis].value, square_walk::side);
+    const u64 squares =
+        divide_up(walk.extent[axis].value,
+                  axis == x_axis ? square_walk::side : square_walk::height_for(in_flight));
     walk.items = walk.items / walk.extent[axis].value * squares;
     walk.extent[axis] = divisor_of<u64>(squares);
   }
@@ -79,7 +81,7 @@ u32 crossed_inputs(std::span<const reduce_operand<cuda>> inputs, const track* on
     const i64 along_y = std::abs(on[i].stride[y_axis]);
     // At worst, a field is padded to 8 bytes.
     const u64 bytes = std::max<u64>(raw_bytes_of(inputs[i].type), 8) * square_walk::side *
-                      (square_walk::side + 1);
+                      (square_walk::height_for(in_flight_for(inputs)) + 1);
     if (inputs[i].is_position || along_y == 0 || along_y >= std::abs(on[i].stride[x_axis]) ||
         bytes > room)
       continue;

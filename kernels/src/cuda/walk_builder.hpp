@@ -35,7 +35,8 @@ divisor<Unsigned> divisor_of(u64 value) {
 void cut(strided_walk& walk, std::span<track> tracks, int axis, u64 group, bool adjacent);
 
 /// Makes the walk count squares of two axes, of which x need not be a walked one.
-[[nodiscard]] square_walk take_in_squares(strided_walk& walk, int x_axis, int y_axis);
+[[nodiscard]] square_walk take_in_squares(strided_walk& walk, int x_axis, int y_axis,
+                                          int in_flight);
 
 /// The inputs to read along y, as bits: those that are nearer that way, while their squares fit in
 /// `room` bytes of shared memory.

@@ -22,7 +22,7 @@ write_shape shape_of(const raw_view<cuda>& destination, const operand_list<cuda>
         crossed_inputs(source.moving(), shape.tracks.data(), 0, y_axis, shared_bytes);
     if (shape.variant.crossed != 0) {
       shape.variant.kernel = reduce_kernel::tiles;
-      shape.job.sides = take_in_squares(walk, 0, y_axis);
+      shape.job.sides = take_in_squares(walk, 0, y_axis, in_flight_for(source.moving()));
       shape.useful_blocks = walk.items;
       return shape;
     }

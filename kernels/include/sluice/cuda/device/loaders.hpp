@@ -126,6 +126,26 @@ struct integer_loader {
   }
 };
 
+/// For runs of bytes, such as masks, which integer_loader would keep from memory speed.
+struct byte_loader {
+  using value = unsigned char;
+  using raw = u32;
+  static constexpr int operands = 1;
+  static constexpr int per_round = 4;
+
+  SLUICE_DEVICE static u32 size() { return 1; }
+  SLUICE_DEVICE static int rounds() { return 4; }
+
+  template <class Memory>
+  SLUICE_DEVICE static raw load(const char* const* at) {
+    return Memory::template load<unsigned char>(*at);
+  }
+  SLUICE_DEVICE static value widen(raw bits) { return static_cast<value>(bits); }
+  SLUICE_DEVICE static value unpack(const uint4* pack, int round, int i) {
+    return widen(piece_of<u32>(*pack, i) >> (8 * round));
+  }
+};
+
 /// Two arrays of one element type.
 template <class Loader>
 struct pair_loader {

@@ -66,17 +66,17 @@ struct cursor {
   template <int Count>
   SLUICE_DEVICE cursor(const track* on, const work_item<Count>& item) {
     SLUICE_UNROLL
-    for (int i = 0; i < Loader::operands; ++i) at[i] = on[i].first + item.offset[i];
+    for (int i = 0; i < Loader::operands; ++i) at[i] = moved(on[i].first, item.offset[i]);
   }
 
-  /// Loads the first `count` of some elements that are `step_of(operand)` bytes apart.
-  template <class Memory, int Most, class StepOf>
-  SLUICE_DEVICE void load(const Loader& loader, typename Loader::raw (&element)[Most], int count,
-                          StepOf step_of) const {
+  /// Sets the first `count` elements to `load(addresses)`, at places `step_of(operand)` bytes
+  /// apart.
+  template <class Element, int Most, class StepOf, class Load>
+  SLUICE_DEVICE void read(Element (&element)[Most], int count, StepOf step_of, Load load) const {
     cursor next = *this;
     SLUICE_UNROLL
     for (int j = 0; j < Most; ++j) {
-      if (j < count) element[j] = loader.template load<Memory>(next.at);
+      if (j < count) element[j] = load(next.at);
       next.move(step_of);
     }
   }
@@ -91,8 +91,9 @@ struct cursor {
 template <class Memory, class Loader, int Count, int Most>
 SLUICE_DEVICE void load_item(const Loader& loader, const track* on, const work_item<Count>& item,
                              typename Loader::raw (&element)[Most]) {
-  cursor<Loader>(on, item).template load<Memory>(loader, element, item.elements,
-                                                 [&](int i) { return on[i].step; });
+  cursor<Loader>(on, item).read(
+      element, item.elements, [&](int i) { return on[i].step; },
+      [&](const char* const* at) { return loader.template load<Memory>(at); });
 }
 
 SLUICE_DEVICE u64 thread_in_grid() { return u64{blockIdx.x} * block_threads + threadIdx.x; }

@@ -41,8 +41,9 @@ SLUICE_DEVICE void run_reduce_short(const reduce_job& job, const track* on, cons
       cursor<Loader> start = batch_start;
       SLUICE_UNROLL
       for (int r = 0; r < results; ++r) {
-        start.template load<input_memory>(loader, element[r], length - done,
-                                          [&](int i) { return on[i].stride[0]; });
+        start.read(
+            element[r], length - done, [&](int i) { return on[i].stride[0]; },
+            [&](const char* const* at) { return loader.template load<input_memory>(at); });
         // In place of a result that it lacks, a thread reads its last again.
         if (r + 1 < item.elements) start.move([&](int i) { return on[i].step; });
       }

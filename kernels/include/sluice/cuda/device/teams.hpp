@@ -78,6 +78,27 @@ SLUICE_DEVICE State take_first(State (&states)[Count]) {
   return first;
 }
 
+/// Merges a lane's share of `count` states in global memory, in order.
+template <class State, class Reducer, class AddressOf>
+SLUICE_DEVICE State merge_partials(const Reducer& reducer, const teamwork& work, u32 count,
+                                   AddressOf address_of) {
+  constexpr u32 together = sizeof(State) <= 16 ? 4 : 1;
+  State all = reducer.identity();
+  SLUICE_KEEP_LOOP
+  for (u32 next = lane_in(work); next < count;) {
+    State loaded[together];
+    SLUICE_UNROLL
+    for (u32 i = 0; i < together; ++i) {
+      const u32 split = next + i * work.lanes;
+      loaded[i] = split < count ? load_object<State>(address_of(split)) : all;
+    }
+    SLUICE_KEEP_LOOP
+    for (u32 i = 0; i < together && next < count; ++i, next += work.lanes)
+      all = reducer.merge(all, take_first(loaded));
+  }
+  return all;
+}
+
 /// Turns the states of the threads that share a tile into its results.
 template <class Reducer, class State, int Outputs>
 SLUICE_DEVICE void conclude(const reduce_job& job, const track* to, const Reducer& reducer,
@@ -97,11 +118,8 @@ SLUICE_DEVICE void conclude(const reduce_job& job, const track* to, const Reduce
     for (int j = 0; j < Outputs; ++j) {
       State state = take_first(states);
       if (step == 2) {
-        state = reducer.identity();
-        SLUICE_KEEP_LOOP
-        for (u32 split = lane_in(work); exists && split < work.splits; split += work.lanes) {
-          state = reducer.merge(state, load_object<State>(partial(split, j)));
-        }
+        state = merge_partials<State>(reducer, work, exists ? work.splits : 0,
+                                      [&](u32 split) { return partial(split, j); });
       }
       state = merge_team(reducer, state, work);
       if (!exists || lane_in(work) != 0) continue;

@@ -11,7 +11,10 @@
 
 namespace sluice::detail::gpu {
 
-inline constexpr int square_rounds = square_walk::side * square_walk::side / block_threads;
+template <class Loader>
+inline constexpr u32 square_height = square_walk::height_for(in_flight<Loader>);
+template <class Loader>
+inline constexpr int square_rounds = square_walk::side * square_height<Loader> / block_threads;
 
 template <int Count>
 struct square {
@@ -21,13 +24,15 @@ struct square {
 };
 
 /// Moves on to square `number` of the walked axes.
-template <int Count>
+template <class Loader, int Count>
 SLUICE_DEVICE square<Count> locate_square(const strided_walk& walk, const square_walk& sides,
                                           const track* on, u64 number, square<Count> from) {
   SLUICE_KEEP_LOOP
   for (int a = 0; a < walk.rank; ++a) {
     u64 coordinate = a + 1 < walk.rank ? divide(number, walk.extent[a]) : number;
-    if (a == sides.x_axis || a == sides.y_axis) coordinate *= square_walk::side;
+    coordinate *= a == sides.x_axis   ? square_walk::side
+                  : a == sides.y_axis ? square_height<Loader>
+                                      : 1;
     if (a == sides.x_axis) from.x_room = sides.x_extent - coordinate;
     if (a == sides.y_axis) from.y_room = sides.y_extent - coordinate;
     SLUICE_UNROLL
@@ -45,51 +50,69 @@ struct square_share {
   const track* on;
   square<Count> where;
 
-  SLUICE_DEVICE static u32 lane() { return threadIdx.x % warp_threads; }
-  SLUICE_DEVICE static u32 row(int round) {
-    return threadIdx.x / warp_threads + static_cast<u32>(round) * (block_threads / warp_threads);
-  }
+  static constexpr u32 warps = block_threads / warp_threads;
+  static constexpr u32 height = square_height<Loader>;
 
-  [[nodiscard]] SLUICE_DEVICE bool has(int round) const { return has(lane(), row(round)); }
+  [[nodiscard]] SLUICE_DEVICE bool has(int round) const { return round < straight_count(); }
   [[nodiscard]] SLUICE_DEVICE i64 offset(int track, int round) const {
-    return offset(track, lane(), row(round));
+    return place(lane(), warp() + static_cast<u32>(round) * warps).offset[track];
   }
 
   /// The whole block must call this.
   template <class Memory>
   SLUICE_DEVICE void fetch(const Loader& loader,
-                           typename Loader::raw (&element)[square_rounds]) const {
+                           typename Loader::raw (&element)[square_rounds<Loader>]) const {
+    constexpr u32 squares = height / side;
     // The extra column puts the words of a column in different banks.
-    __shared__ typename Loader::crossed turned[square_walk::side][square_walk::side + 1];
-    typename Loader::crossed held[square_rounds]{};
-    const char* at[Loader::operands];
+    __shared__ typename Loader::crossed turned[side][height + 1];
+    typename Loader::crossed held[squares][side / warps]{};
     SLUICE_UNROLL
-    for (int j = 0; j < square_rounds; ++j) {
-      address(at, row(j), lane());
-      if (has(row(j), lane())) held[j] = loader.template load_crossed<Memory>(at);
-      address(at, lane(), row(j));
-      if (has(j)) element[j] = loader.template load_straight<Memory>(at);
+    for (u32 s = 0; s < squares; ++s) {
+      const u32 y = s * side + lane();
+      cursor<Loader>(on, place(warp(), y))
+          .read(
+              held[s], y < where.y_room ? turns_within(where.x_room) : 0,
+              [&](int i) { return warps * on[i].stride[sides.x_axis]; },
+              [&](const char* const* at) { return loader.template load_crossed<Memory>(at); });
     }
+    cursor<Loader>(on, place(lane(), warp()))
+        .read(
+            element, straight_count(), [&](int i) { return warps * on[i].stride[sides.y_axis]; },
+            [&](const char* const* at) { return loader.template load_straight<Memory>(at); });
     __syncthreads();  // every thread is done with the last square
     SLUICE_UNROLL
-    for (int j = 0; j < square_rounds; ++j) turned[row(j)][lane()] = held[j];
+    for (u32 s = 0; s < squares; ++s) {
+      SLUICE_UNROLL
+      for (u32 j = 0; j < side / warps; ++j)
+        turned[warp() + j * warps][s * side + lane()] = held[s][j];
+    }
     __syncthreads();
     SLUICE_UNROLL
-    for (int j = 0; j < square_rounds; ++j) loader.join(element[j], turned[lane()][row(j)]);
+    for (u32 j = 0; j < height / warps; ++j)
+      loader.join(element[j], turned[lane()][warp() + j * warps]);
   }
 
  private:
-  [[nodiscard]] SLUICE_DEVICE bool has(u32 x, u32 y) const {
-    return x < where.x_room && y < where.y_room;
+  static constexpr u32 side = square_walk::side;
+
+  SLUICE_DEVICE static u32 lane() { return threadIdx.x % warp_threads; }
+  SLUICE_DEVICE static u32 warp() { return threadIdx.x / warp_threads; }
+
+  /// The warps take the rows of a square in turn. This is how many of `room` this warp gets.
+  SLUICE_DEVICE static int turns_within(u64 room) {
+    return static_cast<int>((static_cast<u32>(math::min<u64>(room, height)) + warps - 1 - warp()) /
+                            warps);
+  }
+  [[nodiscard]] SLUICE_DEVICE int straight_count() const {
+    return lane() < where.x_room ? turns_within(where.y_room) : 0;
   }
 
-  [[nodiscard]] SLUICE_DEVICE i64 offset(int i, u32 x, u32 y) const {
-    return where.corner.offset[i] + x * on[i].stride[sides.x_axis] + y * on[i].stride[sides.y_axis];
-  }
-
-  SLUICE_DEVICE void address(const char* (&at)[Loader::operands], u32 x, u32 y) const {
+  [[nodiscard]] SLUICE_DEVICE work_item<Count> place(u32 x, u32 y) const {
+    work_item<Count> item = where.corner;
     SLUICE_UNROLL
-    for (int i = 0; i < Loader::operands; ++i) at[i] = on[i].first + offset(i, x, y);
+    for (int i = 0; i < Count; ++i)
+      item.offset[i] += x * on[i].stride[sides.x_axis] + y * on[i].stride[sides.y_axis];
+    return item;
   }
 };
 
@@ -105,12 +128,12 @@ SLUICE_DEVICE void run_reduce_tiles(const reduce_job& job, const track* on, cons
                                     job.walk.outputs - first, 0};
     for (u64 number = split; number < job.walk.items; number += job.team.splits) {
       const square_share<Loader, logical + 1> share{
-          job.sides, on, locate_square(job.walk, job.sides, on, number, start)};
-      typename Loader::raw element[square_rounds]{};
+          job.sides, on, locate_square<Loader>(job.walk, job.sides, on, number, start)};
+      typename Loader::raw element[square_rounds<Loader>]{};
       share.template fetch<input_memory>(loader, element);
-      typename Loader::value batch[square_rounds];
+      typename Loader::value batch[square_rounds<Loader>];
       SLUICE_UNROLL
-      for (int j = 0; j < square_rounds; ++j) batch[j] = loader.widen(element[j]);
+      for (int j = 0; j < square_rounds<Loader>; ++j) batch[j] = loader.widen(element[j]);
       feed(
           reducer, states[0], batch, [&](int j) { return share.has(j); },
           [&](int j) { return job.first_index + share.offset(logical, j); });
@@ -124,14 +147,38 @@ SLUICE_DEVICE void run_map_tiles(const map_job& job, const track* on, const Load
   constexpr int out = Loader::operands;
   for (u64 number = blockIdx.x; number < job.walk.items; number += gridDim.x) {
     const square_share<Loader, out + 1> share{
-        job.sides, on, locate_square<out + 1>(job.walk, job.sides, on, number, {})};
-    typename Loader::raw element[square_rounds]{};
+        job.sides, on, locate_square<Loader, out + 1>(job.walk, job.sides, on, number, {})};
+    typename Loader::raw element[square_rounds<Loader>]{};
     share.template fetch<typename Loader::memory>(loader, element);
+    char* address = moved(on[out].first, share.offset(out, 0));
     SLUICE_UNROLL
-    for (int j = 0; j < square_rounds; ++j) {
-      if (share.has(j)) loader.write(on[out].first + share.offset(out, j), element[j]);
+    for (int j = 0; j < square_rounds<Loader>; ++j) {
+      if (share.has(j)) loader.write(address, element[j]);
+      address = moved(address, share.warps * on[out].stride[job.sides.y_axis]);
     }
   }
 }
+
+template <class Loader>
+__global__ void __launch_bounds__(block_threads)
+    map_tiles(const __grid_constant__ map_job job,
+              const __grid_constant__ tracks<Loader::operands + 1> on, const Loader loader) {
+  run_map_tiles(job, on.of, loader);
+}
+
+template <class Word>
+struct word_transposer : word_copier<Word> {
+  using crossed = Word;
+
+  template <class Memory>
+  SLUICE_DEVICE static Word load_straight(const char* const* /*at*/) {
+    return {};
+  }
+  template <class Memory>
+  SLUICE_DEVICE static Word load_crossed(const char* const* at) {
+    return Memory::template load<Word>(*at);
+  }
+  SLUICE_DEVICE static void join(Word& to, Word from) { to = from; }
+};
 
 }  // namespace sluice::detail::gpu

@@ -85,10 +85,13 @@ struct slab_walk {
   u32 rows_per_stage;
 };
 
-/// Two axes of a strided_walk that are taken in squares. Where they are walked, the walk's extents
-/// count squares.
+/// Two axes of a strided_walk that are taken in squares, or along y in pairs of squares. Where they
+/// are walked, the walk's extents count those.
 struct square_walk {
   static constexpr u32 side = warp_threads;
+  SLUICE_PORTABLE static constexpr u32 height_for(int in_flight) {
+    return in_flight >= 8 ? 2 * side : side;
+  }
 
   int x_axis;
   int y_axis;
