@@ -2,17 +2,17 @@
 cmake_minimum_required(VERSION 3.22)
 file(REMOVE_RECURSE ${BUNDLE})
 file(MAKE_DIRECTORY ${BUNDLE}/bin ${BUNDLE}/lib)
-set(programs tests/conformance/test_conformance_gpu tests/adapters/test_cuda_consumer
-             docs/examples/example_demo bench/bench_gpu_norm)
+set(programs tests/conformance/test_conformance_gpu tests/conformance/test_conformance_opencl
+             tests/adapters/test_cuda_consumer docs/examples/example_demo bench/bench_gpu_norm bench/bench_gpu_survey)
 list(TRANSFORM programs PREPEND ${BUILD}/)
 
 foreach(program ${programs})
   cmake_path(GET program FILENAME name)
   execute_process(COMMAND strip -o ${BUNDLE}/bin/${name} ${program} COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
-# Each program holds its own copy of the kernels, so they travel compressed. `run` unpacks them.
-execute_process(COMMAND ${CMAKE_COMMAND} -E tar czf programs.tar.gz bin WORKING_DIRECTORY ${BUNDLE}
-                COMMAND_ERROR_IS_FATAL ANY)
+# Each program holds its own copy of the kernels, which so large a dictionary finds. `run` unpacks them.
+execute_process(COMMAND tar -c bin COMMAND xz -T1 --lzma2=preset=1,dict=64MiB OUTPUT_FILE ${BUNDLE}/programs.tar.xz
+                WORKING_DIRECTORY ${BUNDLE} COMMAND_ERROR_IS_FATAL ANY)
 file(REMOVE_RECURSE ${BUNDLE}/bin)
 
 # The target machine supplies the C and C++ runtimes, the driver and the toolkit's libraries.

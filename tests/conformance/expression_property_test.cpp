@@ -76,7 +76,7 @@ TEST(Expressions, MatchTheReferenceOnRandomLayouts) {
 TEST(Expressions, MatchTheReferenceOnCrossedAndDenseMatrices) {
   generator random(33);
   for (const auto& [rows, columns] :
-       {std::pair<index, index>{32, 64}, {33, 95}, {9, 700}, {410, 331}}) {
+       {std::pair<index, index>{32, 64}, {33, 95}, {9, 700}, {301, 5}, {410, 331}}) {
     const std::vector<index> extents{1, rows, columns};
     const layout straight = make_layout(extents, {0, columns, 1});
     const layout crossed = make_layout(extents, {0, 1, rows + 1}, 3);

@@ -1,7 +1,7 @@
 // Norms of the case file's views, and of seeded random ones.
 #include <cmath>
 
-#include "conformance/suite.hpp"
+#include "conformance/lines.hpp"
 #include "support/cases.hpp"
 
 namespace test {
@@ -91,6 +91,25 @@ TEST(Norm, HoldsForRowsOfEveryLengthAndMisalignment) {
     check_random(random, type, make_layout({700, per_pack}, {3 * per_pack, 1}), {2, -1});
     check_random(random, type, make_layout({5, 9, 64}, {1024, 80, 1}), {2, -1});
   }
+}
+
+/// A short line's root has a quick way, which one special line among its neighbours must leave.
+TEST(Norm, MatchesTheReferenceOnShortLinesOfAnyMagnitude) {
+  generator random(12);
+  boost::mp11::mp_for_each<boost::mp11::mp_list<float, std::complex<float>>>([&]<class T>(T) {
+    for (int round = 0; round != 40; ++round) {
+      const index length = random.between(1, 7);
+      const index lines = random.between(256, 270);
+      const layout shape = random.one_in(2) ? make_layout({lines, length}, {length, 1})
+                                            : make_layout({lines, length}, {1, lines});
+      const std::vector<T> cells = cells_of_lines<T>(random, shape, length);
+      const std::vector<T> values = values_at(cells, shape);
+      const auto placed = upload(cells);
+      expect_each_line({statistic::norm, 2}, sl::dtype_of<T>,
+                       std::vector<number>(values.begin(), values.end()), length,
+                       numbers_in(sl::norm(view_with<2>(placed, shape), sl::axes{1})));
+    }
+  });
 }
 
 TEST(Norm, HoldsOnBothSidesOfEveryThreshold) {

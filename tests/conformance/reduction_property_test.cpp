@@ -284,6 +284,39 @@ TEST(Reductions, MatchTheReferenceDownTallNarrowMatrices) {
   }
 }
 
+/// On CUDA a thread has several such results, and takes four elements of each at a time.
+TEST(Reductions, MatchTheReferenceOnEveryShortLength) {
+  generator random(29);
+  for (index length = 1; length <= 17; ++length) {
+    for (const statistic what : statistics) {
+      const sl::dtype type = random.pick({float32, float32, float64, float16, complex64, int8});
+      if (!applies(what, type)) continue;
+      const index planes = random.pick({1, 2, 5});
+      const index rows = 256 / planes + random.between(1, 9);
+      const index gap = random.between(0, 2);
+      layout view = random.one_in(2)
+                        ? make_layout({planes, rows, length}, {rows * length + gap, length, 1})
+                        : make_layout({planes, rows, length}, {rows * length + gap, 1, rows});
+      if (random.one_in(3)) view = detail::flipped(view, random.between(0, 2)).value();
+      ASSERT_NO_FATAL_FAILURE(check(random, what, type, view, 4));
+    }
+  }
+}
+
+/// CUDA has kernels of their own for these.
+TEST(Reductions, MatchTheReferenceOnEveryStatisticOfRunsOfBytes) {
+  generator random(30);
+  for (const sl::dtype type : {int8, uint8, boolean}) {
+    for (const statistic what : statistics) {
+      if (!applies(what, type)) continue;
+      layout view = make_layout({5, 1001}, {1003, 1}, random.between(0, 15));
+      ASSERT_NO_FATAL_FAILURE(check(random, what, type, view, random.pick({2U, 3U})));
+      view = detail::flipped(make_layout({5003}, {1}), 0).value();
+      ASSERT_NO_FATAL_FAILURE(check(random, what, type, view, 1));
+    }
+  }
+}
+
 TEST(Reductions, MatchTheReferenceOnTheKernelWith64BitOffsets) {
   generator random(24);
   for (const step_choice steps : {step_choice::one, step_choice::two}) {

@@ -20,13 +20,9 @@ std::vector<T> counting(index length, int first) {
   return values;
 }
 
-/// Copies between random layouts in two spaces, and checks the whole destination buffer.
+/// Copies between layouts in two spaces, and checks the whole destination buffer.
 template <class T, class To, class From>
-void check_random_copy(generator& random) {
-  const auto rank = static_cast<std::size_t>(random.between(0, 8));
-  const auto extents = random_extents(random, rank, random.pick<index>({1, 30, 500, 6000}));
-  const layout to = random_layout(random, extents, false);
-  const layout from = random_layout(random, extents, true);
+void check_copy(generator& random, const layout& to, const layout& from) {
   auto expected = counting<T>(buffer_length(to), 0);
   const auto source = counting<T>(buffer_length(from), 50);
   auto to_buffer = sl::to(To{}, sl::view(expected.data(), {expected.size()}));
@@ -47,14 +43,36 @@ void check_random_copy(generator& random) {
   ASSERT_TRUE(elements_of(to_buffer) == expected);
 }
 
+template <class T, class To, class From>
+void check_random_copy(generator& random) {
+  const auto rank = static_cast<std::size_t>(random.between(0, 8));
+  const auto extents = random_extents(random, rank, random.pick<index>({1, 30, 500, 6000}));
+  const layout to = random_layout(random, extents, false);
+  check_copy<T, To, From>(random, to, random_layout(random, extents, true));
+}
+
+using widths = boost::mp11::mp_list<std::int8_t, short, float, double, std::complex<double>>;
+
 TEST(Write, CopiesAndFillsTouchExactlyTheView) {
   generator random(9);
-  using widths = boost::mp11::mp_list<std::int8_t, short, float, double, std::complex<double>>;
   boost::mp11::mp_for_each<widths>([&]<class T>(T) {
     for (int round = 0; round != 40; ++round) {
       check_random_copy<T, space, space>(random);
       check_random_copy<T, sl::cpu, space>(random);
       check_random_copy<T, space, sl::cpu>(random);
+    }
+  });
+}
+
+TEST(Write, CopiesTransposeWholeAndPartialTiles) {
+  generator random(10);
+  boost::mp11::mp_for_each<widths>([&]<class T>(T) {
+    for (const auto& [rows, columns] :
+         {std::pair<index, index>{15, 40}, {16, 16}, {64, 32}, {65, 33}, {130, 17}, {31, 70}}) {
+      layout from = make_layout({2, rows, columns}, {(rows + 1) * columns, 1, rows + 1});
+      if (random.one_in(2)) from = sl::detail::flipped(from, random.between(0, 2)).value();
+      check_copy<T, space, space>(
+          random, make_layout({2, rows, columns}, {rows * (columns + 3), columns + 3, 1}, 1), from);
     }
   });
 }

@@ -7,6 +7,7 @@
 #include "cuda/tuning.hpp"
 #include "support/expect.hpp"
 #include "support/layouts.hpp"
+#include "support/tunings.hpp"
 
 namespace {
 
@@ -98,6 +99,29 @@ TEST(Costs, AxesAreOneLaunchThatFillsTheDeviceAndReadsEachSectorAboutOnce) {
   expect_frugal_along(1, sl::reshape(cells, {1 << 16, 3}), "reduce_short");
   expect_frugal_along(0, sl::reshape(cells, {3, 1 << 16}), "reduce_short");
   expect_frugal_along(1, sl::reshape(cells, {3, 1 << 16}), "reduce_runs");
+}
+
+TEST(Costs, LongReductionsComeInWaves) {
+  const test::forced_steps restores_tuning(test::step_choice::by_size);
+  auto& tuning = sl::detail::gpu::tuning;
+  tuning.wave_block_bytes = 16 << 10;
+  tuning.enough_tiles = 8;
+  const sl::index wave = simt::multiprocessors * tuning.blocks_per_multiprocessor;
+  const auto blocks_for = [](sl::index rows, sl::index length) {
+    const auto x = sl::full({rows, length}, 1.0F, sl::cuda{});
+    EXPECT_OK(sl::synchronize(sl::cuda{}));
+    simt::take_counters();
+    EXPECT_THAT(test::elements_of(sl::sum(x, sl::axes{1})),
+                testing::Each(static_cast<float>(length)));
+    return simt::take_counters().blocks;
+  };
+  EXPECT_EQ(blocks_for(1, wave * 4096), wave);
+  EXPECT_EQ(blocks_for(1, 2 * wave * 4096), 2 * wave);
+  EXPECT_EQ(blocks_for(1, 5 * wave * 4096), 3 * wave);
+  // Rows that would fill the device once are still shared if they are long, and few.
+  EXPECT_EQ(blocks_for(wave, 5000), wave);
+  EXPECT_EQ(blocks_for(wave, 3 * 4096), 3 * wave);
+  EXPECT_EQ(blocks_for(2 * wave, 3 * 4096), 2 * wave);
 }
 
 TEST(Costs, ChannelsBetweenPixelsAreReadTogether) {

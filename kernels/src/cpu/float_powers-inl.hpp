@@ -128,7 +128,7 @@ constexpr double log2_of_middle(int i) {
 }
 
 template <class F, class Entry>
-constexpr std::array<F, 16> table_of(Entry entry) {
+constexpr std::array<F, 16> sixteen_entries(Entry entry) {
   std::array<F, 16> all{};
   for (int i = 0; i != 16; ++i) all[static_cast<std::size_t>(i)] = entry(i);
   return all;
@@ -159,7 +159,7 @@ class tabled_powers : public float_powers<tabled_powers> {
   }
 
   HWY_INLINE void add(const words<float>* magnitudes, words<float> origin, vectors& sums) const {
-    static constexpr auto inverses = table_of<float>(inverse_of_middle);
+    static constexpr auto inverses = sixteen_entries<float>(inverse_of_middle);
     const words<float> top = origin + splat_word<float>(((headroom + 1) << mantissa) - 1);
     const auto deepest = splat_bits<float>(static_cast<u32>(depth_ + (headroom << mantissa)));
     vectors rough;
@@ -188,7 +188,7 @@ class tabled_powers : public float_powers<tabled_powers> {
   /// 2^(p Log(i)), rounded once. Only negligible terms have entries that are out of range.
   template <auto Log>
   static HWY_INLINE table powers_of(double p) {
-    static constexpr auto logs = table_of<double>(Log);
+    static constexpr auto logs = sixteen_entries<double>(Log);
     const auto half = [p](const double* first) HWY_ATTR {
       const vec<double> x =
           hn::Clamp(hn::LoadU(tag<double>{}, first) * splat(p), splat(-1000.0), splat(100.0));

@@ -128,7 +128,7 @@ template <class T>
                       rule);
 }
 
-/// Every way out is a jump, and one array needs so few registers that none is saved.
+/// Every way out is a jump, and one array needs fewer registers than two.
 template <bool HasSecond, class T>
 [[gnu::noinline]] bool reduce_if_clear(const line_set<T>& lines, void* out,
                                        plain_rule rule) noexcept {

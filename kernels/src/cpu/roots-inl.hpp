@@ -1,4 +1,4 @@
-// Roots of sums of powers that are safe or 0, without the divider, which is slow.
+// Roots of sums of powers that are safe or 0. They avoid the divider where that is quicker.
 #if defined(SLUICE_CPU_ROOTS_INL) == defined(HWY_TARGET_TOGGLE)  // once for each instruction set
 #ifdef SLUICE_CPU_ROOTS_INL
 #undef SLUICE_CPU_ROOTS_INL

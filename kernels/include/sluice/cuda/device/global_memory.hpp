@@ -80,14 +80,19 @@ SLUICE_DEVICE void store_object(char* address, const T& object) {
 
 /// Reads what another block wrote in this launch, past the caches that are not coherent.
 template <class T>
-SLUICE_DEVICE T load_object(const char* address) {
+SLUICE_DEVICE words_of<T> load_words(const char* address) {
   using word_type = typename words_of<T>::word_type;
   words_of<T> words;
   SLUICE_UNROLL
   for (u64 i = 0; i < words.count; ++i) {
     words.word[i] = coherent_memory::load<word_type>(address + i * words.word_bytes);
   }
-  return __builtin_bit_cast(T, words);
+  return words;
+}
+
+template <class T>
+SLUICE_DEVICE T load_object(const char* address) {
+  return __builtin_bit_cast(T, load_words<T>(address));
 }
 
 }  // namespace sluice::detail::gpu

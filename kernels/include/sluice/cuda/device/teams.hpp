@@ -69,12 +69,12 @@ SLUICE_DEVICE void store_results(const reduce_job& job, const track* to, const R
   }
 }
 
-/// Returns the first state and moves the others up, so that a loop keeps them all in registers.
-template <class State, int Count>
-SLUICE_DEVICE State take_first(State (&states)[Count]) {
-  const State first = states[0];
+/// Returns the first and moves the others up, so that a loop keeps them all in registers.
+template <class T, int Count>
+SLUICE_DEVICE T take_first(T (&all)[Count]) {
+  const T first = all[0];
   SLUICE_UNROLL
-  for (int k = 1; k < Count; ++k) states[k - 1] = states[k];
+  for (int k = 1; k < Count; ++k) all[k - 1] = all[k];
   return first;
 }
 
@@ -86,15 +86,16 @@ SLUICE_DEVICE State merge_partials(const Reducer& reducer, const teamwork& work,
   State all = reducer.identity();
   SLUICE_KEEP_LOOP
   for (u32 next = lane_in(work); next < count;) {
-    State loaded[together];
+    // As words, since each byte of a state's padding would take a register.
+    words_of<State> loaded[together]{};
     SLUICE_UNROLL
     for (u32 i = 0; i < together; ++i) {
       const u32 split = next + i * work.lanes;
-      loaded[i] = split < count ? load_object<State>(address_of(split)) : all;
+      if (split < count) loaded[i] = load_words<State>(address_of(split));
     }
     SLUICE_KEEP_LOOP
     for (u32 i = 0; i < together && next < count; ++i, next += work.lanes)
-      all = reducer.merge(all, take_first(loaded));
+      all = reducer.merge(all, __builtin_bit_cast(State, take_first(loaded)));
   }
   return all;
 }
@@ -106,7 +107,6 @@ SLUICE_DEVICE void conclude(const reduce_job& job, const track* to, const Reduce
   const teamwork& work = job.team;
   const u64 output = tile * work.teams + team_in(work);
   const bool exists = output < job.walk.outputs;
-  const auto item = locate_output<results_of<Reducer>>(job.walk, to, output);
   const auto partial = [&](u32 split, int j) {
     const u64 row = (tile * work.splits + split) * Outputs + static_cast<u64>(j);
     return job.place.partials + (row * work.teams + team_in(work)) * sizeof(State);
@@ -124,6 +124,7 @@ SLUICE_DEVICE void conclude(const reduce_job& job, const track* to, const Reduce
       state = merge_team(reducer, state, work);
       if (!exists || lane_in(work) != 0) continue;
       if (is_final) {
+        const auto item = locate_output<results_of<Reducer>>(job.walk, to, output);
         store_results(job, to, reducer, state,
                       [&](int k) { return item.offset[k] + j * to[k].step; });
       } else {
