@@ -11,7 +11,7 @@ foreach(program ${programs})
   execute_process(COMMAND strip -o ${BUNDLE}/bin/${name} ${program} COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
 # Each program holds its own copy of the kernels, which so large a dictionary finds. `run` unpacks them.
-execute_process(COMMAND tar -c bin COMMAND xz -T1 --lzma2=preset=1,dict=64MiB OUTPUT_FILE ${BUNDLE}/programs.tar.xz
+execute_process(COMMAND tar -c bin COMMAND xz -T1 --lzma2=preset=1,dict=64MiB OUTPUT_FILE programs.tar.xz
                 WORKING_DIRECTORY ${BUNDLE} COMMAND_ERROR_IS_FATAL ANY)
 file(REMOVE_RECURSE ${BUNDLE}/bin)
 
