@@ -24,8 +24,7 @@ inline void apply_setting(const std::string& setting) {
       {"wave_block_bytes", &cuda.wave_block_bytes},
       {"bytes_per_lane", &cuda.bytes_per_lane},
       {"whole_block_bytes", &cuda.whole_block_bytes},
-      {"short_row_bytes", &cuda.short_row_bytes},
-      {"short_column_length", &cuda.short_column_length},
+      {"short_length", &cuda.short_length},
       {"narrow_bytes", &cuda.narrow_bytes},
       {"groups_per_unit", &opencl.for_groups.groups_per_unit}};
   std::istringstream text(setting);

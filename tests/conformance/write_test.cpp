@@ -68,7 +68,7 @@ TEST(Write, CopiesTransposeWholeAndPartialTiles) {
   generator random(10);
   boost::mp11::mp_for_each<widths>([&]<class T>(T) {
     for (const auto& [rows, columns] :
-         {std::pair<index, index>{15, 40}, {16, 16}, {64, 32}, {65, 33}, {130, 17}, {31, 70}}) {
+         {std::pair<index, index>{16, 16}, {32, 32}, {64, 32}, {65, 63}, {127, 33}, {50, 90}}) {
       layout from = make_layout({2, rows, columns}, {(rows + 1) * columns, 1, rows + 1});
       if (random.one_in(2)) from = sl::detail::flipped(from, random.between(0, 2)).value();
       check_copy<T, space, space>(

@@ -97,6 +97,7 @@ TEST(Costs, AxesAreOneLaunchThatFillsTheDeviceAndReadsEachSectorAboutOnce) {
   expect_frugal_along(1, sl::as_strided(cells, {384, 256}, {512, 2}), "element loads; rows");
   expect_frugal_along(0, sl::reshape(cells, {1 << 16, 3}), "reduce_narrow");
   expect_frugal_along(1, sl::reshape(cells, {1 << 16, 3}), "reduce_short");
+  expect_frugal_along(1, sl::reshape(cells, {1 << 14, 12}), "reduce_narrow");
   expect_frugal_along(0, sl::reshape(cells, {3, 1 << 16}), "reduce_short");
   expect_frugal_along(1, sl::reshape(cells, {3, 1 << 16}), "reduce_runs");
 }

@@ -61,14 +61,19 @@ result<void> run_copy(const call& current, const copy_plan& plan, const void* de
   const auto word = static_cast<u32>(plan.word);
   gpu::map_job job{gpu::walk_of(plan.loops, 0), {}};
   const int across = contiguous_axis(job.walk, tracks[0], plan.word);
-  const u64 shortest = std::min(job.walk.extent[0].value, job.walk.extent[across].value);
-  if (across == 0 || shortest < gpu::square_walk::side / 2 || gpu::tuning.general_kernel_only) {
-    return run_kernel(current, plan.loops, tracks, word, plan.word,
-                      [&](const gpu::map_launch& work) { return gpu::launch_copy(work, word); });
+  if (across != 0 && !gpu::tuning.general_kernel_only) {
+    const u64 words = job.walk.items;
+    const int in_flight = gpu::scalars_in_flight(word);
+    job.sides = gpu::take_in_squares(job.walk, 0, across, in_flight);
+    const u64 half_a_tile = gpu::square_walk::side * gpu::square_walk::height_for(in_flight) / 2;
+    if (words / job.walk.items >= half_a_tile) {
+      return run_job(current, job, tracks.data(), job.walk.items, [&](const gpu::map_launch& work) {
+        return gpu::launch_transpose(work, word);
+      });
+    }
   }
-  job.sides = gpu::take_in_squares(job.walk, 0, across, gpu::scalars_in_flight(word));
-  return run_job(current, job, tracks.data(), job.walk.items,
-                 [&](const gpu::map_launch& work) { return gpu::launch_transpose(work, word); });
+  return run_kernel(current, plan.loops, tracks, word, plan.word,
+                    [&](const gpu::map_launch& work) { return gpu::launch_copy(work, word); });
 }
 
 }  // namespace

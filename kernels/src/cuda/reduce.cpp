@@ -55,14 +55,15 @@ result<gpu::launch_site> fit_to_device(const call& current, gpu::reduce_shape& s
   gpu::teamwork& team = shape.job.team;
   if (shape.useful_splits == 1) return current.site_for(team.tiles, static_cast<u64>(tuning.waves));
   return current.site_for(gpu::most_blocks).map([&](gpu::launch_site site) {
-    const u64 fit =
-        std::min<u64>(gpu::most_blocks, gpu::workspace_bytes / partial_bytes(shape, reducer));
     const u64 long_blocks =
         team.tiles * (shape.tile_bytes / static_cast<u64>(tuning.wave_block_bytes));
+    // More than eight states for each lane would keep the last block busy too long.
+    const u64 worthwhile = std::min(long_blocks, team.tiles * team.lanes * 8);
     const u64 waves =
-        std::clamp<u64>(long_blocks / site.blocks, 1, static_cast<u64>(tuning.shared_waves));
-    team.splits = static_cast<u32>(
-        std::clamp<u64>(std::min(site.blocks * waves, fit) / team.tiles, 2, shape.useful_splits));
+        std::clamp<u64>(worthwhile / site.blocks, 1, static_cast<u64>(tuning.shared_waves));
+    const u64 blocks = std::min<u64>({site.blocks * waves, gpu::most_blocks,
+                                      gpu::workspace_bytes / partial_bytes(shape, reducer)});
+    team.splits = static_cast<u32>(std::clamp<u64>(blocks / team.tiles, 2, shape.useful_splits));
     site.blocks =
         team.splits * static_cast<u32>(std::min<u64>(team.tiles, gpu::most_blocks / team.splits));
     return site;

@@ -42,7 +42,7 @@ class shaper {
     const bool by_rows = plan_.reduces_fastest() && !has_interleaved_runs();
     if (tuned && fit_short(by_rows)) return;
     if (by_rows) {
-      if (!(wide && fit_runs())) fit_strided(false);
+      if (!(plain && fit_narrow_rows()) && !(wide && fit_runs())) fit_strided(false);
     } else if (!(plain && (fit_neighbours() || fit_long_columns()))) {
       fit_strided(true);
     }
@@ -170,8 +170,9 @@ class shaper {
   }
 
   bool fit_short(bool by_rows) {
-    const bool is_short = by_rows ? row_bytes() < static_cast<u64>(tuning.short_row_bytes)
-                                  : plan_.length() <= tuning.short_column_length;
+    // A row of four packs is read better as those.
+    const bool is_short = plan_.length() <= tuning.short_length &&
+                          !(by_rows && row_bytes() >= u64{packs_in_flight} * pack_bytes);
     if (!is_short || plan_.reduced_rank() != 1 || plan_.results() < block_threads ||
         tuning.steps == step_choice::two) {
       return false;
@@ -186,20 +187,35 @@ class shaper {
     return true;
   }
 
-  /// Whether the results are the columns of short rows, which follow one another.
-  bool fit_long_columns() {
-    const index rows = plan_.length();
-    const auto columns = static_cast<u64>(plan_.results());
-    if (plan_.loops.rank != 2 || plan_.stride(0) != 1 || plan_.stride(1) != plan_.results() ||
-        columns >= static_cast<u64>(tuning.narrow_bytes) / size_ || rows < block_threads) {
+  /// Whether the input is short rows along one loop, which follow one another along the other.
+  bool fit_slab(std::size_t along, std::size_t down) {
+    const auto columns = static_cast<u64>(plan_.loops.extent[along]);
+    if (plan_.loops.rank != 2 || plan_.stride(along) != 1 ||
+        plan_.stride(down) != plan_.loops.extent[along] ||
+        columns >= static_cast<u64>(tuning.narrow_bytes) / size_ ||
+        plan_.loops.extent[down] < block_threads) {
       return false;
     }
     const auto rows_per_thread =
         static_cast<u32>(slab_walk::stage_bytes / block_threads / (columns * size_));
-    job_.slab = {static_cast<u64>(rows), static_cast<u32>(columns),
-                 rows_per_thread * block_threads};
-    share(reduce_kernel::narrow, column_teams(std::bit_ceil(job_.slab.columns)),
-          divide_up(job_.slab.rows, job_.slab.rows_per_stage));
+    job_.slab = {static_cast<u64>(plan_.loops.extent[down]), static_cast<u32>(columns),
+                 rows_per_thread * block_threads, along == plan_.inner()};
+    return true;
+  }
+
+  [[nodiscard]] u64 stages() const { return divide_up(job_.slab.rows, job_.slab.rows_per_stage); }
+
+  bool fit_narrow_rows() {
+    if (tuning.steps == step_choice::two || !fit_slab(plan_.inner(), plan_.inner_kept()))
+      return false;
+    share(reduce_kernel::narrow, row_teams(1), 1);
+    job_.team.tiles = stages();
+    return true;
+  }
+
+  bool fit_long_columns() {
+    if (!fit_slab(plan_.inner_kept(), plan_.inner())) return false;
+    share(reduce_kernel::narrow, column_teams(std::bit_ceil(job_.slab.columns)), stages());
     return true;
   }
 

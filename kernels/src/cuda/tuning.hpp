@@ -34,12 +34,11 @@ struct tuning_values {
   std::int64_t bytes_per_lane = 64;
   std::int64_t whole_block_bytes = std::int64_t{16} << 10;
 
-  /// A thread has several results to itself if their rows are shorter than this, or their columns
-  /// no longer.
-  std::int64_t short_row_bytes = 64;
-  std::int64_t short_column_length = 16;
+  /// A thread has several results to itself if they have no more elements than this. With longer
+  /// rows, a warp's load would touch so many lines that L1 could not keep up with memory.
+  std::int64_t short_length = 8;
 
-  /// The columns of dense rows shorter than this go through shared memory. It must not exceed 64.
+  /// Dense rows shorter than this go through shared memory. It must not exceed 64.
   std::int64_t narrow_bytes = 64;
 
   /// Several runs with more slots than this overflow reduce_runs' 32-bit arithmetic.

@@ -1,4 +1,4 @@
-// The reduction kernel for a dense slab of short rows, such as N x 3, along either axis. The slab
+// The reduction kernel for a dense slab of short rows, such as N x 12, along either axis. The slab
 // is read flat with 16-byte loads, and sorted into rows or columns from shared memory.
 #pragma once
 
@@ -70,6 +70,19 @@ __global__ void __launch_bounds__(block_threads, (resident_blocks<Loader, Reduce
     }
   };
 
+  if (slab.reduces_rows) {
+    for_each_stage(blockIdx.x, gridDim.x, [&](const char* staged, u64 first_row, u32 rows) {
+      SLUICE_KEEP_LOOP
+      for (u32 row = threadIdx.x; row < rows; row += block_threads) {
+        auto state = reducer.identity();
+        feed_staged<4>(loader, reducer, state, staged + row * row_bytes, loader.size(),
+                       slab.columns, job.first_index, weight);
+        store_results(job, to, reducer, state,
+                      [&](int k) { return static_cast<i64>(first_row + row) * to[k].stride[1]; });
+      }
+    });
+    return;
+  }
   for_each_output<1>(job, to, reducer, [&](auto& states, u64 column, u32 split) {
     for_each_stage(split, job.team.splits, [&](const char* staged, u64 first_row, u32 rows) {
       const u32 lane = lane_in(job.team);

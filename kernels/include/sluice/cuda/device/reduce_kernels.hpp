@@ -19,12 +19,12 @@ using reduce_tracks = tracks<Loader::operands + 1 + results_of<Reducer>>;
 
 /// Four blocks to a multiprocessor leave each thread 64 registers. Kernels that hold more than one
 /// small state and one operand take two, so that a grid sized for four is still whole waves.
-template <class Loader, class Reducer>
-inline constexpr int resident_blocks =
-    heavy<Reducer> || needs_index<Reducer> || Loader::operands > 1 ||
-            sizeof(typename Reducer::state) * outputs_of<Loader> > 64
-        ? 2
-        : 4;
+template <class Loader, class Reducer, int States = outputs_of<Loader>>
+inline constexpr int resident_blocks = heavy<Reducer> || needs_index<Reducer> ||
+                                               Loader::operands > 1 ||
+                                               sizeof(typename Reducer::state) * States > 64
+                                           ? 2
+                                           : 4;
 
 /// Rows with 16-byte loads. A whole reduction is one output.
 template <class Loader, class Reducer>

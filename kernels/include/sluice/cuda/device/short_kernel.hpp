@@ -84,7 +84,8 @@ SLUICE_DEVICE void run_reduce_short(const reduce_job& job, const track* on, cons
 }
 
 template <class Loader, class Reducer>
-__global__ void __launch_bounds__(block_threads, (resident_blocks<Loader, Reducer>))
+__global__ void __launch_bounds__(
+    block_threads, (resident_blocks<Loader, Reducer, short_results(in_flight<Loader>)>))
     reduce_short(const __grid_constant__ reduce_job job,
                  const __grid_constant__ reduce_tracks<Loader, Reducer> on, const Loader loader,
                  const Reducer reducer) {

@@ -82,7 +82,7 @@ SLUICE_DEVICE T take_first(T (&all)[Count]) {
 template <class State, class Reducer, class AddressOf>
 SLUICE_DEVICE State merge_partials(const Reducer& reducer, const teamwork& work, u32 count,
                                    AddressOf address_of) {
-  constexpr u32 together = sizeof(State) <= 16 ? 4 : 1;
+  constexpr u32 together = sizeof(State) <= 16 ? 4 : sizeof(State) <= 32 ? 2 : 1;
   State all = reducer.identity();
   SLUICE_KEEP_LOOP
   for (u32 next = lane_in(work); next < count;) {

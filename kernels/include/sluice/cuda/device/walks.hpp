@@ -75,14 +75,14 @@ struct run_walk {
   divisor<u32> extent[most_axes];
 };
 
-/// Short rows that follow one another in memory, with a result for each column. They are taken into
-/// shared memory a stage at a time.
+/// Short rows that follow one another in memory, taken into shared memory a stage at a time.
 struct slab_walk {
   static constexpr u32 stage_bytes = block_threads * packs_in_flight * pack_bytes;
 
   u64 rows;
   u32 columns;
   u32 rows_per_stage;
+  bool reduces_rows;  // else each column has a result
 };
 
 /// Two axes of a strided_walk that are taken in squares, or along y in pairs of squares. Where they
