@@ -11,6 +11,8 @@
 #include <iostream>
 #include <regex>
 #include <sluice/sluice.hpp>
+#include <sstream>
+#include <utility>
 
 #include "gpu_layouts.hpp"
 #include "gpu_settings.hpp"
@@ -67,8 +69,9 @@ std::vector<shape> shapes_of(sl::index n) {
       {"interior, axis 1", {1, rows, 1, 1, side}, {0, side + 2, 0, 0, 1}, side + 3},
       {"NCHW, by channel", {1, 64, 1, n / 64 / 3136, 3136}, {0, 3136, 0, 64 * 3136, 1}},
       {"N x 32 x 64, axis 1", {n / 2048, 64, 1, 1, 32}, {2048, 1, 0, 0, 64}}};
-  for (const sl::index columns : {sl::index{3}, sl::index{16}, sl::index{50}, sl::index{128},
-                                  sl::index{768}, side, n / 64, n / 12 * 4}) {
+  for (const sl::index columns :
+       {sl::index{3}, sl::index{7}, sl::index{12}, sl::index{16}, sl::index{50}, sl::index{128},
+        sl::index{768}, side, n / 64, n / 12 * 4}) {
     const sl::index count = n / columns;
     const std::string name = columns == side  ? "square"
                              : columns < side ? "N x " + std::to_string(columns)
@@ -117,21 +120,31 @@ class survey {
     reduction<float, sl::index>("f32 argmax", 1, argmax);
     reduction<float, float>("f32 dot", 2, dot);
     reduction<float, float>("f32 a-b", 2, distance);
+    print();
     reduction<double, double>("f64 p=2", 1, norm(2));
     reduction<sl::bfloat16, float>("bf16 p=2", 1, norm(2));
     reduction<sl::bfloat16, sl::index>("bf16 argmax", 1, argmax);
     reduction<std::complex<float>, float>("c64 p=2", 1, norm(2));
     reduction<std::int32_t, std::int64_t>("i32 sum", 1, sum);
     reduction<std::uint8_t, std::uint64_t>("u8 sum", 1, sum);
+    print();
     write<float>("f32 copy", 1, copy);
     write<sl::bfloat16>("bf16 copy", 1, copy);
     write<float>("f32 2a+b", 2, axpy);
-    std::printf("%-26s%s\n", "", heading_.c_str());
-    for (const auto& [name, cells] : table_) std::printf("%-26s%s\n", name.c_str(), cells.c_str());
+    print();
     return all_agree_;
   }
 
  private:
+  /// The columns so far, which a later fault then cannot lose.
+  void print() {
+    if (table_.empty()) return;
+    std::printf("%-26s%s\n", "", std::exchange(heading_, {}).c_str());
+    for (const auto& [name, cells] : std::exchange(table_, {}))
+      std::printf("%-26s%s\n", name.c_str(), cells.c_str());
+    std::cout << std::endl;  // NOLINT(performance-avoid-endl): the flush is wanted
+  }
+
   /// Positive values, which repeat after a prime number of elements.
   template <class T>
   static auto random_elements(sl::index length) {
@@ -158,9 +171,14 @@ class survey {
     std::size_t row = 0;
     for (const shape& each : shapes_of(n)) {
       if (!std::regex_search(each.name, asked_.rows)) continue;
-      const std::vector<std::string> texts =
-          cell(each, sl::as_strided(first, each.extents, each.strides, each.offset).value(),
-               sl::as_strided(second, each.extents, each.strides, each.offset + 64).value());
+      std::vector<std::string> texts(asked_.settings.size(), "FAILED");
+      try {
+        texts = cell(each, sl::as_strided(first, each.extents, each.strides, each.offset).value(),
+                     sl::as_strided(second, each.extents, each.strides, each.offset + 64).value());
+      } catch (const std::exception& failure) {
+        std::cerr << name << ", " << each.name << ": " << failure.what() << '\n';
+        all_agree_ = false;
+      }
       for (std::size_t i = 0; i != texts.size(); ++i, ++row) {
         if (row == table_.size())
           table_.emplace_back(i == 0 ? each.name : " " + asked_.settings[i], "");
@@ -251,13 +269,19 @@ int run_survey(const request& asked) {
 
 }  // namespace
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends the run
+int main(int argc, char** argv) try {
   const auto word = [&](int i, const char* otherwise) { return i < argc ? argv[i] : otherwise; };
-  request asked{sl::index{std::stoi(word(2, "1024"))} << 20,
-                std::regex(word(3, "")),
-                std::regex(word(4, "")),
-                {""}};
-  for (int i = 5; i < argc; ++i) asked.settings.emplace_back(argv[i]);
-  return std::string_view(word(1, "cuda")) == "opencl" ? run_survey<sl::opencl>(asked)
-                                                       : run_survey<sl::cuda>(asked);
+  const std::string backend = word(1, "cuda");
+  if (backend != "cuda" && backend != "opencl")
+    throw std::invalid_argument("the first argument must be cuda or opencl");
+  sl::index mebibytes = 0;
+  std::istringstream(word(2, "1024")) >> mebibytes;
+  if (mebibytes < 2 || mebibytes > 1 << 20)
+    throw std::invalid_argument("the second argument must be a number of MiB, from 2 to 1048576");
+  request asked{mebibytes << 20, std::regex(word(3, "")), std::regex(word(4, "")), {""}};
+  for (int i = 5; i < argc; ++i) bench::apply_setting(asked.settings.emplace_back(argv[i]));
+  return backend == "opencl" ? run_survey<sl::opencl>(asked) : run_survey<sl::cuda>(asked);
+} catch (const std::exception& failure) {
+  std::cerr << "bench_gpu_survey: " << failure.what() << '\n';
+  return 1;
 }
