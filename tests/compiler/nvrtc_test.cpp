@@ -28,8 +28,8 @@ std::vector<std::string> generated_sources() {
 
 TEST(Nvrtc, CompilesEveryGeneratedSource) {
   const auto sources = generated_sources();
-  for (const char* kernel :
-       {"reduce_runs", "reduce_strided", "reduce_tiles", "map_elements", "map_tiles"}) {
+  for (const char* kernel : {"reduce_runs", "reduce_short", "reduce_strided", "reduce_tiles",
+                             "map_elements", "map_tiles"}) {
     ASSERT_THAT(sources, testing::Contains(HasSubstr(kernel)));
   }
   std::vector<std::jthread> threads;
