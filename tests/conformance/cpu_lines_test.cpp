@@ -257,7 +257,7 @@ TEST(Cpu, ChannelsOfSeveralStretchesMatchTheReference) {
                  [&](const reducer_choice& choice) { return along_last_axis(choice, x); });
   };
   for (const index count : {2, 3, 4}) {
-    for (const index length : {257, 513, 1030, 4096})
+    for (const index length : {257, 513, 1030, 2048, 2049, 4096})
       for_each_floating_type([&](auto type) { compare(type, count, length); });
   }
 }

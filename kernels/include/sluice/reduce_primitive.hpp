@@ -170,9 +170,11 @@ struct run_request {
       using value = typename outcome::value_type;
       const auto quick = request.shortcut(runner, x);
       if constexpr (std::is_void_v<value>) {
-        if (quick) return outcome();
+        if (quick) [[likely]]
+          return outcome();
       } else {
-        if (quick != not_found<value>) return outcome(quick);
+        if (quick != not_found<value>) [[likely]]
+          return outcome(quick);
       }
     }
     return planned(runner, request, x);

@@ -144,7 +144,7 @@ struct batch {
   }
 };
 
-/// g++ would load a vector again for each use.
+/// g++ would load a vector again for each use, and copy an integer accumulator in each step.
 template <class Vec>
 HWY_INLINE Vec in_register(Vec x) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && !HWY_COMPILER_CLANG
@@ -235,6 +235,22 @@ HWY_INLINE auto first_lanes(index count) {
   return hn::FirstN(tag<F>{}, static_cast<std::size_t>(count));
 }
 
+/// The count is from 0 to a vector's worth. Before AVX-512, a mask is quicker to load than to make.
+template <class F>
+HWY_INLINE auto all_but_last(index count) {
+  if constexpr (has_masked_loads<F, const F*> || lanes<F> == 1) {
+    return first_lanes<F>(lanes<F> - count);
+  } else {
+    alignas(64) static constexpr auto window = [] {
+      std::array<hwy::MakeSigned<F>, 2 * lanes<F>> words{};
+      std::fill_n(words.begin(), lanes<F>, -1);
+      return words;
+    }();
+    const hn::RebindToSigned<tag<F>> d;
+    return hn::MaskFromVec(hn::BitCast(tag<F>{}, hn::LoadU(d, window.data() + count)));
+  }
+}
+
 /// Aligned, because clang 19 may give an aligned local array the place of a returned one, and still
 /// use aligned instructions on it.
 template <class T, std::size_t Length>
@@ -270,7 +286,7 @@ HWY_INLINE auto load_rest(Row row, index columns, index count, F padding) {
       return load<Value>(padded_copy<lanes<F> * parts>(row, count * parts, padding).data(), 0);
     }
   }
-  return padded(first_lanes<F>(lanes<F> - count), padding, load<Value>(row, columns - lanes<F>));
+  return padded(all_but_last<F>(count), padding, load<Value>(row, columns - lanes<F>));
 }
 
 /// A row that has a vector's worth of values at most.
@@ -280,7 +296,7 @@ HWY_INLINE auto load_at_most(Row row, index columns, F padding) {
                              : load_rest<Value>(row, columns, columns, padding);
 }
 
-/// Stores the first lanes, which are fewer than all.
+/// Stores the first `count` lanes.
 template <class Vec, class T>
 HWY_INLINE void store_some(Vec values, index count, T* out) {
   const hn::DFromV<Vec> d;

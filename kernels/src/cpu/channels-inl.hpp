@@ -11,23 +11,56 @@
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
+/// Whether a shuffle across the halves of a vector costs several within them.
+inline constexpr bool has_slow_halves = HWY_TARGET == HWY_AVX2;
+
+/// Sorts the lanes of two vectors so that each lane of one faces another of the same result. Each
+/// vector has Held results. If that is 0, neighbouring lanes have the same result, and keep their
+/// order. Otherwise results take turns along a vector, which takes one shuffle where halves are
+/// slow.
+template <class F, index Held>
+HWY_INLINE void face_lanes(vec<F>& a, vec<F>& b) {
+  if constexpr (Held == 0) {
+    unzip<F>(a, b, a, b);
+  } else {
+#if HWY_TARGET != HWY_SCALAR
+    const tag<F> d;
+    const vec<F> first = a;
+    if constexpr (Held * sizeof(F) == 16) {
+      a = hn::ConcatLowerLower(d, b, first);
+      b = hn::ConcatUpperUpper(d, b, first);
+    } else {
+      const hn::Repartition<if_else<Held * sizeof(F) == 4, float, double>, tag<F>> turns;
+      const auto x = hn::BitCast(turns, first);
+      const auto y = hn::BitCast(turns, b);
+      a = hn::BitCast(d, hn::InterleaveLower(turns, x, y));
+      b = hn::BitCast(d, hn::InterleaveUpper(turns, x, y));
+    }
+#endif
+  }
+}
+
 /// Three has no factor in common with the width, so each lane has the channel in just one of three
-/// vectors. They are blended, and then put in order.
+/// vectors. They are blended, and then put in order. Slow halves each count as a vector.
 template <class F, std::size_t Channel>
 HWY_INLINE vec<F> one_of_three(const vec<F> (&loaded)[3]) {
   using word = hwy::MakeSigned<F>;
-  constexpr auto width = static_cast<std::size_t>(lanes<F>);
+  constexpr auto count = static_cast<std::size_t>(lanes<F>);
+  constexpr std::size_t width = has_slow_halves ? count / 2 : count;
   struct tables {
-    F holder[width];
-    word lane[width];
+    F holder[count];
+    word lane[count];
+    std::uint8_t byte[count * sizeof(F)];
   };
   static constexpr tables of_channel = [] {
     tables made{};
-    for (std::size_t point = 0; point != width; ++point) {
-      const std::size_t place = 3 * point + Channel;
+    for (std::size_t point = 0; point != count; ++point) {
+      const std::size_t place = 3 * (point % width) + Channel;
       const std::size_t holder = place / width;
-      made.holder[place % width] = static_cast<F>(holder);
+      made.holder[point / width * width + place % width] = static_cast<F>(holder);
       made.lane[point] = static_cast<word>(place % width);
+      for (std::size_t k = 0; k != sizeof(F); ++k)
+        made.byte[point * sizeof(F) + k] = static_cast<std::uint8_t>(place % width * sizeof(F) + k);
     }
     return made;
   }();
@@ -36,7 +69,25 @@ HWY_INLINE vec<F> one_of_three(const vec<F> (&loaded)[3]) {
   const vec<F> blended =
       hn::IfThenElse(holder == splat(F{0}), loaded[0],
                      hn::IfThenElse(holder == splat(F{1}), loaded[1], loaded[2]));
-  return hn::TableLookupLanes(blended, hn::SetTableIndices(d, of_channel.lane));
+  if constexpr (has_slow_halves) {
+    const hn::Repartition<std::uint8_t, tag<F>> bytes;
+    return hn::BitCast(
+        d, hn::TableLookupBytes(hn::BitCast(bytes, blended), hn::LoadU(bytes, of_channel.byte)));
+  } else {
+    return hn::TableLookupLanes(blended, hn::SetTableIndices(d, of_channel.lane));
+  }
+}
+
+/// Puts the first three of the six halves in the lower halves, and the others in the upper.
+template <class F>
+HWY_INLINE void deal_halves([[maybe_unused]] vec<F> (&loaded)[3]) {
+#if HWY_TARGET != HWY_SCALAR
+  const tag<F> d;
+  const vec<F> middle = hn::ConcatLowerUpper(d, loaded[2], loaded[0]);
+  loaded[0] = hn::ConcatUpperLower(d, loaded[1], loaded[0]);
+  loaded[2] = hn::ConcatUpperLower(d, loaded[2], loaded[1]);
+  loaded[1] = middle;
+#endif
 }
 
 template <class F, std::size_t Count>
@@ -45,6 +96,7 @@ HWY_INLINE void sort_channels(vec<F> (&loaded)[Count], vec<F> (&channel)[Count])
   if constexpr (Count == 2) {
     unzip<F>(loaded[0], loaded[1], channel[0], channel[1]);
   } else if constexpr (Count == 3) {
+    if constexpr (has_slow_halves) deal_halves<F>(loaded);
     channel[0] = one_of_three<F, 0>(loaded);
     channel[1] = one_of_three<F, 1>(loaded);
     channel[2] = one_of_three<F, 2>(loaded);

@@ -48,7 +48,7 @@ inline constexpr bool has_word_maximum =
 /// The largest magnitude in each lane. As integers, magnitudes need no separate watch for NaN.
 template <class Value, class Stored, class F = real_of<Value>>
 HWY_INLINE words<F> largest_words_of(const batch<Value, Stored>& values) {
-  const auto join = [](words<F> a, words<F> b) HWY_ATTR { return hn::Max(a, b); };
+  const auto join = [](words<F> a, words<F> b) HWY_ATTR { return in_register(hn::Max(a, b)); };
   const auto step = [&](words<F> way, auto x)
                         HWY_ATTR { return join(way, words_of<F>(sums_of_parts<F>(x))); };
   return fold<4>(values, F{0}, splat_word<F>(0), step, join);

@@ -19,7 +19,7 @@ namespace sluice::detail::HWY_NAMESPACE {
 enum class line_shape : std::uint8_t {
   rows,         ///< each line is a row, of one stretch at most
   many_rows,    ///< read side by side, which is faster from memory but not from L2
-  short_rows,   ///< of a few vectors at most
+  short_rows,   ///< read side by side, with their parts in registers
   few_rows,     ///< too few to fill a vector
   planes,       ///< two or three rows of one stretch at most, read side by side
   points,       ///< of two to four values, which follow one another
@@ -46,9 +46,12 @@ template <class Rule>
 inline constexpr index longest_row =
     row_stretch<Rule> * (is_search<Rule> ? 1 : cpu_tuning::chain_length / 2);
 
+template <class F>
+inline constexpr index short_row = cpu_tuning::longest_short_row / index{sizeof(F)};
+
 /// Narrower vectors leave channels to the driver.
 template <class F>
-inline constexpr bool has_channel_loop = lanes<F> > 4;
+inline constexpr bool has_channel_loop = lanes<F> * sizeof(F) >= 32;
 
 template <class Rule, class Stored>
 class line_loops {
@@ -68,7 +71,7 @@ class line_loops {
     } else if constexpr (Shape == line_shape::many_rows) {
       many_rows(values, emit);
     } else if constexpr (Shape == line_shape::short_rows) {
-      const bool prefetches = lines.prefetches && values.row_stride <= 4 * width;
+      const bool prefetches = lines.prefetches && values.row_stride <= short_row<F>;
       for_each_vector(values.rows, [&](index first, index /*slot*/) HWY_ATTR {
         if (prefetches) prefetch_after(values, first);
         emit(first, of_short_rows(values, first));
@@ -321,7 +324,8 @@ class line_loops {
     for (index top = 0; top < values.rows; top += stretch)
       all = Rule::join(all, of_points<Count>(values, top, std::min(values.rows, top + stretch)));
     HWY_UNROLL(2)
-    for (index share = width / 4; share != 1; share /= 2) all = Rule::join_neighbours(all, all);
+    for (index share = width / 4; share != 1; share /= 2)
+      all = Rule::template join_pairs<0>(all, all);
     return all;
   }
 
@@ -348,15 +352,15 @@ class line_loops {
 
   /// Each of Count parts gets an equal share of the lanes. If only `found` are there, the others'
   /// lanes repeat theirs.
-  template <index Count>
+  template <index Count, bool InTurns = (has_slow_halves && Count == width)>
   static HWY_INLINE part join_lanes(const part* parts, index found) {
     if constexpr (Count == 1) {
       return parts[0];
     } else {
       constexpr index half = Count / 2;
-      const part first = join_lanes<half>(parts, found);
-      return Rule::join_neighbours(
-          first, found > half ? join_lanes<half>(parts + half, found - half) : first);
+      const part first = join_lanes<half, InTurns>(parts, found);
+      return Rule::template join_pairs<(InTurns ? half : 0)>(
+          first, found > half ? join_lanes<half, InTurns>(parts + half, found - half) : first);
     }
   }
 };

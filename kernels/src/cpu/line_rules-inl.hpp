@@ -1,8 +1,8 @@
 // Reductions that need no state, lane by lane. A rule has a `part` that begins as `start()`. `step`
 // adds values that are at some positions in their lines, and its `padding` changes nothing; `first`
-// is a quicker step from the start. `join` merges two parts, and `join_neighbours` each pair of
-// lanes of two. `store` writes a result for each lane, and `store_first` for some. A rule that has
-// limits can be trusted only if its `measure` is within them.
+// is a quicker step from the start. `join` merges two parts, and `join_pairs` the lanes of two
+// that face_lanes pairs. `store` writes a result for each lane, and `store_first` for some. A rule
+// that has limits can be trusted only if its `measure` is within them.
 #if defined(SLUICE_CPU_LINE_RULES_INL) == \
     defined(HWY_TARGET_TOGGLE)  // once for each instruction set
 #ifdef SLUICE_CPU_LINE_RULES_INL
@@ -29,8 +29,9 @@ struct value_rule {
   static constexpr F padding = 0;
 
   static HWY_INLINE part start() { return splat(F{0}); }
-  static HWY_INLINE part join_neighbours(part a, part b) {
-    unzip<F>(a, b, a, b);
+  template <index Held>
+  static HWY_INLINE part join_pairs(part a, part b) {
+    face_lanes<F, Held>(a, b);
     return Rule::join(a, b);
   }
   static HWY_INLINE F across_lanes(part sums) {
@@ -73,8 +74,10 @@ struct complex_sum_rule {
   static HWY_INLINE part first(part z, words<F> /*at*/) { return start() + z; }
   static HWY_INLINE part step(part sum, part z, words<F> /*at*/) { return sum + z; }
   static HWY_INLINE part join(part a, part b) { return a + b; }
-  static HWY_INLINE part join_neighbours(part a, part b) {
-    return {sum_rule<F>::join_neighbours(a.re, b.re), sum_rule<F>::join_neighbours(a.im, b.im)};
+  template <index Held>
+  static HWY_INLINE part join_pairs(part a, part b) {
+    return {sum_rule<F>::template join_pairs<Held>(a.re, b.re),
+            sum_rule<F>::template join_pairs<Held>(a.im, b.im)};
   }
   static HWY_INLINE void store(part done, result* out) {
     hn::StoreInterleaved2(done.re, done.im, tag<F>{}, reinterpret_cast<F*>(out));
@@ -124,7 +127,8 @@ struct largest_rule : value_rule<largest_rule<Value>, Value> {
     return join(best, first(x, at));
   }
   static HWY_INLINE vec<F> join(vec<F> a, vec<F> b) {
-    return hn::BitCast(tag<F>{}, hn::Max(words_of<F>(a), words_of<F>(b)));
+    // Otherwise g++ keeps each part twice, as words and as values, and runs out of registers.
+    return in_register(hn::BitCast(tag<F>{}, hn::Max(words_of<F>(a), words_of<F>(b))));
   }
   static HWY_INLINE F across_lanes(vec<F> best) {
     return std::bit_cast<F>(hn::GetLane(hn::MaxOfLanes(word_tag<F>{}, words_of<F>(best))));

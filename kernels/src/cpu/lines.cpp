@@ -113,7 +113,7 @@ bool put_lines(const lines_of<Rule>& lines, void* to) noexcept {
         return store_as<Rule, Stored, planes>(lines, out);
     }
     if (count < width) return store_as<Rule, Stored, few_rows>(lines, out);
-    if (length <= 4 * width) return store_as<Rule, Stored, short_rows>(lines, out);
+    if (length <= short_row<F>) return store_as<Rule, Stored, short_rows>(lines, out);
     // A search is limited by its comparisons, and those of several rows overlap.
     if constexpr (!is_search<Rule>) {
       if (!lines.prefetches && length <= row_stretch<Rule>)
@@ -126,13 +126,13 @@ bool put_lines(const lines_of<Rule>& lines, void* to) noexcept {
     if (length == 2 || length == 3) return store_as<Rule, Stored, short_columns>(lines, out);
     if (length <= 4 * chain_length && length * count <= small_block)
       return store_as<Rule, Stored, few_columns>(lines, out);
-    if (length > band_rows * chain_length || length * count > block_rows * block_columns)
-      return false;
-    return store_as<Rule, Stored, columns>(lines, out);
+    if (length <= band_rows * chain_length && length * count <= block_rows * block_columns)
+      return store_as<Rule, Stored, columns>(lines, out);
   }
   if constexpr (has_channel_loop<F>) {
     if (count >= 2 && count <= 4 && x.along_line == count && y.along_line == count &&
-        length >= width && length <= shortest_folded)
+        length >= width &&
+        length <= std::min(shortest_folded, width * chain_length * chain_length / 2))
       return store_as<Rule, Stored, channels>(lines, out);
   }
   return false;

@@ -108,7 +108,8 @@ struct position_rule {
   static HWY_INLINE part first(vec_of<value> x, words<F> at) { return {Ranking::key_of(x), at}; }
   static HWY_INLINE part step(part best, vec_of<value> x, words<F> at) {
     const words<F> key = Ranking::key_of(x);
-    return {hn::Max(best.key, key), hn::IfThenElse(key > best.key, at, best.at)};
+    return {in_register(hn::Max(best.key, key)),
+            in_register(hn::IfThenElse(key > best.key, at, best.at))};
   }
   static HWY_INLINE words<F> measure(part done) { return done.key; }
   static HWY_INLINE part join(part a, part b) {
@@ -116,9 +117,10 @@ struct position_rule {
     return {hn::Max(a.key, b.key),
             hn::IfThenElse(a.key > b.key, a.at, hn::IfThenElse(b.key > a.key, b.at, of_tie))};
   }
-  static HWY_INLINE part join_neighbours(part a, part b) {
-    unzip_words(a.key, b.key);
-    unzip_words(a.at, b.at);
+  template <index Held>
+  static HWY_INLINE part join_pairs(part a, part b) {
+    face_words<Held>(a.key, b.key);
+    face_words<Held>(a.at, b.at);
     return join(a, b);
   }
   static HWY_INLINE void store(part done, index* out) {
@@ -138,10 +140,13 @@ struct position_rule {
   }
 
  private:
-  static HWY_INLINE void unzip_words(words<F>& a, words<F>& b) {
-    const words<F> even = hn::ConcatEven(word_tag<F>{}, b, a);
-    b = hn::ConcatOdd(word_tag<F>{}, b, a);
-    a = even;
+  template <index Held>
+  static HWY_INLINE void face_words(words<F>& a, words<F>& b) {
+    vec<F> first = hn::BitCast(tag<F>{}, a);
+    vec<F> second = hn::BitCast(tag<F>{}, b);
+    face_lanes<F, Held>(first, second);
+    a = words_of<F>(first);
+    b = words_of<F>(second);
   }
 };
 

@@ -15,7 +15,8 @@ namespace {
 /// whatever the other is.
 template <class T, class Element, class Reduce>
 [[gnu::always_inline]] inline T from_parts(plain_rule rule, Reduce of_parts) noexcept {
-  if (cpu_tuning::must_plan()) return not_found<T>;
+  if (cpu_tuning::must_plan()) [[unlikely]]
+    return not_found<T>;
   if constexpr (std::is_same_v<T, Element>) {
     return of_parts();
   } else {

@@ -18,6 +18,7 @@ inline constexpr index chain_length = 32;
 /// of each in turn, than if it reads one. They must be some pages apart: this many bytes at least.
 inline constexpr index streams = 4;
 inline constexpr index shortest_stream = 8192;
+inline constexpr index shortest_sparse_stream = index{1} << 17;  ///< of elements loaded one by one
 
 /// The two arrays of a difference or a dot product make the streams between them.
 constexpr index streams_of(bool reads_two) { return reads_two ? streams / 2 : streams; }
@@ -53,6 +54,9 @@ inline constexpr index widened_values = 4096;
 inline constexpr index longest_line = 2048;
 inline constexpr index longest_streamed_line = 32768;
 
+/// Rows of at most this many bytes, for each part of a value, are read side by side.
+inline constexpr index longest_short_row = 256;
+
 /// So many rows make the streams between them.
 inline constexpr index fewest_streamed_lines = 16;
 inline constexpr index most_streamed_lines = 64;
@@ -82,8 +86,10 @@ inline constexpr index shortest_stepped_run = 1024;
 /// searched again only where they hold the best so far, which is then seldom.
 inline constexpr index longest_tracked_row = 1024;
 
-/// A search reads twice, so it takes in gaps only between rows at most this many elements apart.
+/// A small search reads twice, so it takes in gaps only between rows at most this many elements
+/// apart. It loads single elements only from rows of at most the second length.
 inline constexpr index longest_searched_step = 4;
+inline constexpr index longest_picked_row = 4;
 
 /// A search of n chunks in random order must look into about ln n of them, so it screens them only
 /// if they are many. It stops once it has searched this many more than it has skipped.

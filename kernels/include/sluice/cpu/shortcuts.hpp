@@ -44,7 +44,8 @@ enum class plain_rule : unsigned char {
     case statistic::mean: return plain_rule::mean;
     default: return plain_rule::none;
   }
-  if (choice.p == 2) return plain_rule::squares;
+  if (choice.p == 2) [[likely]]
+    return plain_rule::squares;
   if (choice.p == 1) return plain_rule::magnitudes;
   if (choice.p == 3) return plain_rule::cubes;
   return choice.p == __builtin_inf() ? plain_rule::largest : plain_rule::none;
@@ -158,7 +159,7 @@ template <class T, class Element, std::size_t Rank>
   const auto* first = reinterpret_cast<const plain_t<Element>*>(x.first);
   const auto* second = reinterpret_cast<const plain_t<Element>*>(x.second);
   if constexpr (Rank == 1 && !searches) {
-    if (x.strides[0] == 1)
+    if (x.strides[0] == 1) [[likely]]
       return std::bit_cast<T>(reduce_small_run<plain_t<T>>(first, second, x.extents[0], rule));
   }
   // Copies, so that the case above keeps its values in registers.
