@@ -120,6 +120,33 @@ TEST(Cpu, SteppedViewsReadEachElementOnceAndNothingBeyondTheirEnds) {
   check(double{});
 }
 
+/// Sums of small integers are exact, and differ if one stretch is read in place of another.
+TEST(Cpu, TheStreamsOfALongSteppedRunCoverIt) {
+  generator random(34);
+  const auto check = [&]<class F>(F, index period, index kept) {
+    const layout shape = make_layout({30001, kept}, {period, 1});
+    std::vector<F> cells(static_cast<std::size_t>(buffer_length(shape)), NAN);
+    std::vector<F> others = cells;
+    F sum = 0;
+    F difference = 0;
+    for (const index offset : offsets_of(shape)) {
+      const auto place = static_cast<std::size_t>(offset);
+      sum += cells[place] = static_cast<F>(random.between(0, 200));
+      others[place] = static_cast<F>(random.between(0, 200));
+      difference += cells[place] - others[place];
+    }
+    const auto x = view_with<2>(cells, shape);
+    EXPECT_VALUE(sl::sum(x), sum) << to_string(shape);
+    EXPECT_VALUE(sl::sum(x - view_with<2>(others, shape)), difference) << to_string(shape);
+  };
+  for (const index period : {3, 5, 8, 16, 17}) {
+    for (const index kept : {1, 2}) {
+      check(float{}, period, kept);
+      check(double{}, period, kept);
+    }
+  }
+}
+
 TEST(Cpu, AChunkMayEndInsideAPoint) {
   const forced_steps forced(step_choice::two);
   for (const index period : {5, 16, 20}) {

@@ -8,6 +8,7 @@
 #define SLUICE_CPU_STEPPED_FOLDS_INL
 #endif
 
+#include <limits>
 #include <numeric>
 
 #include "cpu/line_rules-inl.hpp"
@@ -109,17 +110,17 @@ HWY_INLINE typename Rule::result fold(const stretch<F>& values, const gap_masks<
                 : fold_streams<Rule, true, cpu_tuning::streams_of(true)>(values, masks);
 }
 
-/// Cuts one stream, which starts with a period, into batches. It stops at one that `add` refuses.
+/// Cuts a run, which starts with a period, into batches. It stops at one that `add` refuses. It is
+/// read as streams if each can have `shortest` bytes. Their length is a multiple of `grain`.
 template <class F, class Add>
-HWY_INLINE bool for_each_batch(const stretch<F>& run, const gap_masks<F>& masks, Add add) {
-  const index period = masks.period;
-  constexpr index batch_length = stepped_ways * lanes<F> * cpu_tuning::chain_length;
+HWY_INLINE bool cut_run(const stretch<F>& run, index period, index shortest, index grain,
+                        index batch_length, Add add) {
   const index streams = cpu_tuning::streams_of(run.subtrahend != nullptr);
   index share = run.length / streams;
-  if (share * index{sizeof(F)} < cpu_tuning::shortest_stream) {
+  if (share * index{sizeof(F)} < shortest) {
     share = 0;
   } else {
-    share -= share % std::lcm(period, stepped_ways * lanes<F>);
+    share -= share % std::lcm(period, grain);
   }
   for (index done = 0; done != run.length;) {
     const bool in_step = done < share;
@@ -134,7 +135,14 @@ HWY_INLINE bool for_each_batch(const stretch<F>& run, const gap_masks<F>& masks,
   return true;
 }
 
-/// Gaps that leave a cache line no more than one value, or one pair.
+template <class F, class Add>
+HWY_INLINE bool for_each_batch(const stretch<F>& run, const gap_masks<F>& masks, Add add) {
+  constexpr index sweep = stepped_ways * lanes<F>;
+  return cut_run(run, masks.period, cpu_tuning::shortest_stream, sweep,
+                 sweep * cpu_tuning::chain_length, add);
+}
+
+/// Gaps that are not worth loading, between single values or pairs.
 struct long_gaps : step_pattern {};
 
 /// Each of two levels has half of a chain's additions.
@@ -147,23 +155,29 @@ HWY_NOINLINE typename Rule::result fold_far_apart(const stretch<F>& values, inde
   const auto repeated = [](const F* from) HWY_ATTR {
     return Kept == 1 ? splat(from[0]) : hn::OddEven(splat(from[1]), splat(from[0]));
   };
-  index place = 0;
-  const auto take = [&](vec<F>& into) HWY_ATTR {
+  const auto take = [&](vec<F>& into, index place) HWY_ATTR {
     vec<F> x = repeated(values.first + place);
     if constexpr (Subtracts) x = x - repeated(values.subtrahend + place);
     into = Rule::step(into, x, splat_word<F>(0));
-    place += period;
   };
+  // A sweep takes some periods of each stream.
+  constexpr index streams = cpu_tuning::streams_of(Subtracts);
+  const index between = values.between_streams;
+  const index sweep = (between == 0 ? stepped_ways : stepped_ways / streams) * period;
+  const auto start_of = [&](index k) {
+    return between == 0 ? k * period : k % streams * between + k / streams * period;
+  };
+  const index starts[stepped_ways] = {0, start_of(1), start_of(2), start_of(3)};
   vec<F> all = Rule::start();
-  while (place < values.length) {
-    const index end = std::min(values.length, place + stepped_ways * half_chain * period);
+  for (index place = 0; place < values.length;) {
+    const index end = std::min(values.length, place + half_chain * sweep);
     vec<F> way[stepped_ways] = {Rule::start(), Rule::start(), Rule::start(), Rule::start()};
     HWY_UNROLL(1)
-    while (place + (stepped_ways - 1) * period < end) {
+    for (; place + sweep - period < end; place += sweep) {
       HWY_UNROLL(4)
-      for (vec<F>& each : way) take(each);
+      for (index k = 0; k != stepped_ways; ++k) take(way[k], place + starts[k]);
     }
-    for (index left = place; left < end; left += period) take(way[0]);
+    for (; place < end; place += period) take(way[0], place);
     all = Rule::join(all, Rule::join(Rule::join(way[0], way[1]), Rule::join(way[2], way[3])));
   }
   return Rule::across_lanes(hn::IfThenElseZero(first_lanes<F>(Kept), all));
@@ -182,20 +196,22 @@ HWY_INLINE typename Rule::result fold(const stretch<F>& values, long_gaps gaps) 
 
 template <class F, class Add>
 HWY_INLINE bool for_each_batch(const stretch<F>& run, long_gaps gaps, Add add) {
-  const index batch_length = stepped_ways * half_chain * half_chain * gaps.period;
-  for (index done = 0; done < run.length; done += batch_length) {
-    const F* subtrahend = run.subtrahend != nullptr ? run.subtrahend + done : nullptr;
-    if (!add(stretch<F>{run.first + done, subtrahend, std::min(batch_length, run.length - done), 0,
-                        0}))
-      return false;
-  }
-  return true;
+  const index sweep = stepped_ways * gaps.period;
+  // Streams gain nothing in L2, nor where whole cache lines are skipped.
+  const index shortest = gaps.period * index{sizeof(F)} <= cpu_tuning::longest_step
+                             ? cpu_tuning::shortest_sparse_stream
+                             : std::numeric_limits<index>::max();
+  return cut_run(run, gaps.period, shortest, sweep, sweep * half_chain * half_chain, add);
 }
 
 /// Calls `use` with the gaps of a pattern, unless it has no loop here.
 template <class F, class Use>
 HWY_INLINE bool with_gaps(step_pattern parts, Use use) {
-  if (parts.is_far_apart(sizeof(F))) return parts.kept <= lanes<F> && use(long_gaps{parts});
+  // A vector and its mask are two loads.
+  const bool saves_loads =
+      HWY_MAX_BYTES == 32 && parts.kept <= 2 && 2 * parts.period > lanes<F> * parts.kept;
+  if (parts.is_far_apart(sizeof(F)) || saves_loads)
+    return parts.kept <= lanes<F> && use(long_gaps{parts});
   return use(gap_masks<F>(parts.period, parts.kept));
 }
 
