@@ -13,12 +13,12 @@ TEST(Cpu, ASearchOfRowsSkipsTheirGapsAndStaysWithinTheirEnds) {
     const std::vector<index> offsets = offsets_of(shape);
     const index span = offsets.back() + 1;
     for (F* first : {pages.begin<F>(), pages.end<F>() - span}) {
-      std::fill_n(first, span, F{-2});
+      std::fill_n(first, span, F(-2.0F));
       const auto x = sl::view(first, {shape.extent[0], shape.extent[1], shape.extent[2]},
                               {shape.stride[0], shape.stride[1], shape.stride[2]});
       for (std::size_t i = 0; i != offsets.size(); ++i) {
         ASSERT_EQ(sl::iamax(x).value(), static_cast<index>(i));
-        first[offsets[i]] = 1;
+        first[offsets[i]] = F(1.0F);
       }
     }
   };
@@ -26,9 +26,42 @@ TEST(Cpu, ASearchOfRowsSkipsTheirGapsAndStaysWithinTheirEnds) {
        {make_layout({1, 70, 1}, {0, 2, 1}), make_layout({1, 45, 1}, {0, 3, 1}),
         make_layout({1, 43, 3}, {0, 4, 1}), make_layout({1, 3, 2}, {0, 3, 1}),
         make_layout({1, 5, 16}, {0, 18, 1}), make_layout({1, 3, 83}, {0, 90, 1}),
-        make_layout({3, 4, 19}, {100, 21, 1}), make_layout({4, 3, 8}, {30, 8, 1})}) {
+        make_layout({3, 4, 19}, {100, 21, 1}), make_layout({4, 3, 8}, {30, 8, 1}),
+        make_layout({1, 71, 1}, {0, 16, 1}), make_layout({1, 37, 2}, {0, 9, 1}),
+        make_layout({1, 2, 1}, {0, 5, 1})}) {
     check(float{}, shape);
     check(double{}, shape);
+    check(sl::bfloat16{}, shape);
+    check(std::complex<float>{}, shape);
+    check(std::complex<double>{}, shape);
+  }
+}
+
+TEST(Cpu, ASearchOfFarApartElementsFindsTheFirstInAnyStretch) {
+  generator random(33);
+  const auto check = [&]<class T>(T, index count, index stride) {
+    std::vector<T> cells(static_cast<std::size_t>(count * stride), T(NAN));
+    const auto at = [&](index i) -> T& { return cells[static_cast<std::size_t>(i * stride)]; };
+    for (index i = 0; i != count; ++i) at(i) = T(0);
+    const auto x = sl::view(cells.data(), {count}, {stride});
+    EXPECT_VALUE(sl::iamax(x), 0);
+    for (const float best : {1e-40F, 3.0F, INFINITY, NAN}) {
+      index first = count;
+      for (const index place :
+           {count - 1, random.between(0, count - 1), random.between(0, count - 1)}) {
+        at(place) = T(place % 2 == 0 ? best : -best);
+        first = std::min(first, place);
+        EXPECT_VALUE(sl::iamax(x), first) << count << " x " << stride << ", " << best;
+      }
+    }
+  };
+  for (const index count : {33, 1000, 2307}) {
+    for (const index stride : {3, 7, 16}) {
+      check(float{}, count, stride);
+      check(double{}, count, stride);
+      check(std::complex<float>{}, count, stride);
+      check(std::complex<double>{}, count, stride);
+    }
   }
 }
 
@@ -58,6 +91,10 @@ TEST(Cpu, AComplexSearchRanksSumsThatOverflowAndNaN) {
         place += gap;
         z[static_cast<std::size_t>(place)] = z[static_cast<std::size_t>(place) + 2] = next;
         EXPECT_VALUE(sl::iamax(z), place) << next;
+        EXPECT_VALUE(sl::iamax(sl::view(z.data(), {600}, {5})), place / 5) << next;
+        if (gap == 5) {
+          EXPECT_VALUE(sl::iamax(sl::view(z.data(), {3, 40}, {50, 1})), place) << next;
+        }
       }
     }
   };
@@ -127,6 +164,8 @@ TEST(Cpu, AScreenedSearchFindsTheFirstOfTheLargestInLogicalOrder) {
   compare(float{}, make_layout({130, 90, 100}, {100, 13000, 1}));
   compare(double{}, make_layout({100, 90, 130}, {-1, 100, 9000}, 99));
   compare(float{}, make_layout({1, 1, 1100000}, {0, 0, 2}));
+  compare(float{}, make_layout({1, 1, 1100000}, {0, 0, 9}));
+  compare(double{}, make_layout({1, 1, 1100000}, {0, 0, 3}));
   compare(float{}, make_layout({1, 370000, 3}, {0, -4, 1}, index{4} * 369999));
   compare(sl::bfloat16{}, make_layout({1, 1, 1100000}, {0, 0, 1}));
   compare(sl::float16{}, make_layout({1, 1000, 1100}, {0, 1, 1003}));

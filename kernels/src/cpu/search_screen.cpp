@@ -32,8 +32,8 @@ search_screen::search_screen(const cpu& space, const cpu_reduction& search)
       job_{search.problem, plan_, work_, reducers_, nullptr, search.packers},
       earlier_wins_ties_(is_nested(search.plan, search.plan.walks[1])) {
   const index period = work_.stepped.period;
-  const bool saves_packing =
-      work_.in_place || (period != 0 && period <= cpu_tuning::longest_searched_step);
+  const bool saves_packing = work_.in_place || (period != 0 && period * reducers_.value_size() <=
+                                                                   cpu_tuning::longest_step);
   const bool lengthens_runs =
       work_.in_place && plan_.run_length() > search.plan.run_length() &&
       search.plan.run_length() < cpu_tuning::shortest_stream / reducers_.value_size();
