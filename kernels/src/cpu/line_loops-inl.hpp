@@ -206,6 +206,21 @@ class line_loops {
       at = at + splat_word<F>(width);
       done += width;
     };
+    if constexpr (Rows == 1 && !is_search<Rule>) {
+      // Two chains of additions would be slower than L2.
+      if (done + 8 * width <= end) {
+        part more[2][Rows] = {{Rule::start()}, {Rule::start()}};
+        HWY_UNROLL(1)
+        while (done + 4 * width <= end) {
+          take(even);
+          take(odd);
+          take(more[0]);
+          take(more[1]);
+        }
+        even[0] = Rule::join(even[0], more[0][0]);
+        odd[0] = Rule::join(odd[0], more[1][0]);
+      }
+    }
     while (done + 2 * width <= end) {
       take(even);
       take(second);
