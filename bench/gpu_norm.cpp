@@ -15,7 +15,7 @@ using bench::window;
 using sl::detail::concat;
 
 /// Timed from the call to the value on the host.
-bench::race race_of(const std::string& label, buffers data, const window& w, double p) {
+bench::race norm_race(const std::string& label, buffers data, const window& w, double p) {
   const auto x = sl::view(data.device, {w.size()}, sl::cuda{});
   bench::race event{concat({label, ", ", w.name, ", p = ", p, ", to the host"}),
                     w.bytes(),
@@ -80,9 +80,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends
   auto results = sl::zeros<float>({large * large / 3}, sl::cuda{}).value();
   auto coming = layout_races(data, results.data());
   for (const double p : {1.0, sl::inf, 3.0, 2.5})
-    coming.push_back(prepare(race_of, "1 GiB", data, dense(large), p));
+    coming.push_back(prepare(norm_race, "1 GiB", data, dense(large), p));
   for (const sl::index n : {32, 64, 128, 256, 512})
-    coming.push_back(prepare(race_of, concat({n * n * 4 / 1024, " KiB"}), data, dense(n), 2));
+    coming.push_back(prepare(norm_race, concat({n * n * 4 / 1024, " KiB"}), data, dense(n), 2));
   coming.push_back(prepare(iamax_race, "1 GiB", data, dense(large)));
   coming.push_back(prepare(iamax_race, "4 KiB", data, dense(32)));
   coming.push_back(prepare(distance_race, data, dense(large), false));

@@ -172,7 +172,7 @@ class shaper {
   bool fit_short(bool by_rows) {
     // A row of four packs is read better as those.
     const bool is_short = plan_.length() <= tuning.short_length &&
-                          !(by_rows && row_bytes() >= u64{packs_in_flight} * pack_bytes);
+                          (!by_rows || row_bytes() < u64{packs_in_flight} * pack_bytes);
     if (!is_short || plan_.reduced_rank() != 1 || plan_.results() < block_threads ||
         tuning.steps == step_choice::two) {
       return false;
