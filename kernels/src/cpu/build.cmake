@@ -13,6 +13,9 @@ target_compile_options(sluice_kernels PRIVATE $<$<AND:$<CXX_COMPILER_ID:Clang>,$
 # g++ would shuffle the loads of an unrolled loop, and memory is a tenth slower when read out of order.
 set_property(SOURCE ${vector_sources} APPEND PROPERTY COMPILE_OPTIONS
              "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fno-schedule-insns2>")
+# It would also copy accumulators in each step, and start a short loop anywhere in a cache line.
+set_property(SOURCE ${vector_sources} APPEND PROPERTY COMPILE_OPTIONS
+             "$<$<CXX_COMPILER_ID:GNU>:-frename-registers;-falign-loops=64>")
 target_sources(sluice_kernels PRIVATE ${vector_sources} ${cpu_sources})
 sluice_use_highway(sluice_kernels)
 target_link_libraries(sluice_kernels PRIVATE OpenMP::OpenMP_CXX)
