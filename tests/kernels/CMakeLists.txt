@@ -2,7 +2,7 @@ set(real_backends sluice::sluice test_support GTest::gmock_main)
 sluice_add_test(user_types TOGETHER SOURCES any_view_test.cpp overrides_test.cpp user_types_test.cpp
                 LINK ${real_backends})
 sluice_add_test(heap SOURCES heap_test.cpp LINK ${real_backends})
-sluice_add_test(threads SOURCES threads_test.cpp LINK ${real_backends} OpenMP::OpenMP_CXX)
+sluice_add_test(threads SOURCES shares_test.cpp threads_test.cpp LINK ${real_backends} OpenMP::OpenMP_CXX)
 set_property(TEST threads APPEND PROPERTY ENVIRONMENT ${SLUICE_TEST_CACHES})
 sluice_add_test(absent SOURCES absent_test.cpp LINK ${real_backends})
 set_tests_properties(absent PROPERTIES ENVIRONMENT

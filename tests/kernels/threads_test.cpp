@@ -62,6 +62,21 @@ TEST_F(Threads, ThatAllThrowGiveTheCallerOneException) {
                std::domain_error);
 }
 
+TEST_F(Threads, ThatHelpWithAnEarlierShareStillFindTheFirstOfATie) {
+  // Rising values make the first share the slower one, and its last ties with all of the second.
+  constexpr sl::index half = 2 * n * n;
+  std::vector<float> values(4 * half, half);
+  for (sl::index i = 0; i != half; ++i)
+    values[static_cast<std::size_t>(2 * i)] =
+        i == half - 1 ? half : static_cast<float>(i % (half / 8));
+  const auto x =
+      sl::view(values.data(), std::array{2 * half}, std::array{sl::index{2}}, sl::cpu{2});
+  for (int round = 0; round != 20; ++round) {
+    EXPECT_VALUE(sl::iamax(x), half - 1);
+    EXPECT_VALUE(sl::argmax(x), half - 1);
+  }
+}
+
 TEST_F(Threads, CanChangeTheGuardsModeAtOnce) {
   std::vector<std::jthread> callers(4);
   for (std::jthread& caller : callers) {

@@ -1,4 +1,4 @@
-// A list of arrays. Each is cut into chunks, and a thread has an equal share of the elements.
+// A list of arrays. Each is cut into chunks, and a thread starts on an equal share of the elements.
 #include "cpu/scratch.hpp"
 #include "cpu/threads.hpp"
 #include "cpu/tile_reducer.hpp"
@@ -35,13 +35,15 @@ struct list_schedule {
   /// Calls `use(number)` for each piece.
   template <class Use>
   void for_each_piece(Use use) const {
-    const auto start_of = [&](index share) {
-      const auto found = std::ranges::lower_bound(pieces, divide_up(cost, threads) * share, {},
+    const index helpings = threads * std::clamp<index>(cost / threads / smallest_chunk, 1,
+                                                       cpu_tuning::helpings_in_share);
+    const auto start_of = [&](index helping) {
+      const auto found = std::ranges::lower_bound(pieces, divide_up(cost, helpings) * helping, {},
                                                   &piece::cost_before);
       return static_cast<std::size_t>(found - pieces.begin());
     };
-    for_each_chunk(threads, threads, [&](index share, int /*worker*/) {
-      for (std::size_t n = start_of(share), end = start_of(share + 1); n != end; ++n) use(n);
+    for_each_chunk(helpings, threads, [&](index helping, int /*worker*/) {
+      for (std::size_t n = start_of(helping), end = start_of(helping + 1); n != end; ++n) use(n);
     });
   }
 

@@ -21,21 +21,23 @@ void accumulate_chunks(const cpu& space, const cpu_reduction& job, std::byte* bu
                         job.reducers[0].facts.needs_index && work.way == reduce_way::rows;
   std::optional<search_screen> screen;
   if (search_screen::may_suit(job) && !screen.emplace(space, job).is_quicker()) screen.reset();
-  for_each_share(work.tiles * work.chunks, work.threads, [&](index first, index end, int worker) {
+  // What a thread knows holds only while it goes forwards in one tile.
+  const auto accumulate = [&, last = index{-1}, so_far = search_screen::progress{}](
+                              index task, int worker) mutable {
     std::byte* buffer = buffers + worker * job.buffer_bytes();
-    search_screen::progress so_far;
-    for (index task = first; task != end; ++task) {
-      const index chunk = task % work.chunks;
-      std::byte* own = states + task * state_bytes;
-      const std::byte* earlier =
-          searches && task != first && chunk != 0 ? own - state_bytes : nullptr;
-      if (screen && screen->rules_out(chunk, so_far, buffer)) {
-        std::copy_n(own - state_bytes, state_bytes, own);
-      } else {
-        tile_reducer(job, task / work.chunks, buffer).accumulate(chunk, own, earlier);
-      }
+    const index chunk = task % work.chunks;
+    const bool follows = searches && last >= task - chunk && last < task;
+    const std::byte* earlier = follows ? states + last * state_bytes : nullptr;
+    std::byte* own = states + task * state_bytes;
+    if (!follows) so_far = {};
+    last = task;
+    if (screen && screen->rules_out(chunk, so_far, buffer)) {
+      std::copy_n(earlier, state_bytes, own);
+    } else {
+      tile_reducer(job, task / work.chunks, buffer).accumulate(chunk, own, earlier);
     }
-  });
+  };
+  for_each_chunk(work.tiles * work.chunks, work.threads, accumulate);
 }
 
 [[gnu::noinline]] result<void> reduce_in_tasks(const cpu& space, const reduce_problem<cpu>& problem,

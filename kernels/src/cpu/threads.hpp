@@ -6,7 +6,8 @@
 #include <exception>
 #include <sluice/plan.hpp>
 
-#include "tuning.hpp"
+#include "cpu/shares.hpp"
+#include "cpu/tuning.hpp"
 
 namespace sluice::detail {
 
@@ -30,33 +31,28 @@ inline int threads_for(const cpu& space, index chunks, index count, index item_s
   return static_cast<int>(std::min<index>(worthwhile, allowed));
 }
 
-/// Calls `work(chunk, worker)` for each chunk. No two calls with one worker, which is below
-/// `threads`, run at once. An exception from a user's function reaches the caller.
+/// Calls `work(chunk, worker)` for each chunk. Each worker, which is below `threads`, has its own
+/// copy of `work`. An exception from a user's function reaches the caller.
 template <class Work>
-void for_each_chunk(index chunks, int threads, const Work& work) {
+void for_each_chunk(index chunks, int threads, Work work) {
   if (threads == 1) {
     for (index chunk = 0; chunk < chunks; ++chunk) work(chunk, 0);
     return;
   }
+  chunk_shares shares(chunks, threads);
   std::exception_ptr thrown;
-#pragma omp parallel for schedule(static) num_threads(threads)
-  for (index chunk = 0; chunk < chunks; ++chunk) {
+#pragma omp parallel num_threads(threads)
+  {
     try {
-      work(chunk, omp_get_thread_num());
+      const int worker = omp_get_thread_num();
+      Work own = work;
+      shares.take(worker, omp_get_num_threads(), [&](index chunk) { own(chunk, worker); });
     } catch (...) {
 #pragma omp critical(sluice_exception)
       thrown = std::current_exception();
     }
   }
   if (thrown) std::rethrow_exception(thrown);
-}
-
-/// The same with `work(first, end, worker)`, for an equal share of the chunks on each thread.
-template <class Work>
-void for_each_share(index chunks, int threads, const Work& work) {
-  for_each_chunk(threads, threads, [&](index share, int worker) {
-    work(chunks * share / threads, chunks * (share + 1) / threads, worker);
-  });
 }
 
 }  // namespace sluice::detail

@@ -110,6 +110,15 @@ inline constexpr index shortest_chunk = 1024;
 /// A thread is worth waking for this many bytes.
 inline constexpr index bytes_per_thread = index{1} << 19;
 
+/// Threads help each other with shares of at least this many chunks. With fewer, agreeing who takes
+/// which costs more than it saves.
+inline constexpr index smallest_helped_share = 8;
+
+/// A share is taken in this many helpings, which bounds the wait for the last one. Threads beyond
+/// the second number double up on shares.
+inline constexpr index helpings_in_share = 32;
+inline constexpr index most_shares = 128;
+
 /// A copy is split into chunks of this many words, and transposed in squares of this side.
 inline constexpr index copy_chunk = index{1} << 19;
 inline constexpr index transpose_side = 32;
