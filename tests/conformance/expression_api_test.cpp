@@ -1,5 +1,6 @@
 // Expressions as users write them: types, broadcasting, aliasing, checks and errors.
 #include <cmath>
+#include <numeric>
 
 #include "conformance/suite.hpp"
 
@@ -205,6 +206,28 @@ TEST(OnePass, GivesSeveralResults) {
   EXPECT_ERROR(sl::in_one_pass(sl::defer(sl::sum, x), sl::defer(sl::sum, out)), shape_mismatch,
                "(2, 3)", "(3)");
   EXPECT_ERROR(sl::in_one_pass(sl::defer(sl::norm, x, NAN)), invalid_argument, "NaN");
+}
+
+TEST(Expressions, ReduceColumnsThatAreNeighboursInOnlySomePlaces) {
+  // Two planes of 40 rows, whose 35 columns are cut from 37.
+  constexpr index rows = 40;
+  constexpr index columns = 35;
+  std::vector<float> values(2 * rows * 37);
+  std::iota(values.begin(), values.end(), 0.0F);
+  const auto cells = upload(values);
+  const auto x = sl::as_strided(cells, {2, rows, columns}, {rows * 37, 37, 1}, 0);
+  for (const index step : {1, 0, 2}) {
+    const auto y = sl::as_strided(cells, {2, rows, columns}, {100, 1, step}, 0);
+    std::vector<float> sums;
+    for (index plane = 0; plane != 2; ++plane) {
+      for (index c = 0; c != columns; ++c) {
+        const index first = plane * (rows * 37 - 100) + c * (1 - step);
+        const index sum = rows * first + 36 * (rows * (rows - 1) / 2);
+        sums.push_back(static_cast<float>(sum));
+      }
+    }
+    EXPECT_EQ(elements_of(sl::sum(x - y, sl::axes{1})), sums) << step;
+  }
 }
 
 }  // namespace

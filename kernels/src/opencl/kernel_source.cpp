@@ -17,6 +17,12 @@ bool only_moves(const kernel_spec& spec) {
          spec.inputs.recipe->steps[0].type == spec.destination;
 }
 
+bool has_heavy_reducer(const kernel_spec& spec) {
+  return std::ranges::any_of(spec.reducers, [](const auto& each) { return each.facts.is_heavy; });
+}
+
+bool is_long(const formula& recipe) { return recipe.steps.size() > 8; }
+
 /// What a buffer of such elements is an array of.
 std::string_view stored_as(dtype type) {
   return type == dtype::float16    ? "half"
@@ -95,6 +101,13 @@ class source_writer {
     return reducers_.empty() ? carrier_of_result(k) : reducers_[k].reads;
   }
 
+  /// The most results whose items are fetched together. A kernel that does much arithmetic would
+  /// gain little by that, and take longer to build.
+  [[nodiscard]] index strip() const {
+    const bool is_light = !reducers_.empty() && !has_heavy_reducer(spec_) && !is_long(recipe_);
+    return is_light && !spec_.in_groups && !spec_.reads_any_integer() ? column_strip : 1;
+  }
+
   void write_settings() {
     if (spec_.needs_fp64()) {
       text_.add({"#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"});
@@ -105,15 +118,32 @@ class source_writer {
       // A device that has fp64 then refuses what one without it would.
       text_.add({"#define double no_fp64\n#define double2 no_fp64\n"});
     }
-    text_.add({"#define IN_GROUPS ", spec_.in_groups, "\n#define BATCH ", spec_.batch(),
-               "\n#define ANY_INTEGER ", spec_.reads_any_integer(), "\n#define WIDEST_TILE ",
-               widest_tile, "\n#define INPUTS ", recipe_.moving, "\n#define OUTPUTS ",
-               spec_.outputs(), "\n#define HOST_RESULT_BYTES ", host_result_bytes, "\n#define JOB ",
-               spec_.job_in_buffer ? "__global" : "", "\n"});
+    text_.add({"#define IN_GROUPS ",
+               spec_.in_groups,
+               "\n#define BATCH ",
+               spec_.batch(),
+               "\n#define ANY_INTEGER ",
+               spec_.reads_any_integer(),
+               "\n#define WIDEST_TILE ",
+               widest_tile,
+               "\n#define STRIP ",
+               strip(),
+               "\n#define COLUMN_BATCH ",
+               column_batch,
+               "\n#define INPUTS ",
+               recipe_.moving,
+               "\n#define OUTPUTS ",
+               spec_.outputs(),
+               "\n#define HOST_RESULT_BYTES ",
+               host_result_bytes,
+               "\n#define JOB ",
+               spec_.job_in_buffer ? "__global" : "",
+               "\n"});
   }
 
   void write_types() {
     const std::size_t slots = recipe_.scalars.size() + spec_.inputs.size() - recipe_.moving;
+    const index room = std::max(spec_.batch(), strip() == 1 ? 0 : strip() * column_batch);
     text_.add({"struct job {\n  struct job_walk walk;\n  struct job_share share;\n",
                "  struct job_track track[INPUTS + 1 + OUTPUTS];\n"});
     if (!reducers_.empty()) text_.add({"  struct job_reducer own[", reducers_.size(), "];\n"});
@@ -125,7 +155,7 @@ class source_writer {
                "typedef struct {\n",
                each(recipe_.results.size(),
                     [&](std::size_t k) {
-                      return concat({"  ", name_of(type_in_batch(k)), " of", k, "[BATCH];\n"});
+                      return concat({"  ", name_of(type_in_batch(k)), " of", k, "[", room, "];\n"});
                     }),
                "} values;\n"});
   }
@@ -200,8 +230,8 @@ class source_writer {
                "  return a;\n}\n",  //
                "INLINE void accumulate",
                job,
-               ", state* s, const values* batch, int count, places where) {\n",
-               for_all("accumulate_#(job->own[#], &s->of#, batch->of#, count, where)"),
+               ", state* s, const values* batch, int first, int count, places where) {\n",
+               for_all("accumulate_#(job->own[#], &s->of#, batch->of# + first, count, where)"),
                "}\n",  //
                "INLINE void finish",
                job,
@@ -252,14 +282,13 @@ class source_writer {
 
 index kernel_spec::batch() const noexcept {
   // The terms of these are added in a row, so a longer batch would lose accuracy.
-  if (std::ranges::any_of(reducers, [](const auto& each) { return each.facts.is_heavy; }))
-    return in_groups ? 4 : 16;
+  if (has_heavy_reducer(*this)) return in_groups ? 4 : 16;
   if (!in_groups) return 256;
   if (reads_any_integer()) return 8;
   // In a group, about 64 bytes are in flight, and a long formula's code is not repeated as often.
   std::size_t bytes = 0;
   for (const auto& input : inputs.moving()) bytes += size_of(carrier_of(input.type));
-  return bytes > 8 || inputs.recipe->steps.size() > 8 ? 4 : bytes > 4 ? 8 : 16;
+  return bytes > 8 || is_long(*inputs.recipe) ? 4 : bytes > 4 ? 8 : 16;
 }
 
 std::size_t kernel_spec::outputs() const noexcept {

@@ -110,7 +110,7 @@ result<void> run(const call& current, const reduce_problem<opencl>& problem,
 
 std::string describe_kernel(const ocl::kernel_spec& spec, const ocl::job& work) {
   const ocl::job_share& share = work.share;
-  const bool is_narrow = share.results < ocl::widest_tile / 4;
+  const bool is_narrow = share.results < ocl::column_strip;
   return concat({"reduce, in ", spec.in_groups ? "groups" : "chunks",
                  share.results == 1 ? ""
                  : !work.by_columns ? "; rows"

@@ -53,9 +53,10 @@ inline constinit tuning_values tuning;
 inline constexpr index largest_group = 256;
 
 /// A lone work-item has up to this many results at a time. For columns, it reads this many rows of
-/// each in turn, which then stay in the cache for the next.
-inline constexpr index widest_tile = 64;
+/// a strip this wide, row by row, and then reduces each column from its copy.
+inline constexpr index widest_tile = 256;
 inline constexpr index column_batch = 32;
+inline constexpr index column_strip = 16;
 
 /// The buffers of a list that one launch reads. A device takes 1024 bytes of arguments at least.
 inline constexpr std::size_t most_list_buffers = 112;

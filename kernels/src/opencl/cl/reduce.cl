@@ -23,7 +23,7 @@ INLINE void take(state* s, JOB const struct job* job, const buffers* in, const i
   const places where = {at.offset[INPUTS], job->track[INPUTS].step, job->walk.spacing};
   values batch;
   fetch(&batch, job, in, at.offset, count);
-  accumulate(job, s, &batch, count, where);
+  accumulate(job, s, &batch, 0, count, where);
 }
 
 INLINE __global state* partials_of(JOB const struct job* job, const buffers* in, long result,
@@ -80,6 +80,42 @@ INLINE void run(JOB const struct job* job, const buffers* in, long group, __loca
 
 #else
 
+#if STRIP > 1
+
+/// Whether each of STRIP results starts next to the one before, in every input.
+INLINE bool is_strip(const item* starts) {
+  for (int r = STRIP - 1; r > 0; --r) {
+    for (int t = 0; t < INPUTS; ++t) {
+      if (starts[r].offset[t] != starts[0].offset[t] + r) return false;
+    }
+  }
+  return true;
+}
+
+/// Reads an item of each row by row. Where rows are a power of two apart, their lines would not
+/// stay in the cache from one column to the next.
+INLINE void take_strip(state* states, JOB const struct job* job, const buffers* in,
+                       const item* starts, item from) {
+  const int count = count_of(&job->walk, from.room);
+  values columns;
+  long at[INPUTS];
+  EACH(k) {
+#pragma unroll
+    for (int r = 0; r < STRIP; ++r) {
+      for (int t = 0; t < INPUTS; ++t)
+        at[t] = starts[0].offset[t] + from.offset[t] + k * job->track[t].step + r;
+      compute(&columns, r * COLUMN_BATCH + k, job, in, at);
+    }
+  }
+  for (int r = 0; r < STRIP; ++r) {
+    const places where = {starts[r].offset[INPUTS] + from.offset[INPUTS], job->track[INPUTS].step,
+                          job->walk.spacing};
+    accumulate(job, states + r, &columns, r * COLUMN_BATCH, count, where);
+  }
+}
+
+#endif
+
 /// One work-item takes a contiguous chunk of the items, each for all of its tile's results.
 INLINE void run(JOB const struct job* job, const buffers* in, long group, __local void* unused) {
   const struct job_share share = job->share;
@@ -94,10 +130,19 @@ INLINE void run(JOB const struct job* job, const buffers* in, long group, __loca
     for (long i = 0; i < share.merges; ++i)
       states[r] = merge(job, states[r], partials_of(job, in, first + r, share.merges)[i]);
   }
+  int in_strips = 0;
+#if STRIP > 1
+  while (job->walk.lead <= COLUMN_BATCH && in_strips + STRIP <= width &&
+         is_strip(starts + in_strips))
+    in_strips += STRIP;
+#endif
   const long chunk = share.merges != 0 ? 0 : (job->walk.items + share.splits - 1) / share.splits;
   for (long n = split * chunk; n < min((split + 1) * chunk, job->walk.items); ++n) {
     const item at = item_of(job, n);
-    for (int r = 0; r < width; ++r) take(states + r, job, in, starts + r, at);
+#if STRIP > 1
+    for (int r = 0; r < in_strips; r += STRIP) take_strip(states + r, job, in, starts + r, at);
+#endif
+    for (int r = in_strips; r < width; ++r) take(states + r, job, in, starts + r, at);
   }
   for (int r = 0; r < width; ++r) conclude(job, in, states[r], first + r, split);
 }
