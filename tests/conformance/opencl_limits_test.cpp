@@ -39,6 +39,21 @@ TEST_F(OpenClLimits, FloatKeepsItsRangeAndAccuracyWithoutFp64) {
   EXPECT_FLOAT_EQ(sl::mean(many).value(), 0.1F);
 }
 
+TEST_F(OpenClLimits, TheWiderTilesOfALargeInputKeepTheirColumnsApart) {
+  ocl::tuning.for_chunks.one_step_bytes = 4;
+  constexpr index rows = 70;
+  constexpr index columns = 2 * ocl::widest_tile + 21;
+  std::vector<float> cells;
+  std::vector<float> sums;
+  for (index i = 0; i != rows * columns; ++i) cells.push_back(static_cast<float>(i));
+  for (index c = 0; c != columns; ++c) {
+    const index sum = rows * c + columns * (rows * (rows - 1) / 2);
+    sums.push_back(static_cast<float>(sum));
+  }
+  const auto x = upload(cells);
+  EXPECT_EQ(elements_of(sl::sum(sl::reshape(x, {rows, columns}), sl::axes{0})), sums);
+}
+
 TEST_F(OpenClLimits, DoubleArithmeticIsRefusedWithoutFp64) {
   ocl::tuning.ceiling.has_fp64 = false;
   auto x = upload<double>({3, 4});

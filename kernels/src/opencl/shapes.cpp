@@ -128,18 +128,19 @@ job job_of_reduction(const kernel_spec& spec, const reduce_plan& plan,
   job work = walk_of(spec, plan, 0, !plan.reduces_fastest());
   job_share& share = work.share;
   share = {.results = plan.results(), .repeats = plan.repeats, .lanes = 1};
+  index bytes = 0;
+  for (const auto& input : spec.inputs.moving()) bytes += static_cast<index>(size_of(input.type));
+  const index one_step = tuning_for(spec).one_step_bytes / bytes;
   if (spec.in_groups) {
     form_teams(work, enough_groups, limits.group_size);
   } else {
     const bool shares_tiles = work.by_columns || work.walk.items == 1;
-    share.width = shares_tiles ? std::min(widest_tile, share.results) : 1;
+    const index tile = plan.loops.size() / enough_groups >= one_step ? widest_tile : usual_tile;
+    share.width = shares_tiles ? std::min(tile, share.results) : 1;
   }
 
   const index tiles = divide_up(share.results, share.width);
-  index bytes = 0;
-  for (const auto& input : spec.inputs.moving()) bytes += static_cast<index>(size_of(input.type));
-  const bool is_small = plan.length() <= tuning_for(spec).one_step_bytes / bytes /
-                                             std::min(share.width, share.results);
+  const bool is_small = plan.length() <= one_step / std::min(share.width, share.results);
   const index useful = std::min(divide_up(work.walk.items, share.lanes), enough_groups / tiles);
   share.splits = tuning.steps == step_choice::two                    ? std::max<index>(useful, 2)
                  : tuning.steps == step_choice::by_size && !is_small ? std::max<index>(useful, 1)

@@ -52,9 +52,12 @@ inline constinit tuning_values tuning;
 
 inline constexpr index largest_group = 256;
 
-/// A lone work-item has up to this many results at a time. For columns, it reads this many rows of
-/// a strip this wide, row by row, and then reduces each column from its copy.
+/// A lone work-item has up to this many results at a time. The wider tile is for an input so large
+/// that every group still has enough.
+inline constexpr index usual_tile = 64;
 inline constexpr index widest_tile = 256;
+
+/// It takes this many rows of a column at a time, and where it can, of a strip of this many.
 inline constexpr index column_batch = 32;
 inline constexpr index column_strip = 16;
 
