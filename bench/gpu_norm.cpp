@@ -89,6 +89,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends
   coming.push_back(prepare(distance_race, data, interior(large), false));
   coming.push_back(prepare(distance_race, data, dense(large), true));
   std::vector<race> races;
+  races.reserve(coming.size());
   for (std::future<race>& each : coming) races.push_back(each.get());
   races.push_back(list_race("CUDA", sl::cuda{}, 512));
   return run_races(argc, argv, races);
