@@ -6,6 +6,7 @@
 #define SLUICE_CPU_MATH_INL
 #endif
 
+#include <limits>
 #include <numbers>
 #include <sluice/reducers/logarithm.hpp>
 
@@ -76,6 +77,11 @@ template <class F>
 HWY_INLINE vec<F> sums_of_parts(complex_vec<F> z) {
   return hn::Abs(z.re) + hn::Abs(z.im);
 }
+
+/// A search gives up beyond this: on NaN, whose bits vary, and on sums of parts that overflow.
+template <class Value, class F = real_of<Value>>
+inline constexpr F highest_ranked =
+    is_complex_value<Value> ? format<F>::largest : std::numeric_limits<F>::infinity();
 
 template <class F>
 HWY_INLINE vec<F> largest_parts(vec<F> x) {

@@ -22,9 +22,7 @@ template <class Value, class F = real_of<Value>>
 struct by_magnitude {
   using value = Value;
   static constexpr F padding = 0;
-  /// NaNs would not tie, and sums of parts that overflow would.
-  static constexpr F highest =
-      is_complex_value<Value> ? format<F>::largest : std::numeric_limits<F>::infinity();
+  static constexpr F highest = highest_ranked<Value>;
 
   static HWY_INLINE words<F> key_of(vec_of<Value> x) { return words_of<F>(sums_of_parts<F>(x)); }
 };

@@ -17,11 +17,6 @@ HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 namespace {
 
-/// A search gives up beyond this: on NaN, whose bits vary, and on sums of parts that overflow.
-template <class Value, class F = real_of<Value>>
-constexpr F highest_ranked =
-    is_complex_value<Value> ? format<F>::largest : std::numeric_limits<F>::infinity();
-
 /// Of the element that is this far above a run's lowest.
 index logical_index(index_span extents, const index* strides, index place) {
   index found = 0;
