@@ -18,7 +18,7 @@ class chunk_shares {
         count_(chunks < threads * cpu_tuning::smallest_helped_share
                    ? 0
                    : std::min<index>(threads, cpu_tuning::most_shares)) {
-    for (index n = 0; n != count_; ++n) next_of(n).store(start_of(n), std::memory_order_relaxed);
+    for (index n = 0; n != count_; ++n) next_of(n) = start_of(n);
   }
 
   /// Calls `work(chunk)` for chunks that no other worker has taken, until none is left. Each of
@@ -31,7 +31,7 @@ class chunk_shares {
     if (count_ == 0) return work_through(chunks_ * worker / team, chunks_ * (worker + 1) / team);
     const index helping = divide_up(chunks_, count_ * cpu_tuning::helpings_in_share);
     for (index n = worker; n != worker + count_; ++n) {
-      std::atomic<index>& next = next_of(n % count_);
+      const std::atomic_ref<index> next(next_of(n % count_));
       const index end = start_of(n % count_ + 1);
       // Looking first leaves an empty share's line in every cache.
       while (next.load(std::memory_order_relaxed) < end) {
@@ -43,13 +43,11 @@ class chunk_shares {
 
  private:
   struct alignas(scratch::line) share {
-    std::atomic<index> next;
+    index next;  ///< not a std::atomic, which would be zeroed in every share, used or not
   };
 
   [[nodiscard]] index start_of(index n) const noexcept { return chunks_ * n / count_; }
-  std::atomic<index>& next_of(index n) noexcept {
-    return shares_[static_cast<std::size_t>(n)].next;
-  }
+  index& next_of(index n) noexcept { return shares_[static_cast<std::size_t>(n)].next; }
 
   index chunks_;
   index count_;  ///< 0 if each thread keeps to its own share
