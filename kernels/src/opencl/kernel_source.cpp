@@ -118,27 +118,19 @@ class source_writer {
       // A device that has fp64 then refuses what one without it would.
       text_.add({"#define double no_fp64\n#define double2 no_fp64\n"});
     }
-    text_.add({"#define IN_GROUPS ",
-               spec_.in_groups,
-               "\n#define BATCH ",
-               spec_.batch(),
-               "\n#define ANY_INTEGER ",
-               spec_.reads_any_integer(),
-               "\n#define WIDEST_TILE ",
-               widest_tile,
-               "\n#define STRIP ",
-               strip(),
-               "\n#define COLUMN_BATCH ",
-               column_batch,
-               "\n#define INPUTS ",
-               recipe_.moving,
-               "\n#define OUTPUTS ",
-               spec_.outputs(),
-               "\n#define HOST_RESULT_BYTES ",
-               host_result_bytes,
-               "\n#define JOB ",
-               spec_.job_in_buffer ? "__global" : "",
-               "\n"});
+    const auto define = [&](std::string_view name, const text_piece& value) {
+      text_.add({"#define ", name, " ", value, "\n"});
+    };
+    define("IN_GROUPS", spec_.in_groups);
+    define("BATCH", spec_.batch());
+    define("ANY_INTEGER", spec_.reads_any_integer());
+    define("WIDEST_TILE", widest_tile);
+    define("STRIP", strip());
+    define("COLUMN_BATCH", column_batch);
+    define("INPUTS", recipe_.moving);
+    define("OUTPUTS", spec_.outputs());
+    define("HOST_RESULT_BYTES", host_result_bytes);
+    define("JOB", spec_.job_in_buffer ? "__global" : "");
   }
 
   void write_types() {
