@@ -73,15 +73,16 @@ std::vector<F> run_of_changing_signs(generator& random, index length) {
   while (std::ssize(run) < length) {
     const index kind = (first_kind + random.between(1, kinds)) % 3;
     for (index left = random.pick({40, 3000, 20000}); left != 0; --left) {
-      const auto magnitude = static_cast<F>(2 + random.signed_unit());
-      run.push_back(kind == 0 || (kind == 1 && random.one_in(2)) ? magnitude : -magnitude);
+      const wide magnitude = 2 + random.signed_unit();
+      const bool is_positive = kind == 0 || (kind == 1 && random.one_in(2));
+      run.push_back(to_element<F>(is_positive ? magnitude : -magnitude));
     }
   }
   run.resize(static_cast<std::size_t>(length));
   for (index left = random.between(0, 2); left != 0; --left) {
-    const F special = random.pick<F>({0, 0.5, 4, INFINITY, NAN});
+    const auto special = random.pick<wide>({0, 0.5, 4, INFINITY, NAN});
     run[static_cast<std::size_t>(random.between(0, length - 1))] =
-        random.one_in(2) ? special : -special;
+        to_element<F>(random.one_in(2) ? special : -special);
   }
   return run;
 }
@@ -90,7 +91,8 @@ TEST(Cpu, ExtremesOfARunDoNotDependOnWhereItsSignsChange) {
   generator random(31);
   const auto compare = [&]<class F>(F) {
     const std::vector<F> run = run_of_changing_signs<F>(random, random.pick({100, 5000, 40000}));
-    const std::vector<number> numbers(run.begin(), run.end());
+    std::vector<number> numbers;
+    for (const F x : run) numbers.emplace_back(sl::sum_t<F>{x});
     const auto expect = [&](statistic what, const auto& found) {
       expect_each_line({what}, sl::dtype_of<F>, numbers, std::ssize(run),
                        {number(static_cast<wide>(found.value()))});
@@ -104,6 +106,7 @@ TEST(Cpu, ExtremesOfARunDoNotDependOnWhereItsSignsChange) {
   for (int round = 0; round != 60; ++round) {
     compare(float{});
     compare(double{});
+    round % 2 == 0 ? compare(sl::bfloat16{}) : compare(sl::float16{});
   }
 }
 

@@ -25,10 +25,17 @@ std::vector<T> stepped_cells(generator& random, const layout& shape, wide scale)
   return cells;
 }
 
+/// A difference of halves is not rounded to one.
+template <class X>
+auto values_of(const X& x) {
+  using element = typename decltype(elements_of(sl::eval(x)))::value_type;
+  return elements_of(sl::eval(sl::cast<sl::sum_t<element>>(x)));
+}
+
 /// One result for each group.
 template <class X>
 void expect_reference(const X& x, index groups) {
-  const auto values = elements_of(sl::eval(x));
+  const auto values = values_of(x);
   const std::vector<number> numbers(values.begin(), values.end());
   constexpr sl::dtype type = sl::dtype_of<typename decltype(values)::value_type>;
   const sl::axes axes{1, 2, 3};
@@ -45,7 +52,7 @@ void expect_reference(const X& x, index groups) {
 /// A whole reduction of a small view takes a shortcut.
 template <class X>
 void expect_whole_reference(const X& x) {
-  const auto values = elements_of(sl::eval(x));
+  const auto values = values_of(x);
   const std::vector<number> numbers(values.begin(), values.end());
   constexpr sl::dtype type = sl::dtype_of<typename decltype(values)::value_type>;
   const auto expect = [&](const reducer_choice& choice, const auto& found) {
@@ -89,6 +96,7 @@ TEST(Cpu, SteppedViewsMatchTheReference) {
     compare(float{}, 1e30L);
     compare(double{}, 1e300L);
     compare(std::complex<float>{}, 1e30L);
+    round % 2 == 0 ? compare(sl::bfloat16{}, 1e30L) : compare(sl::float16{}, 1e4L);
     if (round % 4 == 0) compare(std::complex<double>{}, 1e300L);
   }
 }
@@ -118,6 +126,7 @@ TEST(Cpu, SteppedViewsReadEachElementOnceAndNothingBeyondTheirEnds) {
   };
   check(float{});
   check(double{});
+  check(sl::bfloat16{});
 }
 
 /// Sums of small integers are exact, and differ if one stretch is read in place of another.
@@ -127,12 +136,12 @@ TEST(Cpu, TheStreamsOfALongSteppedRunCoverIt) {
     const layout shape = make_layout({30001, kept}, {period, 1});
     std::vector<F> cells(static_cast<std::size_t>(buffer_length(shape)), NAN);
     std::vector<F> others = cells;
-    F sum = 0;
-    F difference = 0;
+    sl::sum_t<F> sum = 0;
+    sl::sum_t<F> difference = 0;
     for (const index offset : offsets_of(shape)) {
       const auto place = static_cast<std::size_t>(offset);
-      sum += cells[place] = static_cast<F>(random.between(0, 200));
-      others[place] = static_cast<F>(random.between(0, 200));
+      sum += cells[place] = static_cast<float>(random.between(0, 200));
+      others[place] = static_cast<float>(random.between(0, 200));
       difference += cells[place] - others[place];
     }
     const auto x = view_with<2>(cells, shape);
@@ -143,6 +152,7 @@ TEST(Cpu, TheStreamsOfALongSteppedRunCoverIt) {
     for (const index kept : {1, 2}) {
       check(float{}, period, kept);
       check(double{}, period, kept);
+      check(sl::float16{}, period, kept);
     }
   }
 }

@@ -88,7 +88,7 @@ TEST(Cpu, ASmallBlockGivesTheSameBitsToTheHostAsIntoMemory) {
 
 /// Sums of small whole numbers are exact.
 TEST(Cpu, FoldedRowsKeepTheirColumnsApart) {
-  for (const index columns : {2, 3, 15}) {
+  for (const index columns : {2, 3, 15, 16, 63}) {
     for (const index rows : {4096, 4097, 4127, 70001}) {
       std::vector<float> cells(static_cast<std::size_t>(rows * columns));
       std::vector<float> sums(static_cast<std::size_t>(columns));

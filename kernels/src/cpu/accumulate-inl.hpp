@@ -111,15 +111,14 @@ class accumulator<extreme_modulus<Value>> {
   template <class Stored>
   [[nodiscard]] HWY_INLINE auto part_of(const batch<Value, Stored>& values) const {
     const auto measure = [](auto x) HWY_ATTR { return moduli<F>(x); };
-    if (reducer_.seeks_smallest()) return reducer_.key_of(extreme_of<true>(values, measure));
+    constexpr std::size_t few = is_complex_value<Value> ? 1 : 4;
+    if (reducer_.seeks_smallest()) return reducer_.key_of(extreme_of<true, few>(values, measure));
     if constexpr (is_complex_value<Value>) {
       if (const F square = largest_square_of(values); sum_of_powers<Value, 2>::is_safe(square))
         return reducer_.key_of(math::sqrt(square));
-    }
-    if constexpr (has_word_maximum<Value>) {
-      return static_cast<typename reducer::part>(largest_bits_of(values));
+      return reducer_.key_of(largest_with_care(values, measure));
     } else {
-      return reducer_.key_of(extreme_of<false>(values, measure));
+      return reducer_.key_of(largest_sum_of_parts(values));
     }
   }
 
@@ -131,8 +130,9 @@ class accumulator<extreme_modulus<Value>> {
  private:
   /// With no scale, so it may have left the range.
   static HWY_INLINE F largest_square_of(const batch<Value>& values) {
-    return extreme_of<false>(
-        values, [](complex_vec<F> z) HWY_ATTR { return squared_moduli(z, splat(F{1})); });
+    return largest_of(values, [](complex_vec<F> z) HWY_ATTR {
+      return hn::Abs(squared_moduli(z, splat(F{1})));  // a NaN may have a sign
+    });
   }
 
   reducer reducer_;

@@ -144,6 +144,16 @@ struct batch {
   }
 };
 
+/// Calls `use` for the type that values are stored as: Usual, or with Halves perhaps one of those.
+template <class Usual, bool Halves, class Use>
+HWY_INLINE auto with_stored_type(dtype type, Use use) {
+  if constexpr (Halves) {
+    if (type == dtype::float16) return use.template operator()<float16>();
+    if (type == dtype::bfloat16) return use.template operator()<bfloat16>();
+  }
+  return use.template operator()<Usual>();
+}
+
 /// g++ would load a vector again for each use, and copy an integer accumulator in each step.
 template <class Vec>
 HWY_INLINE Vec in_register(Vec x) {
@@ -165,6 +175,23 @@ HWY_INLINE void unzip(vec<F> first, vec<F> second, vec<F>& even, vec<F>& odd) {
 #endif
 }
 
+/// Each is the upper half of its lane.
+HWY_INLINE hn::Vec<hn::RebindToSigned<tag<float>>> load_raised(const std::uint16_t* first) {
+  const hn::RebindToSigned<tag<float>> words;
+#if HWY_TARGET == HWY_AVX2
+  // One shuffle, where widening and shifting would be two or three steps.
+  alignas(32) static constexpr std::array<u32, 8> places{0x0100'8080, 0x0302'8080, 0x0504'8080,
+                                                         0x0706'8080, 0x0908'8080, 0x0b0a'8080,
+                                                         0x0d0c'8080, 0x0f0e'8080};
+  const hn::Repartition<std::uint16_t, tag<float>> halves;
+  const auto order = hn::Load(hn::RebindToUnsigned<tag<float>>{}, places.data());
+  return hn::BitCast(words, hn::TableLookupBytesOr0(hn::LoadDup128(halves, first), order));
+#else
+  const hn::Rebind<std::uint16_t, tag<float>> halves;
+  return hn::ShiftLeft<16>(hn::PromoteTo(words, hn::LoadU(halves, first)));
+#endif
+}
+
 template <half_precision Half>
 HWY_INLINE vec<float> load_halves(const Half* first) {
   const tag<float> d;
@@ -174,9 +201,7 @@ HWY_INLINE vec<float> load_halves(const Half* first) {
     return hn::PromoteTo(d, hn::LoadU(halves, reinterpret_cast<const hwy::float16_t*>(first)));
   } else {
     const hn::RebindToSigned<tag<float>> words;
-    const hn::Rebind<std::uint16_t, tag<float>> halves;
-    const auto raised = hn::ShiftLeft<16>(
-        hn::PromoteTo(words, hn::LoadU(halves, reinterpret_cast<const std::uint16_t*>(first))));
+    const auto raised = load_raised(reinterpret_cast<const std::uint16_t*>(first));
     if constexpr (std::is_same_v<Half, bfloat16>) return hn::BitCast(d, raised);
     // As widen_float16 does. The shift keeps the sign, and the mask clears its copies.
     const vec<float> moved =
@@ -206,6 +231,30 @@ HWY_INLINE auto load(const Stored* row, index column) {
 template <class Value, class Stored, pairing How>
 HWY_INLINE auto load(paired_row<Stored, How> row, index column) {
   return combined<How>(load<Value>(row.first, column), load<Value>(row.second, column));
+}
+
+/// Vector number `i` from `column` on, for a caller that takes them in twos and does not mind which
+/// lane of the two a value is in.
+template <class Value, class Stored>
+HWY_INLINE auto load_unsorted(const Stored* row, index column, index i) {
+  constexpr index width = lanes<real_of<Value>>;
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (std::is_same_v<Stored, bfloat16>) {
+    const hn::RebindToUnsigned<tag<float>> words;
+    const auto* first = reinterpret_cast<const std::uint16_t*>(row + column + i / 2 * 2 * width);
+    const auto both =
+        hn::BitCast(words, hn::LoadU(hn::Repartition<std::uint16_t, tag<float>>{}, first));
+    return hn::BitCast(tag<float>{}, i % 2 == 0 ? hn::ShiftLeft<16>(both)
+                                                : hn::And(both, hn::Set(words, ~0xffffU)));
+  }
+#endif
+  return load<Value>(row, column + i * width);
+}
+
+template <class Value, class Stored, pairing How>
+HWY_INLINE auto load_unsorted(paired_row<Stored, How> row, index column, index i) {
+  return combined<How>(load_unsorted<Value>(row.first, column, i),
+                       load_unsorted<Value>(row.second, column, i));
 }
 
 /// Whether load_lanes exists for such values.

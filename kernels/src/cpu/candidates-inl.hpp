@@ -9,23 +9,27 @@
 #define SLUICE_CPU_CANDIDATES_INL
 #endif
 
-#include "cpu/columns-inl.hpp"
+#include <cmath>
+#include <optional>
+
 #include "cpu/extremes-inl.hpp"
+#include "cpu/grid-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
 /// Each bound costs a comparison for every vector. Two are enough for floating-point values, but
 /// which two depends on whether their signs are mixed, so that is guessed from the batch before.
-template <class Reducer>
+template <class Reducer, class Stored>
 class candidates {
   using value = typename Reducer::value_type;
   using part = typename Reducer::part;
-  using word = key_for<value>;
+  using word = hwy::UnsignedFromSize<std::min(sizeof(Stored), sizeof(u64))>;
+  using run_type = grid<value, Stored>;
 
  public:
   template <index Rows>
-  HWY_INLINE part best_of(const Reducer& reducer, const grid<value>& run, index count) {
+  HWY_INLINE part best_of(const Reducer& reducer, const run_type& run, index count) {
     if constexpr (is_word<value>) {
       return best_among(reducer, bounds_of<wanted::all, Rows>(run, count));
     } else {
@@ -49,6 +53,16 @@ class candidates {
     }
   }
 
+  /// The bits that the elements with the last best key may have, unless that is a NaN's.
+  [[nodiscard]] HWY_INLINE std::optional<std::array<word, 2>> bits_of_best(
+      const Reducer& reducer) const {
+    if constexpr (!is_word<value>) {
+      if (std::isnan(value_of(best_))) return {};
+    }
+    const auto negated = static_cast<word>(is_word<value> ? 0 - best_ : best_ ^ top_bit<word>);
+    return {{best_, term_of(reducer, negated) == term_of(reducer, best_) ? negated : best_}};
+  }
+
  private:
   enum class wanted : std::uint8_t { highest_two, unsigned_ends, all };
 
@@ -60,12 +74,12 @@ class candidates {
   };
 
   template <index Rows>
-  static HWY_INLINE part largest_magnitude(const Reducer& reducer, const grid<value>& run,
-                                           index count) {
+  HWY_INLINE part largest_magnitude(const Reducer& reducer, const run_type& run, index count) {
     // The compiler may have no maximum of 64-bit integers to vectorise with.
     if constexpr (std::is_same_v<value, double>) {
-      return reducer.term(
+      best_ = to_bits(
           largest_part_of(batch<double>{run.first, Rows, count, run.stride, nullptr, 0, Rows > 1}));
+      return term_of(reducer, best_);
     } else {
       const bounds found = bounds_of<wanted::highest_two, Rows>(run, count);
       return best_among(reducer, found.highest, found.highest_signed);
@@ -74,7 +88,7 @@ class candidates {
 
   /// Those that are not wanted are left as the first value.
   template <wanted Wanted, index Rows>
-  static HWY_INLINE bounds bounds_of(const grid<value>& run, index count) {
+  static HWY_INLINE bounds bounds_of(const run_type& run, index count) {
     using signed_word = std::make_signed_t<word>;
     const auto* bits = reinterpret_cast<const word*>(run.first);
     word highest = bits[0];
@@ -100,16 +114,28 @@ class candidates {
     return {highest, lowest, static_cast<word>(highest_signed), static_cast<word>(lowest_signed)};
   }
 
-  static HWY_INLINE part best_among(const Reducer& reducer, word a, word b) {
-    return Reducer::join(reducer.term(std::bit_cast<value>(a)),
-                         reducer.term(std::bit_cast<value>(b)));
+  static HWY_INLINE value value_of(word bits) { return std::bit_cast<Stored>(bits); }
+  static HWY_INLINE part term_of(const Reducer& reducer, word bits) {
+    return reducer.term(value_of(bits));
   }
-  static HWY_INLINE part best_among(const Reducer& reducer, const bounds& all) {
-    return Reducer::join(best_among(reducer, all.highest, all.highest_signed),
-                         best_among(reducer, all.lowest, all.lowest_signed));
+
+  HWY_INLINE part best_among(const Reducer& reducer, word first,
+                             std::same_as<word> auto... others) {
+    part all = term_of(reducer, first);
+    best_ = first;
+    for (const word other : {others...}) {
+      const part term = term_of(reducer, other);
+      if constexpr (needs_index<Reducer>) best_ = term > all ? other : best_;
+      all = Reducer::join(all, term);
+    }
+    return all;
+  }
+  HWY_INLINE part best_among(const Reducer& reducer, const bounds& all) {
+    return best_among(reducer, all.highest, all.highest_signed, all.lowest, all.lowest_signed);
   }
 
   bool has_one_sign_ = false;
+  word best_ = 0;  ///< kept only for a search
 };
 
 }  // namespace sluice::detail::HWY_NAMESPACE

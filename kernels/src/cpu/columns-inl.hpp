@@ -7,98 +7,34 @@
 #define SLUICE_CPU_COLUMNS_INL
 #endif
 
-#include "cpu/batch-inl.hpp"
+#include <sluice/reducers/choose.hpp>
+
+#include "cpu/grid-inl.hpp"
 #include "cpu/kernels.hpp"
-#include "cpu/tuning.hpp"
+#include "cpu/streams.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
-/// A block's values, with their type. Stored is as in a batch.
-template <class Value, class Stored = real_of<Value>>
-struct grid {
-  using element = if_else<is_complex_value<Value>, Value, Stored>;
-
-  const element* first;
-  index stride;
-
-  explicit grid(const block& values, std::size_t operand = 0)
-      : first(reinterpret_cast<const element*>(values.data[operand])),
-        stride(values.row_stride[operand]) {}
-
-  [[nodiscard]] HWY_INLINE Value at(index r, index c) const { return first[r * stride + c]; }
-  HWY_INLINE void move(index rows, index columns) { first += rows * stride + columns; }
-
-  /// Asks for the start of the four rows that will be needed soon. Four streams within a page
-  /// defeat the processor's prefetcher, and on longer rows it needs a few lines to get going.
-  HWY_INLINE void prefetch(index columns) const {
-    constexpr index size = sizeof(element);
-    const index bytes = std::min<index>(columns * size, 512);
-    const index ahead = bytes <= 128 ? 32 : bytes < 512 ? 16 : 8;
-    for (index r = ahead; r != ahead + 4; ++r) {
-      const char* row = reinterpret_cast<const char*>(first) + r * stride * size;
-      for (index byte = 0; byte < bytes; byte += 64) __builtin_prefetch(row + byte);
-    }
-  }
-};
-
-template <class Grid>
-struct two_grids {
-  Grid x;
-  Grid y;
-
-  explicit two_grids(const block& values) : x(values, 0), y(values, 1) {}
-
-  HWY_INLINE void move(index rows, index columns) {
-    x.move(rows, columns);
-    y.move(rows, columns);
-  }
-  HWY_INLINE void prefetch(index columns) const {
-    x.prefetch(columns);
-    y.prefetch(columns);
-  }
-};
-
-template <class Value>
-struct grid<operand_pair<Value>, operand_pair<Value>> : two_grids<grid<Value>> {
-  using two_grids<grid<Value>>::two_grids;
-
-  [[nodiscard]] HWY_INLINE operand_pair<Value> at(index r, index c) const {
-    return {this->x.at(r, c), this->y.at(r, c)};
-  }
-};
-
-template <class Value, class Stored>
-struct grid<Value, difference_of<Stored>> : two_grids<grid<Value, Stored>> {
-  using two_grids<grid<Value, Stored>>::two_grids;
-
-  [[nodiscard]] HWY_INLINE Value at(index r, index c) const {
-    const Value a = this->x.at(r, c);
-    const Value b = this->y.at(r, c);
-    if constexpr (is_complex_value<Value>) {
-      return {a.re - b.re, a.im - b.im};
-    } else {
-      return a - b;
-    }
-  }
-};
-
 /// Joins `term(value, column)` of every row into each column's part. Rows are joined in fours
 /// first, which shortens the chains and spares loads and stores of the parts.
-template <bool InFours = true, class Part, class Grid, class Term, class Join>
-HWY_INLINE void sweep(Part* HWY_RESTRICT parts, Grid values, index rows, index columns, Term term,
+template <class Grid, bool InFours = true, class Part, class Term, class Join>
+HWY_INLINE void sweep(Part* parts, const block& values, index first, index columns, Term term,
                       Join join) {
+  row_sets<Grid> sets(values, first, columns);
+  const index between = values.between_groups;
+  index left = values.rows;
   if constexpr (InFours) {
-    for (; rows >= 4; rows -= 4, values.move(4, 0)) {
-      values.prefetch(columns);
-      for (index c = 0; c < columns; ++c) {
-        parts[c] = join(parts[c], join(join(term(values.at(0, c), c), term(values.at(1, c), c)),
-                                       join(term(values.at(2, c), c), term(values.at(3, c), c))));
-      }
+    for (; left >= 4; left -= 4) {
+      sets.take_four([&](index c, auto at) HWY_ATTR {
+        parts[c] = join(parts[c], join(join(term(at(0), c), term(at(1), c)),
+                                       join(term(at(2), c), term(at(3), c))));
+      });
     }
   }
-  for (; rows > 0; --rows, values.move(1, 0)) {
-    for (index c = 0; c < columns; ++c) parts[c] = join(parts[c], term(values.at(0, c), c));
+  for (index r = 0; r != left; ++r) {
+    sets.take_one(place_of_row(r, between),
+                  [&](index c, auto at) HWY_ATTR { parts[c] = join(parts[c], term(at(0), c)); });
   }
 }
 
@@ -122,16 +58,15 @@ class column_loops {
 
   static HWY_NOINLINE void join_rows(const Reducer& chosen, part* parts, const block& values) {
     const Reducer reducer = chosen;  // which no store to the parts can change
-    for (index c = 0; c < values.columns; ++c) parts[c] = Reducer::neutral();
-    sweep<!heavy<Reducer>>(
-        parts, grid<value, Stored>(values), values.rows, values.columns,
-        [=](value x, index /*column*/) HWY_ATTR { return reducer.term(x); },
-        [](part a, part b) HWY_ATTR { return Reducer::join(a, b); });
+    if constexpr (std::is_same_v<Reducer, extreme_modulus<value>>) {
+      if (!reducer.seeks_smallest() && find_largest(parts, values)) return;
+    }
+    join_terms<!heavy<Reducer>>(parts, values, [=](value x) HWY_ATTR { return reducer.term(x); });
   }
 
-  /// The best key of each column, and the first row in logical order that has it.
-  static HWY_NOINLINE void find_best(const Reducer& chosen, part* HWY_RESTRICT keys,
-                                     part* HWY_RESTRICT rows, const block& values) {
+  /// The best key of each column, and the number, in logical order, of the first row that has it.
+  static HWY_NOINLINE void find_best(const Reducer& chosen, part* keys, part* rows,
+                                     const block& values) {
     const Reducer reducer = chosen;
     if constexpr (std::is_floating_point_v<value>) {
       if (reducer.seeks_largest_magnitude()) {
@@ -147,14 +82,25 @@ class column_loops {
     find_first_best(keys, rows, values, [=](value x) HWY_ATTR { return reducer.term(x); });
   }
 
+  /// Gives the logical index of the row with such a number.
+  static HWY_INLINE auto positions_in(const block& values) {
+    const index between = values.between_groups;
+    const index last = place_of_row(values.rows - 1, between) * values.row_weight;
+    return [between, first = values.first_index + std::min<index>(0, last),
+            weight = std::abs(values.row_weight)](part number) HWY_ATTR {
+      return first + place_of_row(static_cast<index>(number), between) * weight;
+    };
+  }
+
   static void add_columns(const Reducer& reducer, const block& values, state* states) {
     HWY_ALIGN part parts[cpu_tuning::block_columns];
     if constexpr (needs_index<Reducer>) {
       HWY_ALIGN part rows[cpu_tuning::block_columns];
       find_best(reducer, parts, rows, values);
+      const auto position_of = positions_in(values);
       for (index c = 0; c < values.columns; ++c) {
-        const index position = values.first_index + static_cast<index>(rows[c]) * values.row_weight;
-        states[c] = Reducer::merge(states[c], {parts[c], position});
+        if (parts[c] >= states[c].key)
+          states[c] = Reducer::merge(states[c], {parts[c], position_of(rows[c])});
       }
     } else {
       join_rows(reducer, parts, values);
@@ -163,39 +109,71 @@ class column_loops {
   }
 
  private:
+  template <bool InFours, class Term>
+  static HWY_INLINE void join_terms(part* parts, const block& values, Term term) {
+    for (index c = 0; c < values.columns; ++c) parts[c] = Reducer::neutral();
+    sweep<grid<value, Stored>, InFours>(
+        parts, values, 0, values.columns,
+        [=](value x, index /*column*/) HWY_ATTR { return term(x); },
+        [](part a, part b) HWY_ATTR { return Reducer::join(a, b); });
+  }
+
+  /// The keys of the inf-norm, which are the bits of moduli. Returns false if those need a scale.
+  static HWY_INLINE bool find_largest(part* keys, const block& values) {
+    using F = real_of<value>;
+    if constexpr (is_complex_value<value>) {
+      join_terms<true>(keys, values, [](value z) HWY_ATTR {
+        return to_bits(math::abs(squared_modulus(z, F{1})));  // a NaN may have a sign
+      });
+      part doubtful = 0;
+      for (index c = 0; c < values.columns; ++c) {
+        const F square = from_bits<F>(keys[c]);
+        doubtful |= sum_of_powers<value, 2>::is_safe(square) ? 0U : 1U;
+        keys[c] = to_bits(math::sqrt(square));
+      }
+      return doubtful == 0;
+    } else {
+      join_terms<true>(keys, values, [](F x) HWY_ATTR { return to_bits(math::abs(x)); });
+      return true;
+    }
+  }
+
   template <class Key>
-  static HWY_INLINE void find_first_best(part* HWY_RESTRICT keys, part* HWY_RESTRICT rows,
-                                         const block& values, Key key_of) {
+  static HWY_INLINE void find_first_best(part* keys, part* numbers, const block& values,
+                                         Key key_of) {
     const index columns = values.columns;
-    const index step = values.row_weight >= 0 ? 1 : -1;
-    index r = step > 0 ? 0 : values.rows - 1;
-    grid<value> typed(values);
-    typed.move(r, 0);
-    typed.stride *= step;
+    const bool in_groups = values.between_groups != 0;
+    row_sets<grid<value, Stored>> sets(values, 0, columns);
+    if (values.row_weight < 0) sets.turn_at(place_of_row(values.rows - 1, values.between_groups));
     for (index c = 0; c < columns; ++c) keys[c] = Reducer::neutral();
-    for (index c = 0; c < columns; ++c) rows[c] = static_cast<part>(r);
-    const auto take = [&]<index Rows>() HWY_ATTR {
-      for (index c = 0; c < columns; ++c) {
-        part best = keys[c];
-        part row = rows[c];
+    for (index c = 0; c < columns; ++c) numbers[c] = 0;
+    const auto keep = [=](index c, part key, part number, bool may_be_earlier) HWY_ATTR {
+      const part known = keys[c];
+      const part of_known = numbers[c];
+      const part of_tie = may_be_earlier ? math::min(number, of_known) : of_known;
+      numbers[c] = key > known ? number : key == known ? of_tie : of_known;
+      keys[c] = math::max(key, known);
+    };
+    const auto apart = static_cast<part>(in_groups ? cpu_tuning::group_rows : 1);
+    const index whole = values.rows / 4;
+    for (index set = 0; set != whole; ++set) {
+      const auto first = static_cast<part>(in_groups ? set : 4 * set);
+      sets.take_four([&](index c, auto at) HWY_ATTR {
+        part best = key_of(at(0));
+        part number = first;
         HWY_UNROLL(4)
-        for (index k = 0; k != Rows; ++k) {
-          const part key = key_of(typed.at(k, c));
-          row = key > best ? static_cast<part>(r + k * step) : row;
+        for (part k = 1; k != 4; ++k) {
+          const part key = key_of(at(k));
+          number = key > best ? static_cast<part>(first + k * apart) : number;
           best = math::max(best, key);
         }
-        keys[c] = best;
-        rows[c] = row;
-      }
-      typed.move(Rows, 0);
-      r += Rows * step;
-    };
-    index left = values.rows;
-    for (; left >= 4; left -= 4) {
-      typed.prefetch(columns);
-      take.template operator()<4>();
+        keep(c, best, number, true);
+      });
     }
-    for (; left != 0; --left) take.template operator()<1>();
+    for (index r = 0; r != values.rows % 4; ++r) {
+      const auto number = static_cast<part>(4 * whole + r);
+      sets.take_one(r, [&](index c, auto at) HWY_ATTR { keep(c, key_of(at(0)), number, false); });
+    }
   }
 };
 

@@ -56,10 +56,9 @@ struct sweeper {
     for (index column = any_lead != 0 ? stride : 0; column != values.columns; column += stride) {
       HWY_UNROLL(8)
       for (std::size_t i = 0; i != Ways; ++i) {
-        const index place = column + static_cast<index>(i) * width;
         HWY_UNROLL(4)
         for (std::size_t k = 0; k != streams; ++k)
-          ways[i] = step(ways[i], load<Value>(rows[k], place - leads[k]));
+          ways[i] = step(ways[i], of_sweep(rows[k], column - leads[k], i));
       }
     }
     for (index r = 0; r != edged_rows; ++r)
@@ -80,6 +79,11 @@ struct sweeper {
     if (column < values.columns) take_rest<Ways>(row, column);
   }
 
+  static HWY_INLINE auto of_sweep(row_type row, index column, std::size_t way) {
+    if constexpr (Ways == 1) return load<Value>(row, column);
+    return load_unsorted<Value>(row, column, static_cast<index>(way));
+  }
+
   [[nodiscard]] HWY_INLINE index lead_of(index r) const {
     if constexpr (!aligns) return 0;
     const auto first = static_cast<index>(std::bit_cast<std::uintptr_t>(values.data) / sizeof(F));
@@ -90,7 +94,7 @@ struct sweeper {
   HWY_INLINE void take_whole(row_type row, index column) {
     HWY_UNROLL(8)
     for (std::size_t i = FirstWay; i != Ways; ++i)
-      ways[i] = step(ways[i], load<Value>(row, column + static_cast<index>(i) * width));
+      ways[i] = step(ways[i], of_sweep(row, column, i));
   }
 
   /// The sweep that starts before the row.

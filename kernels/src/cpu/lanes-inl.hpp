@@ -10,124 +10,148 @@
 #include "cpu/cutting-inl.hpp"
 #include "cpu/short_results-inl.hpp"
 #include "cpu/streams.hpp"
+#include "cpu/words-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 
 template <class Reducer>
+inline constexpr bool seeks_extremes = needs_index<Reducer> || results_of<Reducer> == 2;
+
+template <class Reducer>
+inline constexpr bool is_real_dot =
+    takes_pairs<Reducer> && std::is_floating_point_v<typename Reducer::part>;
+
+template <class Reducer, class Stored>
 class run_loops {
   using value = typename Reducer::value_type;
   using part = typename Reducer::part;
   using state = typename Reducer::state;
+  using run_type = grid<value, Stored>;
+  using finder_type = candidates<Reducer, Stored>;
 
-  static constexpr bool seeks_extremes = needs_index<Reducer> || results_of<Reducer> == 2;
+  static constexpr index size = half_precision<Stored> ? sizeof(Stored) : sizeof(value);
+  static constexpr bool has_candidates = seeks_extremes<Reducer> && !is_complex_value<value>;
   /// Eight AVX2 vectors of parts.
   static constexpr index ways = std::bit_floor(256 / sizeof(part));
   /// Integers are exact in any order. What is searched again for an index must stay in L1.
-  static constexpr index batch_length =
-      needs_index<Reducer> ? cpu_tuning::tile_bytes / sizeof(value)
-      : std::is_class_v<part> || std::is_floating_point_v<part>
-          ? (seeks_extremes ? index{1} << 15 : ways * cpu_tuning::chain_length)
-          : index{1} << 15;
+  static constexpr index batch_length = needs_index<Reducer> ? cpu_tuning::tile_bytes / size
+                                        : seeks_extremes<Reducer> || std::is_integral_v<part>
+                                            ? index{1} << 15
+                                            : ways * cpu_tuning::chain_length;
+  static constexpr index stream_width = cpu_tuning::tile_bytes / size / cpu_tuning::streams;
 
  public:
   static void add_all(const Reducer& chosen, const block& values, state& into) {
-    if constexpr (seeks_extremes && !is_complex_value<value>) {
-      constexpr index width = cpu_tuning::tile_bytes / sizeof(value) / cpu_tuning::streams;
-      for_each_stream_set(values, width, [&](const block& some, bool in_step) HWY_ATTR {
-        if (in_step) {
-          add_streams<width>(chosen, some, into);
-        } else if (needs_index<Reducer> && some.row_stride[0] == some.columns && some.rows > 1) {
-          add_plane(chosen, some, into);
-        } else {
-          add_runs(chosen, some, into);
+    if constexpr (is_real_dot<Reducer>) {
+      add_block<part, product_of<if_else<run_type::widens, Stored, part>>>(chosen, values, into);
+    } else if constexpr (seeks_extremes<Reducer> ||
+                         (std::is_integral_v<part> && std::is_arithmetic_v<value> &&
+                          !heavy<Reducer>)) {
+      for_each_stream_set(values, stream_width, [&](const block& some, bool in_step) HWY_ATTR {
+        if (in_step) return add_streams(chosen, some, into);
+        if constexpr (needs_index<Reducer> && has_candidates) {
+          if (some.row_stride[0] == some.columns && some.rows > 1)
+            return add_plane(chosen, some, into);
         }
+        add_runs(chosen, some, into);
       });
-    } else if constexpr (takes_pairs<Reducer> && std::is_floating_point_v<part>) {
-      add_block<part, product_of<part>>(chosen, values, into);
     } else {
       add_runs(chosen, values, into);
     }
   }
 
+  /// Returns false for rows that add_all would read in a better way.
+  static bool finish_rows(const Reducer& chosen, const block& values, const result_sink& to) {
+    if (is_stream(values.columns / cpu_tuning::streams, size)) return false;
+    state each = chosen.identity();
+    add_runs(chosen, values, each, &to);
+    return true;
+  }
+
  private:
   /// The streams are searched for an index only where they have a key that can win.
-  template <index Width>
   static HWY_NOINLINE void add_streams(const Reducer& chosen, const block& values, state& into) {
     const Reducer reducer = chosen;
-    candidates<Reducer> finder;
+    finder_type finder;
     block piece = values;
-    piece.columns = Width;
-    for (index done = 0; done != values.columns; done += Width) {
-      const part all =
-          finder.template best_of<cpu_tuning::streams>(reducer, grid<value>(piece), Width);
+    piece.columns = stream_width;
+    for (index done = 0; done != values.columns; done += stream_width) {
+      const part all = fold<cpu_tuning::streams>(reducer, finder, run_type(piece), stream_width);
       if constexpr (needs_index<Reducer>) {
         const auto earliest = [](index weight, index count) {
           return std::min<index>(0, weight * (count - 1));
         };
         const index first = piece.first_index + earliest(piece.row_weight, piece.rows) +
-                            earliest(piece.column_weight, Width);
+                            earliest(piece.column_weight, stream_width);
         if (Reducer::beats({all, first}, into)) add_runs(reducer, piece, into);
       } else {
         reducer.settle(into, all);
       }
-      piece.data[0] += Width * sizeof(value);
-      piece.first_index += Width * piece.column_weight;
+      piece.data[0] += stream_width * size;
+      piece.first_index += stream_width * piece.column_weight;
     }
   }
 
   /// Rows that follow one another, which only their logical indices keep from being one run.
   static HWY_NOINLINE void add_plane(const Reducer& reducer, const block& values, state& into) {
-    constexpr index enough = 1024 / sizeof(value);
-    const index most = divide_up(enough, values.columns);
-    candidates<Reducer> finder;
+    const index most = divide_up(1024 / size, values.columns);
+    finder_type finder;
     for (index r = 0; r < values.rows; r += most) {
       block some = values.row(r);
       some.rows = std::min(most, values.rows - r);
-      if constexpr (needs_index<Reducer>) {
-        if (fold(reducer, finder, grid<value>(some), some.rows * some.columns) < into.key) continue;
-      }
-      add_runs(reducer, some, into);
+      if (fold<1>(reducer, finder, run_type(some), some.rows * some.columns) >= into.key)
+        add_runs(reducer, some, into);
     }
   }
 
-  static HWY_NOINLINE void add_runs(const Reducer& chosen, const block& values, state& into) {
+  /// With `of_rows`, each row is a result, and starts from the identity.
+  static HWY_NOINLINE void add_runs(const Reducer& chosen, const block& values, state& into,
+                                    const result_sink* of_rows = nullptr) {
     const Reducer reducer = chosen;
-    candidates<Reducer> finder;
-    grid<value> rows(values);
+    finder_type finder;
+    run_type rows(values);
     for (index r = 0; r != values.rows; ++r, rows.move(1, 0)) {
-      grid<value> run = rows;
+      run_type run = rows;
       for (index done = 0; done < values.columns; done += batch_length, run.move(0, batch_length)) {
         const index count = std::min(batch_length, values.columns - done);
-        const part all = fold(reducer, finder, run, count);
         if constexpr (needs_index<Reducer>) {
-          if (all < into.key) continue;
-          search(reducer, into, all, run, count,
-                 values.first_index + r * values.row_weight + done * values.column_weight,
-                 values.column_weight);
+          const index weight = values.column_weight;
+          const index earliest = values.first_index + r * values.row_weight +
+                                 (weight < 0 ? done + count - 1 : done) * weight;
+          const state best{fold<1>(reducer, finder, run, count), earliest};
+          if (Reducer::beats(best, into)) search(reducer, finder, best, run, count, weight, into);
         } else {
-          reducer.settle(into, all);
+          reducer.settle(into, fold<1>(reducer, finder, run, count));
         }
       }
+      if (of_rows != nullptr)
+        of_rows->put(r, reducer.finish(std::exchange(into, reducer.identity()), of_rows->repeats));
     }
   }
 
-  static HWY_INLINE part fold(const Reducer& reducer, candidates<Reducer>& finder,
-                              const grid<value>& run, index count) {
+  /// Several rows are streams.
+  template <index Rows>
+  static HWY_INLINE part fold(const Reducer& reducer, finder_type& finder, const run_type& run,
+                              index count) {
     if constexpr (needs_index<Reducer> && is_complex_value<value>) {
       using real = real_of<value>;
       if (reducer.seeks_largest_magnitude() && count >= lanes<real>) {
-        const real largest = largest_sum_of_parts(
-            batch<value>{reinterpret_cast<const real*>(run.first), 1, count, 0});
+        const real largest =
+            largest_sum_of_parts(batch<value>{reinterpret_cast<const real*>(run.first), Rows, count,
+                                              run.stride, nullptr, 0, Rows > 1});
         if (largest < infinity<real>()) return reducer.term({largest, 0});
       }
     }
-    if constexpr (seeks_extremes && !is_complex_value<value>) {
-      return finder.template best_of<1>(reducer, run, count);
+    if constexpr (has_candidates) {
+      return finder.template best_of<Rows>(reducer, run, count);
     } else if constexpr (std::is_integral_v<part>) {
-      part all = Reducer::neutral();
+      const auto [in_vectors, done] = fold_bytes<Rows>(reducer, run, count);
+      part all = in_vectors;
       HWY_UNROLL(2)
-      for (index i = 0; i < count; ++i) all = Reducer::join(all, reducer.term(run.at(0, i)));
+      for (index i = done; i < count; ++i) {
+        for (index r = 0; r != Rows; ++r) all = Reducer::join(all, reducer.term(run.at(r, i)));
+      }
       return all;
     } else {
       return count >= 2 * ways ? fold_ways<ways>(reducer, run, count)
@@ -135,8 +159,29 @@ class run_loops {
     }
   }
 
+  /// The compiler would widen each byte. Gives the part of the leading columns, and their number.
+  template <index Rows>
+  static HWY_INLINE std::pair<part, index> fold_bytes([[maybe_unused]] const Reducer& reducer,
+                                                      [[maybe_unused]] const run_type& run,
+                                                      [[maybe_unused]] index count) {
+#if HWY_TARGET != HWY_SCALAR
+    using byte = std::uint8_t;
+    [[maybe_unused]] const index whole = count & -lanes<byte>;
+    if constexpr (std::is_same_v<Reducer, count_nonzero<byte>>) {
+      const auto to_flags = [](vec<byte> x) HWY_ATTR { return hn::Min(x, splat(byte{1})); };
+      return {sum_of_bytes<Rows>(run.first, run.stride, whole, to_flags), whole};
+    } else if constexpr (std::is_same_v<Reducer, integer_sum<byte, summand::value>>) {
+      const byte bias = reducer.sign.sign_bit;
+      const auto to_unsigned = [bias](vec<byte> x) HWY_ATTR { return hn::Xor(x, splat(bias)); };
+      const part biased = sum_of_bytes<Rows>(run.first, run.stride, whole, to_unsigned);
+      return {biased - static_cast<part>(Rows * whole * bias), whole};
+    }
+#endif
+    return {Reducer::neutral(), 0};
+  }
+
   template <index Ways>
-  static HWY_INLINE part fold_ways(const Reducer& reducer, grid<value> run, index count) {
+  static HWY_INLINE part fold_ways(const Reducer& reducer, run_type run, index count) {
     part parts[Ways];
     for (part& way : parts) way = Reducer::neutral();
     for (; count >= Ways; count -= Ways, run.move(0, Ways)) {
@@ -148,7 +193,7 @@ class run_loops {
   }
 
   template <index Ways>
-  static HWY_INLINE part fold_rest(const Reducer& reducer, const grid<value>& run, index count) {
+  static HWY_INLINE part fold_rest(const Reducer& reducer, const run_type& run, index count) {
     if constexpr (Ways == ways) return fold_ways<ways / 8>(reducer, run, count);
     part all = Reducer::neutral();
     for (index i = 0; i < count; ++i) all = Reducer::join(all, reducer.term(run.at(0, i)));
@@ -166,65 +211,95 @@ class run_loops {
     }
   }
 
-  /// Whether a stretch has a value with this key. For the largest magnitude, that needs no keys.
-  template <index Length>
-  static HWY_INLINE bool holds(const Reducer& reducer, part key, grid<value> run, index start) {
-    run.move(0, start);
-    part found = 0;
-    if constexpr (std::is_floating_point_v<value>) {
-      const part magnitude = key ^ top_bit<part>;
-      if (reducer.seeks_largest_magnitude() && magnitude <= format<value>::infinity_bits) {
-        const auto* bits = reinterpret_cast<const part*>(run.first);
-#pragma omp simd reduction(| : found)
-        for (index i = 0; i < Length; ++i)
-          found |= mask_if<part>((bits[i] & ~top_bit<part>) == magnitude);
-        return found != 0;
-      }
+  /// `best` has the run's best key, which `finder` has just found, and its earliest index.
+  static HWY_INLINE void search(const Reducer& reducer, const finder_type& finder, state best,
+                                run_type run, index count, index weight, state& into) {
+    const index step = std::abs(weight);
+    if (best.key == into.key && step != 0 && into.index - best.index < count * step) {
+      const index earlier = divide_up(into.index - best.index, step);
+      if (weight < 0) run.move(0, count - earlier);
+      count = earlier;
     }
-#pragma omp simd reduction(| : found)
-    for (index i = 0; i < Length; ++i) found |= mask_if<part>(reducer.term(run.at(0, i)) == key);
-    return found != 0;
+    const index before = [&]() HWY_ATTR {
+      if constexpr (has_candidates) {
+        if (const auto bits = finder.bits_of_best(reducer)) {
+          using word = std::remove_cvref_t<decltype(bits->front())>;
+          return words_before(reinterpret_cast<const word*>(run.first), count, *bits, weight < 0);
+        }
+      }
+      return values_before(reducer, best.key, run, count, weight < 0);
+    }();
+    if (before != count) into = {best.key, best.index + before * step};
   }
 
-  /// Looks for a key in logical order, a stretch at a time, for as long as a find would win.
-  static HWY_NOINLINE void search(const Reducer& chosen, state& into, part key,
-                                  const grid<value>& run, index count, index first_index,
-                                  index weight) {
-    constexpr index stretch = 256 / sizeof(value);
+  /// words_before, for a key.
+  static HWY_NOINLINE index values_before(const Reducer& chosen, part key, const run_type& run,
+                                          index count, bool backwards) {
+    constexpr index stretch = 256 / size;
     const Reducer reducer = chosen;
-    const auto place = [&](index i) { return weight >= 0 ? i : count - 1 - i; };
-    for (index done = 0; done < count; done += stretch) {
-      if (!Reducer::beats({key, first_index + place(done) * weight}, into)) return;
-      if (done + stretch < count) {
-        const index start = std::min(place(done), place(done + stretch - 1));
-        if (!holds<stretch>(reducer, key, run, start)) continue;
-      }
-      while (reducer.term(run.at(0, place(done))) != key) ++done;
-      into = Reducer::merge(into, {key, first_index + place(done) * weight});
-      return;
+    index done = 0;
+    for (; done + stretch < count; done += stretch) {
+      const index start = backwards ? count - done - stretch : done;
+      part found = 0;
+#pragma omp simd reduction(| : found)
+      for (index i = 0; i < stretch; ++i)
+        found |= mask_if<part>(reducer.term(run.at(0, start + i)) == key);
+      if (found != 0) break;
     }
+    while (done != count && reducer.term(run.at(0, backwards ? count - 1 - done : done)) != key)
+      ++done;
+    return done;
   }
 };
 
 template <class Reducer>
 class lane_kernel final : public cpu_kernel<lane_kernel<Reducer>, Reducer> {
-  using loops = column_loops<Reducer>;
+  using value = typename Reducer::value_type;
   using state = typename Reducer::state;
 
+  static constexpr bool takes_halves =
+      (seeks_extremes<Reducer> && std::is_same_v<value, float>) ||
+      (is_real_dot<Reducer> && std::is_same_v<typename Reducer::part, float>);
+
  public:
-  using cpu_kernel<lane_kernel, Reducer>::cpu_kernel;
+  lane_kernel(const Reducer& chosen, const reducer_facts& known, dtype type)
+      : cpu_kernel<lane_kernel, Reducer>(chosen, known, type) {
+    this->reads_halves = takes_halves;
+  }
 
   void add_all(const block& values, void* into) const override {
-    run_loops<Reducer>::add_all(this->reducer, values, *static_cast<state*>(into));
+    with_stored(values, [&]<class Stored>() HWY_ATTR {
+      run_loops<Reducer, Stored>::add_all(this->reducer, values, *static_cast<state*>(into));
+    });
   }
   void add_columns(const block& values, void* states) const override {
-    loops::add_columns(this->reducer, values, static_cast<state*>(states));
+    with_stored(values, [&]<class Stored>() HWY_ATTR {
+      column_loops<Reducer, Stored>::add_columns(this->reducer, values,
+                                                 static_cast<state*>(states));
+    });
+  }
+
+  void finish_rows(const block& values, const result_sink& to) const override {
+    if constexpr (!is_real_dot<Reducer>) {
+      const bool finished = with_stored(values, [&]<class Stored>() HWY_ATTR {
+        return run_loops<Reducer, Stored>::finish_rows(this->reducer, values, to);
+      });
+      if (finished) return;
+    }
+    cpu_kernel<lane_kernel, Reducer>::finish_rows(values, to);
   }
 
   void finish_columns(const block& values, void* states, const result_sink& to) const override {
-    if (finish_short_columns<real_of<typename Reducer::value_type>>(this->reducer, values, to))
-      return;
-    cpu_reducer::finish_columns(values, states, to);
+    const bool finished = with_stored(values, [&]<class Stored>() HWY_ATTR {
+      return finish_short_columns<Stored>(this->reducer, values, to);
+    });
+    if (!finished) cpu_reducer::finish_columns(values, states, to);
+  }
+
+ private:
+  template <class Use>
+  static HWY_INLINE auto with_stored(const block& values, Use use) {
+    return with_stored_type<real_of<value>, takes_halves>(values.type, use);
   }
 };
 

@@ -62,6 +62,19 @@ struct pair_sum_rule : sum_rule<F> {
   static HWY_INLINE result across_lanes(vec<F> sums) { return sum_of_pairs(tag<F>{}, sums); }
 };
 
+#if HWY_TARGET != HWY_SCALAR
+/// The sums of complex floats. Each is moved as the bits of one double, so its parts need no
+/// sorting.
+struct packed_sum_rule : value_rule<packed_sum_rule, double> {
+  static HWY_INLINE part first(part z, words<double> /*at*/) { return join(start(), z); }
+  static HWY_INLINE part step(part sum, part z, words<double> /*at*/) { return join(sum, z); }
+  static HWY_INLINE part join(part a, part b) {
+    const tag<float> parts;
+    return hn::BitCast(tag<double>{}, hn::BitCast(parts, a) + hn::BitCast(parts, b));
+  }
+};
+#endif
+
 template <class F>
 struct complex_sum_rule {
   using value = complex_pair<F>;

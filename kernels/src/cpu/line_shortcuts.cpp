@@ -82,7 +82,8 @@ template <class T>
                                                plain_rule rule) noexcept {
   const bool has_second = lines.second.first != nullptr;
   // The sum of a run has no parts to sort, which counts for more where there are few rows.
-  const bool saves_sorting = is_complex_value<T> && rule == plain_rule::sum && lines.count <= 4;
+  const bool sorts_to_sum = std::is_same_v<T, complex_pair<double>> && rule == plain_rule::sum;
+  const bool saves_sorting = sorts_to_sum && lines.count <= 4;
   const index longest = lines.prefetches ? cpu_tuning::longest_streamed_line
                                          : cpu_tuning::longest_line / (saves_sorting ? 4 : 1);
   if (lines.length * index{sizeof(T)} > longest && are_rows(lines)) {
@@ -95,8 +96,8 @@ template <class T>
     // Parts need no sorting into vectors of their own, unless they are those of a few channels.
     const bool of_rows = rule == plain_rule::squares && are_rows(lines) &&
                          (lines.length > 4 || lines.values.between_lines != lines.length);
-    if (of_rows || (rule == plain_rule::sum && !has_second && lines.values.between_lines == 1 &&
-                    lines.count > 4))
+    if (of_rows ||
+        (sorts_to_sum && !has_second && lines.values.between_lines == 1 && lines.count > 4))
       return kernel_caller<lines_layout, real_of<T>>::call(parts_of(lines, of_rows), out, rule,
                                                            has_second);
   }
@@ -192,10 +193,10 @@ bool reduce_half_lines(const line_set<std::uint16_t>& lines, dtype type, result_
   const bool of_rows = are_rows(lines);
   if (length < 1 || rule == plain_rule::none || (!of_rows && lines.values.between_lines != 1))
     return false;
-  // For sums and norms, the driver reads longer rows where they lie.
-  if (of_rows && length > cpu_tuning::shortest_row && !is_search(rule) && !is_extreme(rule) &&
-      lines.count * length > room)
-    return false;
+  // The driver reads longer rows where they lie.
+  const index longest = is_search(rule) || is_extreme(rule) ? cpu_tuning::longest_widened_ranking
+                                                            : cpu_tuning::shortest_row;
+  if (of_rows && length > longest && lines.count * length > room) return false;
   const index fit = room / length;
   const index most = lines.count <= fit ? lines.count : fit < vector ? fit : fit / vector * vector;
   // A narrow strip of long columns would be slow to fetch.

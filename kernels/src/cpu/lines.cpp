@@ -153,6 +153,10 @@ HWY_NOINLINE bool are_safe_or_zeros(const lines_of<Rule>& lines) noexcept {
   return doubtful == 0;
 }
 
+bool put_packed_sums(const line_set<complex_pair<float>>& lines, void* out) noexcept {
+  return put_lines<packed_sum_rule, double>(reinterpret_cast<const line_set<double>&>(lines), out);
+}
+
 template <class T, class F = real_of<T>>
 constexpr auto lines_table = [] {
   using enum plain_rule;
@@ -166,7 +170,11 @@ constexpr auto lines_table = [] {
   kernel(iamax) = put_lines<position_rule<by_magnitude<T>>, F>;
   if constexpr (is_complex_value<T>) {
     kernel(largest) = put_lines<largest_square_rule<F>, F>;
-    kernel(sum) = put_lines<complex_sum_rule<F>, F>;
+    if constexpr (std::is_same_v<F, float>) {
+      kernel(sum) = put_packed_sums;
+    } else {
+      kernel(sum) = put_lines<complex_sum_rule<F>, F>;
+    }
   } else {
     kernel(magnitudes, true) = put_lines<power_rule<F, 1>, difference_of<F>>;
     kernel(asum) = kernel(magnitudes);

@@ -82,20 +82,14 @@ class norm_kernel final : public cpu_kernel<norm_kernel<Reducer>, Reducer> {
   /// Calls `use` for the type that the block's values are stored as.
   template <class Use>
   static HWY_INLINE auto with_stored(const block& values, Use use) {
-    if constexpr (subtracts_halves<Reducer>) {
-      if (values.subtracts && values.type == dtype::float16)
-        return use.template operator()<difference_of<float16>>();
-      if (values.subtracts && values.type == dtype::bfloat16)
-        return use.template operator()<difference_of<bfloat16>>();
-    }
     if constexpr (subtracts<Reducer>) {
-      if (values.subtracts) return use.template operator()<difference_of<real>>();
+      if (values.subtracts) {
+        return with_stored_type<real, subtracts_halves<Reducer>>(
+            values.type, [&]<class Stored>()
+                             HWY_ATTR { return use.template operator()<difference_of<Stored>>(); });
+      }
     }
-    if constexpr (reads_halves<Reducer>) {
-      if (values.type == dtype::float16) return use.template operator()<float16>();
-      if (values.type == dtype::bfloat16) return use.template operator()<bfloat16>();
-    }
-    return use.template operator()<real>();
+    return with_stored_type<real, reads_halves<Reducer>>(values.type, use);
   }
 
   /// Returns false, with results still to be replaced, if some row needs a state.

@@ -26,7 +26,6 @@ class power_columns {
     if (columns < 1) return;
     HWY_ALIGN F scales[most];
     HWY_ALIGN F sums[most];
-    grid<Value, Stored> typed(values);
     int any_exponent = 0;
     for (index c = 0; c < columns; ++c) any_exponent |= states[c].exponent;
     if (HWY_LIKELY(any_exponent == 0)) {
@@ -34,7 +33,7 @@ class power_columns {
       if (HWY_LIKELY(add_if_safe(sums, columns, states))) return;
     } else {
       for (index c = 0; c < columns; ++c) scales[c] = reducer::scale(states[c]);
-      sum_columns(sums, typed, values.rows, columns, scales);
+      sum_columns(sums, values, 0, columns, scales);
     }
     bool doubted[most];
     index first = columns;
@@ -50,8 +49,7 @@ class power_columns {
     }
     if (HWY_LIKELY(last == 0)) return;
 
-    typed.move(0, first);
-    find_largest(sums + first, typed, values.rows, last - first);
+    find_largest(sums + first, values, first, last - first);
     bool again = false;
     for (index c = first; c < last; ++c) {
       doubted[c] = doubted[c] && reducer::rescale(states[c], sums[c]);
@@ -59,7 +57,7 @@ class power_columns {
       again |= doubted[c];
     }
     if (!again) return;
-    sum_columns(sums + first, typed, values.rows, last - first, scales + first);
+    sum_columns(sums + first, values, first, last - first, scales + first);
     for (index c = first; c < last; ++c) {
       if (doubted[c]) states[c].sum.add(double{sums[c]});
     }
@@ -71,12 +69,11 @@ class power_columns {
                                           const result_sink& to) {
     if (chosen.form == ending::divisor || to.repeats != 1) return false;
     const index columns = values.columns;
-    const grid<Value, Stored> typed(values);
     HWY_ALIGN F sums[most];
     sum_columns(sums, values);
     if (put_parts(chosen, +sums, columns, to)) return true;
     HWY_ALIGN F largest[most];
-    find_largest(largest, typed, values.rows, columns);
+    find_largest(largest, values, 0, columns);
     bits doubtful = 0;
     for (index c = 0; c < columns; ++c)
       doubtful |=
@@ -86,8 +83,7 @@ class power_columns {
 
  private:
   using bits = typename format<F>::bits;
-
-  static HWY_INLINE F add_parts(F a, F b) { return a + b; }
+  using typed = grid<Value, Stored>;
 
   static HWY_INLINE bool add_if_safe(const F* sums, index columns, state* states) {
     if (!are_all_safe<reducer>(sums, columns)) return false;
@@ -97,24 +93,24 @@ class power_columns {
 
   static HWY_NOINLINE void sum_columns(F* HWY_RESTRICT sums, const block& values) {
     for (index c = 0; c < values.columns; ++c) sums[c] = 0;
-    sweep(
-        sums, grid<Value, Stored>(values), values.rows, values.columns,
-        [](Value x, index /*column*/) HWY_ATTR { return reducer::term(x, 1); }, add_parts);
+    sweep<typed>(
+        sums, values, 0, values.columns,
+        [](Value x, index /*column*/) HWY_ATTR { return reducer::term(x, 1); }, std::plus<F>{});
   }
 
-  static HWY_NOINLINE void sum_columns(F* HWY_RESTRICT sums, const grid<Value, Stored>& values,
-                                       index rows, index columns, const F* HWY_RESTRICT scales) {
+  static HWY_NOINLINE void sum_columns(F* HWY_RESTRICT sums, const block& values, index first,
+                                       index columns, const F* HWY_RESTRICT scales) {
     for (index c = 0; c < columns; ++c) sums[c] = 0;
-    sweep(
-        sums, values, rows, columns,
-        [=](Value x, index c) HWY_ATTR { return reducer::term(x, scales[c]); }, add_parts);
+    sweep<typed>(
+        sums, values, first, columns,
+        [=](Value x, index c) HWY_ATTR { return reducer::term(x, scales[c]); }, std::plus<F>{});
   }
 
-  static HWY_NOINLINE void find_largest(F* HWY_RESTRICT largest, const grid<Value, Stored>& values,
-                                        index rows, index columns) {
+  static HWY_NOINLINE void find_largest(F* HWY_RESTRICT largest, const block& values, index first,
+                                        index columns) {
     for (index c = 0; c < columns; ++c) largest[c] = 0;
-    sweep<false>(
-        largest, values, rows, columns,
+    sweep<typed, false>(
+        largest, values, first, columns,
         [](Value x, index /*column*/) HWY_ATTR { return largest_part(x); },
         [](F a, F b) HWY_ATTR { return larger_magnitude(a, b); });
   }

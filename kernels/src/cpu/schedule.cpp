@@ -29,10 +29,14 @@ void choose_way(schedule& work, const reduce_plan& plan) {
 bool can_fold(const schedule& work, const reduce_problem<cpu>& problem, const reduce_plan& plan,
               const reducer_set& reducers) {
   const reducer_facts& facts = reducers[0].facts;
-  return work.way == reduce_way::narrow && plan.reduced_rank() == 1 &&
-         plan.length() >= shortest_folded && reducers.only_choice() != nullptr &&
-         !facts.needs_index && !facts.is_heavy && facts.state_size <= largest_folded_state &&
-         !calls_get(problem.inputs) && plan.all_step_by(1, work.along) &&
+  // A packed block of wide values would have too few rows.
+  const bool fits = plan.loops.extent[work.along] <= widest_folded &&
+                    (reducers.value_size() <= 4 || can_read_rows(problem.inputs, reducers[0]));
+  return (work.way == reduce_way::narrow || (work.way == reduce_way::columns && fits)) &&
+         plan.reduced_rank() == 1 && plan.length() >= shortest_folded &&
+         reducers.only_choice() != nullptr && !facts.needs_index && !facts.is_heavy &&
+         facts.state_size <= largest_folded_state && !calls_get(problem.inputs) &&
+         plan.all_step_by(1, work.along) &&
          plan.all_step_by(plan.loops.extent[work.along], plan.inner());
 }
 
@@ -49,14 +53,19 @@ bool reads_in_place(const schedule& work, const reduce_problem<cpu>& problem,
                       plan.run_length() * plan.loops.extent[plan.inner() - 1] >= smallest_plane);
 }
 
+/// The smallest chunk of columns that holds whole blocks.
+index chunk_of_blocks(const schedule& work) {
+  const index rows = block_rows * (work.way == reduce_way::folded ? rows_in_fold(work.width) : 1);
+  return divide_up(std::max(shortest_chunk, smallest_chunk / work.width), rows) * rows;
+}
+
 void choose_chunks(schedule& work, index length, index run_length) {
   work.chunk_length = length;
   work.chunks = 1;
   if (steps != step_choice::two && length <= shortest_chunk) return;
-  const index shortest = work.crosses ? chunk_of_squares(run_length)
-                         : work.way == reduce_way::rows
-                             ? smallest_chunk
-                             : std::max(shortest_chunk, smallest_chunk / work.width);
+  const index shortest = work.crosses                   ? chunk_of_squares(run_length)
+                         : work.way == reduce_way::rows ? smallest_chunk
+                                                        : chunk_of_blocks(work);
   const index most = steps == step_choice::one ? 1 : std::max<index>(1, most_chunks / work.tiles);
   work.chunk_length = std::max<index>(1, divide_up(divide_up(length, shortest), most)) * shortest;
   if (steps == step_choice::two && length <= work.chunk_length)
@@ -74,6 +83,8 @@ schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, redu
   if (can_fold(work, problem, plan, reducers)) work.way = reduce_way::folded;
   work.in_place = reads_in_place(work, problem, plan, reducers[0]);
   work.gathers = !work.in_place && !reducers.facts().needs_index;
+  work.in_groups = work.in_place && reducers.only_choice() != nullptr &&
+                   !reducers[0].facts.is_heavy && is_too_large_for_cache(plan, reducers);
   work.crosses = !work.in_place && work.way == reduce_way::rows && plan.inputs > 1 &&
                  plan.pair_crossing_loops();
 
@@ -101,8 +112,8 @@ schedule schedule_for(const cpu& space, const reduce_problem<cpu>& problem, redu
         {extent, block_columns, std::max(widest / fewest_columns, index{2}) * fewest_columns});
     work.capacity = rows * work.width;
   }
-  if (work.way == reduce_way::rows && !work.in_place && length > work.capacity &&
-      reducers.only_choice() != nullptr)
+  if (work.way == reduce_way::rows && !work.in_place &&
+      (length > work.capacity || plan.results() == 1) && reducers.only_choice() != nullptr)
     work.stepped = find_steps(*reducers.only_choice(), problem.inputs, plan);
   work.tiles = plan.results() == 1 ? 1 : plan.results() / extent * divide_up(extent, work.width);
   choose_chunks(work, plan.length(), plan.run_length());

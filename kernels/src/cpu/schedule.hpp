@@ -29,6 +29,7 @@ struct schedule {
   int threads;
   bool in_place;
   bool gathers;          ///< several regions are packed as one block, which has no logical indices
+  bool in_groups;        ///< columns are read at four heights at once
   bool crosses;          ///< the two innermost loops are read in squares
   index capacity;        ///< values of each input that are packed at a time, unless in place
   step_pattern stepped;  ///< with one, only a chunk that needs a scale is packed
@@ -42,9 +43,10 @@ inline bool can_read_rows(const operand_list<cpu>& inputs, const cpu_reducer& re
            (is_half(type) ? reducer.reads_half_differences
                           : reducer.reads_differences && type == reducer.reads);
   }
+  const dtype stored =
+      reducer.reads_halves && is_half(inputs.front().type) ? inputs.front().type : reducer.reads;
   return std::ranges::all_of(inputs, [&](const reduce_operand<cpu>& input) {
-    return input.source == nullptr &&
-           (same_bits(input.type, reducer.reads) || (reducer.reads_halves && is_half(input.type)));
+    return input.source == nullptr && same_bits(input.type, stored);
   });
 }
 

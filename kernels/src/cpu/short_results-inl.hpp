@@ -93,9 +93,9 @@ HWY_INLINE bool finish_short_columns(const Reducer& reducer, const block& values
     if (to.lines[0].size != sizeof(index)) return false;
     HWY_ALIGN part rows[cpu_tuning::block_columns];
     loops::find_best(reducer, parts, rows, values);
-    put_all<u64>(to.lines[0], values.columns, [&, reducer, values](index c) HWY_ATTR {
-      const index position = values.first_index + static_cast<index>(rows[c]) * values.row_weight;
-      return reducer.finish({parts[c], position}, 1).item[0].low;
+    const auto position_of = loops::positions_in(values);
+    put_all<u64>(to.lines[0], values.columns, [&, reducer, position_of](index c) HWY_ATTR {
+      return reducer.finish({parts[c], position_of(rows[c])}, 1).item[0].low;
     });
     return true;
   } else if constexpr (requires { put_parts(reducer, +parts, 0, to); }) {

@@ -21,29 +21,29 @@ namespace {
 
 // Each add_batch returns false if the values need a scale.
 
-template <class Value, int Degree, class F>
+template <class Value, int Degree, class F = real_of<Value>>
   requires(Degree == 2 || !is_complex_value<Value>)
 HWY_INLINE bool add_batch(const sum_of_powers<Value, Degree>& reducer,
-                          typename sum_of_powers<Value, Degree>::state& state,
-                          const stretch<F>& values, const auto& gaps) {
+                          typename sum_of_powers<Value, Degree>::state& state, const auto& values,
+                          const auto& gaps) {
   const F sum = fold<power_rule<F, Degree>>(values, gaps);
   if (!reducer.trusts(state, sum)) return sum == 0 && fold<largest_rule<F>>(values, gaps) == 0;
   state.sum.add(sum);
   return true;
 }
 
-template <class F>
+template <std::floating_point F>
 HWY_INLINE bool add_batch(const extreme_modulus<F>& reducer,
-                          typename extreme_modulus<F>::state& state, const stretch<F>& values,
+                          typename extreme_modulus<F>::state& state, const auto& values,
                           const auto& gaps) {
   reducer.settle(state, reducer.key_of(fold<largest_rule<F>>(values, gaps)));
   return true;
 }
 
-template <class F>
+template <std::floating_point F>
 HWY_INLINE bool add_batch(const float_sum<F, summand::value>& reducer,
-                          typename float_sum<F, summand::value>::state& state,
-                          const stretch<F>& values, const auto& gaps) {
+                          typename float_sum<F, summand::value>::state& state, const auto& values,
+                          const auto& gaps) {
   reducer.settle(state, fold<sum_rule<F>>(values, gaps));
   return true;
 }
@@ -52,20 +52,20 @@ template <class F>
   requires(lanes<F> > 1)
 HWY_INLINE bool add_batch(const float_sum<complex_pair<F>, summand::value>& reducer,
                           typename float_sum<complex_pair<F>, summand::value>::state& state,
-                          const stretch<F>& values, const auto& gaps) {
+                          const auto& values, const auto& gaps) {
   reducer.settle(state, fold<pair_sum_rule<F>>(values, gaps));
   return true;
 }
 
-template <class Reducer, class F>
+template <class Reducer, class Stored>
 HWY_INLINE bool add_run(const Reducer& reducer, typename Reducer::state& state,
-                        const stretch<F>& run, const auto& gaps) {
-  return for_each_batch(run, gaps, [&](const stretch<F>& values) HWY_ATTR {
+                        const stretch<Stored>& run, const auto& gaps) {
+  return for_each_batch(run, gaps, [&](const stretch<Stored>& values) HWY_ATTR {
     return add_batch(reducer, state, values, gaps);
   });
 }
 
-template <class Reducer, class F = real_of<typename Reducer::value_type>>
+template <class Stored, class Reducer>
 HWY_INLINE bool add_runs(const Reducer& reducer, typename Reducer::state& state,
                          const operand_list<cpu>& inputs, step_pattern pattern, cursor& next,
                          const auto& gaps) {
@@ -78,25 +78,29 @@ HWY_INLINE bool add_runs(const Reducer& reducer, typename Reducer::state& state,
                                           : (columns - 1) * pattern.period + 1;
     for (index r = 0; r != runs; ++r) {
       const auto start = [&](std::size_t i) {
-        return reinterpret_cast<const F*>(inputs[i].data) +
+        return reinterpret_cast<const Stored*>(inputs[i].data) +
                (next.offsets()[i] + r * next.row_stride(i)) * parts;
       };
-      const stretch<F> run{start(0), inputs.size() > 1 ? start(1) : nullptr, length * parts, 0, 0};
+      const stretch<Stored> run{start(0), inputs.size() > 1 ? start(1) : nullptr, length * parts, 0,
+                                0};
       if (!add_run(reducer, state, run, gaps)) return false;
     }
   }
   return true;
 }
 
-template <class Reducer, class F = real_of<typename Reducer::value_type>>
+template <class Stored, class Reducer>
 bool reduce_with(const Reducer& reducer, const operand_list<cpu>& inputs, step_pattern pattern,
                  cursor& next, void* into) {
   auto state = reducer.identity();
-  if constexpr (requires(stretch<F> values) { add_batch(reducer, state, values, long_gaps{}); }) {
+  if constexpr (requires(stretch<Stored> values) {
+                  add_batch(reducer, state, values, long_gaps{});
+                }) {
     constexpr index parts = value_traits<typename Reducer::value_type>::parts;
-    const auto add = [&](const auto& gaps)
-                         HWY_ATTR { return add_runs(reducer, state, inputs, pattern, next, gaps); };
-    if (with_gaps<F>({pattern.period * parts, pattern.kept * parts}, add)) {
+    const auto add = [&](const auto& gaps) HWY_ATTR {
+      return add_runs<Stored>(reducer, state, inputs, pattern, next, gaps);
+    };
+    if (with_gaps<Stored>({pattern.period * parts, pattern.kept * parts}, add)) {
       *static_cast<decltype(state)*>(into) = state;
       return true;
     }
@@ -110,7 +114,10 @@ bool reduce_stepped_here(const reducer_choice& choice, const operand_list<cpu>& 
   return with_wide_value(type, [&]<class Value>(Value) {
     // The count matters only to `finish`.
     return with_widening_reducer<Value>(recipe_for(choice, type, 1), [&](const auto& reducer) {
-      return reduce_with(reducer, inputs, pattern, next, state);
+      return with_stored_type<real_of<Value>, std::is_same_v<Value, float>>(
+          type, [&]<class Stored>() {
+            return reduce_with<Stored>(reducer, inputs, pattern, next, state);
+          });
     });
   });
 }
@@ -160,8 +167,7 @@ bool ignores_zeros(const reducer_choice& choice, dtype type) {
 step_pattern find_steps(const reducer_choice& choice, const operand_list<cpu>& inputs,
                         const reduce_plan& plan) {
   const dtype type = inputs.front().type;
-  if (is_integer(type) || is_half(type) || !is_array_or_difference(inputs) ||
-      !ignores_zeros(choice, type))
+  if (is_integer(type) || !is_array_or_difference(inputs) || !ignores_zeros(choice, type))
     return {};
   const std::size_t inner = plan.inner();
   const auto size = static_cast<index>(size_of(type));
@@ -170,7 +176,8 @@ step_pattern find_steps(const reducer_choice& choice, const operand_list<cpu>& i
     const index period = plan.walks[0].stride[loop];
     const index extent = plan.loops.extent[loop];
     const step_pattern of_parts{period * parts, kept * parts};
-    const bool fits = of_parts.has_loop(size / parts) && extent >= cpu_tuning::fewest_columns &&
+    const bool fits = of_parts.has_loop(static_cast<index>(size_of(carrier_of(type))) / parts) &&
+                      extent >= cpu_tuning::fewest_columns &&
                       extent * period * size >= cpu_tuning::shortest_stepped_run;
     return fits && plan.all_step_by(period, loop) ? step_pattern{period, kept} : step_pattern{};
   };

@@ -54,4 +54,29 @@ template <index Streams = cpu_tuning::streams, class Use>
   }
 }
 
+/// How far down a block's row number `n` is.
+constexpr index place_of_row(index n, index between_groups) noexcept {
+  constexpr index height = cpu_tuning::group_rows;
+  return between_groups == 0 ? n : n / height * between_groups + n % height;
+}
+
+/// Calls `use(part)` for parts of at most block_rows rows that make up the block. If `in_groups`,
+/// most have a group of rows from each quarter of it.
+template <class Use>
+void for_each_block_of_rows(const block& values, bool in_groups, Use use) {
+  constexpr index most = cpu_tuning::block_rows;
+  constexpr index in_group = cpu_tuning::group_rows;
+  index between = values.rows / most * in_group;
+  const auto size = static_cast<index>(size_of(values.type));
+  if (!in_groups || between <= in_group || !is_stream(between * values.columns, size)) between = 0;
+  for (index r = 0; r < values.rows;) {
+    block part = values.row(r);
+    part.rows = std::min(most, values.rows - r);
+    part.between_groups = r < between ? between : 0;
+    use(part);
+    r += r < between ? in_group : most;
+    if (r == between) r *= cpu_tuning::streams;
+  }
+}
+
 }  // namespace sluice::detail

@@ -2,6 +2,7 @@
 
 #include "cpu/lines.hpp"
 #include "cpu/scratch.hpp"
+#include "cpu/streams.hpp"
 #include "cpu/tuning.hpp"
 
 namespace sluice::detail {
@@ -182,9 +183,9 @@ template <class Use>
 void tile_reducer::for_each_column_block(index first, index count, Use use) const {
   constexpr index most = cpu_tuning::block_rows;
   index filled = 0;
-  for_each_line(first, count, most, [&](const region& part) {
+  for_each_line(first, count, job_.work.in_place ? count : most, [&](const region& part) {
     if (!job_.work.gathers) {
-      use(read(part));
+      for_each_block_of_rows(read(part), job_.work.in_groups, use);
       return;
     }
     if (filled + part.rows > most) use(packed(std::exchange(filled, 0), width_));
@@ -198,12 +199,11 @@ void tile_reducer::for_each_column_block(index first, index count, Use use) cons
 void tile_reducer::add_folded(index first, index count, std::byte* states) const {
   using namespace cpu_tuning;
   const cpu_reducer& reducer = job_.reducers[0];
-  alignas(scratch::line) std::array<std::byte, fewest_columns * rows_in_fold * largest_folded_state>
-      of_columns;
-  const index columns = width_ * rows_in_fold;
+  alignas(scratch::line) std::array<std::byte, longest_fold * largest_folded_state> of_columns;
+  const index columns = width_ * rows_in_fold(width_);
   reducer.reset(of_columns.data(), columns);
   const index most =
-      job_.work.in_place ? block_rows : std::min(block_rows, job_.work.capacity / columns);
+      job_.work.in_place ? count : std::min(block_rows, job_.work.capacity / columns);
   walk_offsets offsets;
   for (index done = first * width_, left = count * width_; left != 0;) {
     const index length = std::min(left, columns);
@@ -212,8 +212,10 @@ void tile_reducer::add_folded(index first, index count, std::byte* states) const
     block values = read({offsets.data(), plan_.inner(), job_.work.along, 1, rows * length});
     values.rows = rows;
     values.columns = length;
-    values.row_stride = {length, length};
-    reducer.add_columns(values, of_columns.data());
+    values.row_stride = {length, plan_.inputs > 1 ? length : 0};
+    for_each_block_of_rows(values, job_.work.in_groups, [&](const block& part) {
+      reducer.add_columns(part, of_columns.data());
+    });
     done += rows * length;
     left -= rows * length;
   }

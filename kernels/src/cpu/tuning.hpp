@@ -2,6 +2,9 @@
 // depends on the thread count, so neither do the bits of a result.
 #pragma once
 
+#include <algorithm>
+#include <bit>
+
 #include "reduce_plan.hpp"
 
 namespace sluice::detail::cpu_tuning {
@@ -32,8 +35,12 @@ inline constexpr index step_bytes = 4096;
 /// Columns are reduced in blocks of at most this many rows and columns. One that is packed has
 /// half the columns at most, to stay in L2, and one that is gathered is kept within the third size.
 inline constexpr index block_rows = 64;
+inline constexpr index group_rows = block_rows / streams;
 inline constexpr index block_columns = 2048;
 inline constexpr index short_block_bytes = 16384;
+
+/// Each row of a block of columns is fetched this many cache lines ahead.
+inline constexpr index column_lines_ahead = 8;
 
 /// Short columns are read this many rows at a time.
 inline constexpr index band_rows = 8;
@@ -46,8 +53,10 @@ inline constexpr index smallest_prefetched = index{1} << 21;
 /// A batch of this many vectors pays for making tables of powers.
 inline constexpr index fewest_tabled_vectors = 16;
 
-/// Short lines of halves are widened this many at a time.
+/// Short lines of halves are widened this many at a time. For an extreme or its position, rows of
+/// up to the second length count as short.
 inline constexpr index widened_values = 4096;
+inline constexpr index longest_widened_ranking = 512;
 
 /// A plain row with more bytes is reduced as a run of its own. The second limit is for an input too
 /// large for the cache.
@@ -73,10 +82,16 @@ inline constexpr index shortest_row = 32;
 inline constexpr index fewest_columns = 16;
 inline constexpr index long_enough = 256;
 
-/// This many short rows are folded into one, if there are enough to pay for merging their states.
-inline constexpr index rows_in_fold = 32;
+/// Rows of at most so many values are folded into longer ones, if there are enough to pay for
+/// merging their states.
+inline constexpr index widest_folded = 64;
+inline constexpr index longest_fold = 256;
 inline constexpr index shortest_folded = 4096;
 inline constexpr index largest_folded_state = 32;
+
+constexpr index rows_in_fold(index width) {
+  return std::min<index>(32, std::bit_floor(static_cast<unsigned>(longest_fold / width)));
+}
 
 /// Elements at most this many bytes apart are read with their gaps, in runs that span this many.
 inline constexpr index longest_step = 64;

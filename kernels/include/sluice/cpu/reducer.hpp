@@ -22,6 +22,9 @@ struct block {
   index column_weight;
   bool subtracts = false;    ///< whether a value is the first array's less the second's
   bool from_memory = false;  ///< whether it is part of an input too large for the cache
+  /// If not 0, the rows are in four groups of equal height, which start this many rows apart. Only
+  /// built-in reducers that are not heavy get such blocks, and only for their columns.
+  index between_groups = 0;
 
   [[nodiscard]] block row(index r) const noexcept {
     block one = *this;
