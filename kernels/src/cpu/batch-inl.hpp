@@ -354,7 +354,7 @@ HWY_INLINE void store_some(Vec values, index count, T* out) {
   } else {
     HWY_ALIGN T all[hn::MaxLanes(d)];
     hn::Store(values, d, all);
-    std::copy_n(all, count, out);
+    std::memcpy(out, all, static_cast<std::size_t>(count) * sizeof(T));
   }
 }
 

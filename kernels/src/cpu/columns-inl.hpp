@@ -61,7 +61,16 @@ class column_loops {
     if constexpr (std::is_same_v<Reducer, extreme_modulus<value>>) {
       if (!reducer.seeks_smallest() && find_largest(parts, values)) return;
     }
-    join_terms<!heavy<Reducer>>(parts, values, [=](value x) HWY_ATTR { return reducer.term(x); });
+    if constexpr (std::is_same_v<Reducer, extremes<value>>) {
+      find_extremes(reducer, parts, values);
+    } else if constexpr (std::is_same_v<Reducer, count_nonzero<byte>>) {
+      sum_bytes<byte>(parts, values, 0, [](byte x) HWY_ATTR { return math::min(x, byte{1}); });
+    } else if constexpr (std::is_base_of_v<integer_sum<byte, summand::value>, Reducer>) {
+      const byte bias = reducer.sign.sign_bit;
+      sum_bytes<std::uint16_t>(parts, values, bias, [bias](byte x) HWY_ATTR { return x ^ bias; });
+    } else {
+      join_terms<!heavy<Reducer>>(parts, values, [=](value x) HWY_ATTR { return reducer.term(x); });
+    }
   }
 
   /// The best key of each column, and the number, in logical order, of the first row that has it.
@@ -109,6 +118,56 @@ class column_loops {
   }
 
  private:
+  using byte = std::uint8_t;
+
+  /// A block has so few rows that their sums fit a narrow type. Each term is too large by `bias`.
+  template <class Sum, class Term>
+  static HWY_INLINE void sum_bytes(part* parts, const block& values, byte bias, Term term) {
+    static_assert(cpu_tuning::block_rows <= 255);
+    HWY_ALIGN Sum sums[cpu_tuning::block_columns];
+    const index columns = values.columns;
+    std::fill_n(sums, columns, Sum{0});
+    sweep<grid<byte>>(
+        +sums, values, 0, columns,
+        [=](byte x, index /*column*/) HWY_ATTR { return static_cast<Sum>(term(x)); },
+        [](Sum a, Sum b) HWY_ATTR { return static_cast<Sum>(a + b); });
+    const auto excess = static_cast<part>(values.rows * bias);
+    for (index c = 0; c < columns; ++c) parts[c] = sums[c] - excess;
+  }
+
+  /// Elements are compared as integers of their own size, and only the two winners become parts.
+  static HWY_INLINE void find_extremes(const Reducer& reducer, part* parts, const block& values) {
+    using word = hwy::SignedFromSize<sizeof(Stored)>;
+    constexpr word largest = std::numeric_limits<word>::max();
+    const auto offset = static_cast<word>(is_word<value> && !reducer.is_signed ? ~largest : 0);
+    // This also turns the integers back.
+    const auto in_order = [offset](word x) HWY_ATTR {
+      return static_cast<word>(x ^ (is_word<value> ? offset : x < 0 ? largest : 0));
+    };
+    HWY_ALIGN word lowest[cpu_tuning::block_columns];
+    HWY_ALIGN word highest[cpu_tuning::block_columns];
+    const index columns = values.columns;
+    std::fill_n(lowest, columns, largest);
+    std::fill_n(highest, columns, static_cast<word>(~largest));
+    const auto take = [&]<std::size_t... K>(std::index_sequence<K...>) HWY_ATTR {
+      return [&](index c, auto at) HWY_ATTR {
+        word low = lowest[c];
+        word high = highest[c];
+        ((low = math::min(low, in_order(at(K))), high = math::max(high, in_order(at(K)))), ...);
+        lowest[c] = low;
+        highest[c] = high;
+      };
+    };
+    row_sets<grid<word>> sets(values, 0, columns);
+    for (index set = 0; set != values.rows / 4; ++set)
+      sets.take_four(take(std::make_index_sequence<4>{}));
+    for (index r = 0; r != values.rows % 4; ++r) sets.take_one(r, take(std::index_sequence<0>{}));
+    const auto term = [&](word x)
+                          HWY_ATTR { return reducer.term(std::bit_cast<Stored>(in_order(x))); };
+    for (index c = 0; c < columns; ++c)
+      parts[c] = {term(lowest[c]).lowest, term(highest[c]).lowest};
+  }
+
   template <bool InFours, class Term>
   static HWY_INLINE void join_terms(part* parts, const block& values, Term term) {
     for (index c = 0; c < values.columns; ++c) parts[c] = Reducer::neutral();

@@ -14,10 +14,24 @@ HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
 namespace {
 
+/// A sum of bytes cannot wrap, so it gives the mean that their doubles would.
+struct mean_of_bytes : integer_sum<unsigned char, summand::value> {
+  double count;
+
+  [[nodiscard]] outcomes<1> finish(state sum, i64 repeats) const {
+    const auto exact = static_cast<double>(static_cast<i64>(sum));
+    return outcome_of(exact / (count / static_cast<double>(repeats)));
+  }
+};
+
 const cpu_reducer* make_integer_here(reducer_room& room, const reducer_recipe& recipe, dtype type) {
   const auto hold = [&]<class Reducer>(const Reducer& reducer) {
     return room.hold<lane_kernel<Reducer>>(reducer);
   };
+  if (recipe.what == statistic::mean) {
+    return hold(mean_of_bytes{{signedness<unsigned char>(recipe.is_signed)},
+                              static_cast<double>(recipe.count)});
+  }
   if (size_of(type) == 8 || recipe.what == statistic::prod)
     return with_exact_reducer<u64>(recipe, hold);
   return size_of(type) == 1 ? with_exact_reducer<unsigned char>(recipe, hold)

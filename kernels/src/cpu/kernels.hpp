@@ -28,7 +28,8 @@ const cpu_reducer& make_integer_reducer(reducer_room& room, const reducer_recipe
 
 inline const cpu_reducer& make_reducer(reducer_room& room, const reducer_recipe& recipe,
                                        dtype type) {
-  if (is_widening(recipe, type)) return make_widening_reducer(room, recipe, type);
+  const bool sums_bytes = recipe.what == statistic::mean && size_of(type) == 1;
+  if (is_widening(recipe, type) && !sums_bytes) return make_widening_reducer(room, recipe, type);
   return is_integer(type) ? make_integer_reducer(room, recipe, type)
                           : make_float_reducer(room, recipe, type);
 }

@@ -40,6 +40,7 @@ class run_loops {
                                             ? index{1} << 15
                                             : ways * cpu_tuning::chain_length;
   static constexpr index stream_width = cpu_tuning::tile_bytes / size / cpu_tuning::streams;
+  static constexpr index screened_length = cpu_tuning::screened_bytes / size;
 
  public:
   static void add_all(const Reducer& chosen, const block& values, state& into) {
@@ -48,11 +49,14 @@ class run_loops {
     } else if constexpr (seeks_extremes<Reducer> ||
                          (std::is_integral_v<part> && std::is_arithmetic_v<value> &&
                           !heavy<Reducer>)) {
+      // Each stretch of streams that holds the best so far is read again.
+      if (is_complex_value<value> && values.rows == 1 && !values.from_memory)
+        return add_runs(chosen, values, into);
       for_each_stream_set(values, stream_width, [&](const block& some, bool in_step) HWY_ATTR {
         if (in_step) return add_streams(chosen, some, into);
-        if constexpr (needs_index<Reducer> && has_candidates) {
-          if (some.row_stride[0] == some.columns && some.rows > 1)
-            return add_plane(chosen, some, into);
+        if constexpr (needs_index<Reducer>) {
+          if (some.rows > 1 && some.columns <= screened_length / 2)
+            return add_short_rows(chosen, some, into);
         }
         add_runs(chosen, some, into);
       });
@@ -70,6 +74,15 @@ class run_loops {
   }
 
  private:
+  static HWY_INLINE bool may_win(part key, const block& values, const state& against) {
+    const auto earliest = [](index weight, index count) {
+      return std::min<index>(0, weight * (count - 1));
+    };
+    const index first = values.first_index + earliest(values.row_weight, values.rows) +
+                        earliest(values.column_weight, values.columns);
+    return Reducer::beats({key, first}, against);
+  }
+
   /// The streams are searched for an index only where they have a key that can win.
   static HWY_NOINLINE void add_streams(const Reducer& chosen, const block& values, state& into) {
     const Reducer reducer = chosen;
@@ -79,12 +92,7 @@ class run_loops {
     for (index done = 0; done != values.columns; done += stream_width) {
       const part all = fold<cpu_tuning::streams>(reducer, finder, run_type(piece), stream_width);
       if constexpr (needs_index<Reducer>) {
-        const auto earliest = [](index weight, index count) {
-          return std::min<index>(0, weight * (count - 1));
-        };
-        const index first = piece.first_index + earliest(piece.row_weight, piece.rows) +
-                            earliest(piece.column_weight, stream_width);
-        if (Reducer::beats({all, first}, into)) add_runs(reducer, piece, into);
+        if (may_win(all, piece, into)) add_runs(reducer, piece, into);
       } else {
         reducer.settle(into, all);
       }
@@ -93,16 +101,46 @@ class run_loops {
     }
   }
 
-  /// Rows that follow one another, which only their logical indices keep from being one run.
-  static HWY_NOINLINE void add_plane(const Reducer& reducer, const block& values, state& into) {
-    const index most = divide_up(1024 / size, values.columns);
+  /// Several rows are first taken together, and are searched only if they have a key that can win.
+  static HWY_NOINLINE void add_short_rows(const Reducer& reducer, const block& values,
+                                          state& into) {
+    const index most = screened_length / values.columns;
     finder_type finder;
     for (index r = 0; r < values.rows; r += most) {
       block some = values.row(r);
       some.rows = std::min(most, values.rows - r);
-      if (fold<1>(reducer, finder, run_type(some), some.rows * some.columns) >= into.key)
-        add_runs(reducer, some, into);
+      const run_type rows(some);
+      std::optional<part> best;
+      if constexpr (has_candidates) {
+        if (rows.stride == some.columns)
+          best = fold<1>(reducer, finder, rows, some.rows * some.columns);
+      }
+      if (!best) best = key_of_largest(reducer, rows, some.rows, some.columns, false);
+      if (!best || may_win(*best, some, into)) add_runs(reducer, some, into);
     }
+  }
+
+  static HWY_INLINE value as_value(real_of<value> x) {
+    if constexpr (is_complex_value<value>) {
+      return {x, 0};
+    } else {
+      return x;
+    }
+  }
+
+  /// The best key of a search for the largest magnitude, if that is a finite floating-point one.
+  static HWY_INLINE std::optional<part> key_of_largest(const Reducer& reducer, const run_type& run,
+                                                       index rows, index count, bool in_step) {
+    if constexpr (!is_word<value>) {
+      using real = real_of<value>;
+      if (reducer.seeks_largest_magnitude() && count >= lanes<real>) {
+        const real largest = largest_sum_of_parts(
+            batch<value, Stored>{reinterpret_cast<const Stored*>(run.first), rows, count,
+                                 run.stride, nullptr, 0, in_step});
+        if (largest < infinity<real>()) return reducer.term(as_value(largest));
+      }
+    }
+    return {};
   }
 
   /// With `of_rows`, each row is a result, and starts from the identity.
@@ -135,13 +173,7 @@ class run_loops {
   static HWY_INLINE part fold(const Reducer& reducer, finder_type& finder, const run_type& run,
                               index count) {
     if constexpr (needs_index<Reducer> && is_complex_value<value>) {
-      using real = real_of<value>;
-      if (reducer.seeks_largest_magnitude() && count >= lanes<real>) {
-        const real largest =
-            largest_sum_of_parts(batch<value>{reinterpret_cast<const real*>(run.first), Rows, count,
-                                              run.stride, nullptr, 0, Rows > 1});
-        if (largest < infinity<real>()) return reducer.term({largest, 0});
-      }
+      if (const auto key = key_of_largest(reducer, run, Rows, count, Rows > 1)) return *key;
     }
     if constexpr (has_candidates) {
       return finder.template best_of<Rows>(reducer, run, count);
@@ -170,7 +202,7 @@ class run_loops {
     if constexpr (std::is_same_v<Reducer, count_nonzero<byte>>) {
       const auto to_flags = [](vec<byte> x) HWY_ATTR { return hn::Min(x, splat(byte{1})); };
       return {sum_of_bytes<Rows>(run.first, run.stride, whole, to_flags), whole};
-    } else if constexpr (std::is_same_v<Reducer, integer_sum<byte, summand::value>>) {
+    } else if constexpr (std::is_base_of_v<integer_sum<byte, summand::value>, Reducer>) {
       const byte bias = reducer.sign.sign_bit;
       const auto to_unsigned = [bias](vec<byte> x) HWY_ATTR { return hn::Xor(x, splat(bias)); };
       const part biased = sum_of_bytes<Rows>(run.first, run.stride, whole, to_unsigned);
@@ -227,27 +259,36 @@ class run_loops {
           return words_before(reinterpret_cast<const word*>(run.first), count, *bits, weight < 0);
         }
       }
-      return values_before(reducer, best.key, run, count, weight < 0);
+      if constexpr (is_complex_value<value>) {
+        // Sums of parts take less work than their keys.
+        const auto sum = from_bits<real_of<value>>(best.key - 1);
+        if (reducer.seeks_largest_magnitude() && sum < infinity<real_of<value>>() &&
+            reducer.term(as_value(sum)) == best.key) {
+          return values_before(run, count, weight < 0, [sum](value z) HWY_ATTR {
+            return math::abs(z.re) + math::abs(z.im) == sum;
+          });
+        }
+      }
+      return values_before(run, count, weight < 0,
+                           [=](value x) HWY_ATTR { return reducer.term(x) == best.key; });
     }();
     if (before != count) into = {best.key, best.index + before * step};
   }
 
-  /// words_before, for a key.
-  static HWY_NOINLINE index values_before(const Reducer& chosen, part key, const run_type& run,
-                                          index count, bool backwards) {
+  /// As words_before, for the first value that `matches`.
+  template <class Matches>
+  static HWY_NOINLINE index values_before(run_type run, index count, bool backwards,
+                                          Matches matches) {
     constexpr index stretch = 256 / size;
-    const Reducer reducer = chosen;
     index done = 0;
     for (; done + stretch < count; done += stretch) {
       const index start = backwards ? count - done - stretch : done;
       part found = 0;
 #pragma omp simd reduction(| : found)
-      for (index i = 0; i < stretch; ++i)
-        found |= mask_if<part>(reducer.term(run.at(0, start + i)) == key);
+      for (index i = 0; i < stretch; ++i) found |= mask_if<part>(matches(run.at(0, start + i)));
       if (found != 0) break;
     }
-    while (done != count && reducer.term(run.at(0, backwards ? count - 1 - done : done)) != key)
-      ++done;
+    while (done != count && !matches(run.at(0, backwards ? count - 1 - done : done))) ++done;
     return done;
   }
 };

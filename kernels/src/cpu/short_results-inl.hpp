@@ -101,6 +101,17 @@ HWY_INLINE bool finish_short_columns(const Reducer& reducer, const block& values
   } else if constexpr (requires { put_parts(reducer, +parts, 0, to); }) {
     loops::join_rows(reducer, parts, values);
     return put_parts(reducer, +parts, values.columns, to);
+  } else if constexpr (!heavy<Reducer>) {
+    // Sums of integers and counts have eight bytes, and an extreme those of an element.
+    using bits = hwy::UnsignedFromSize<results_of<Reducer> == 2 ? sizeof(Stored) : sizeof(u64)>;
+    if (to.lines[0].size != sizeof(bits) || to.lines[1].first != nullptr) return false;
+    loops::join_rows(reducer, parts, values);
+    put_all<bits>(to.lines[0], values.columns, [&, reducer](index c) HWY_ATTR {
+      auto state = reducer.identity();
+      reducer.settle(state, parts[c]);
+      return static_cast<bits>(reducer.finish(state, 1).item[0].low);
+    });
+    return true;
   }
   return false;
 }

@@ -227,8 +227,9 @@ HWY_INLINE bool for_each_batch(const stretch<Stored>& run, long_gaps gaps, Add a
 template <class Stored, class Use, class F = if_else<half_precision<Stored>, float, Stored>>
 HWY_INLINE bool with_gaps(step_pattern parts, Use use) {
   // A vector and its mask are two loads. Single halves are slow to widen.
+  const index loads = std::is_same_v<F, float> ? 1 : parts.kept;
   const bool saves_loads = HWY_MAX_BYTES == 32 && !half_precision<Stored> && parts.kept <= 2 &&
-                           2 * parts.period > lanes<F> * parts.kept;
+                           2 * parts.period > lanes<F> * loads;
   if (parts.is_far_apart(sizeof(F)) || saves_loads)
     return parts.kept <= lanes<F> && use(long_gaps{parts});
   return use(gap_masks<F>(parts.period, parts.kept));

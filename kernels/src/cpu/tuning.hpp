@@ -111,6 +111,9 @@ inline constexpr index longest_picked_row = 4;
 inline constexpr index fewest_screened_chunks = 16;
 inline constexpr index screen_patience = 6;
 
+/// Short rows are ruled out of a search this many bytes at a time.
+inline constexpr index screened_bytes = 2048;
+
 /// A plane of rows with fewer elements is packed together with its neighbours.
 inline constexpr index smallest_plane = 128;
 
