@@ -17,8 +17,8 @@ endforeach()
 
 sluice_add_test(conformance_cpu TOGETHER SOURCES cpu_main.cpp cpu_test.cpp cpu_shortcuts_test.cpp cpu_stepped_test.cpp
                 cpu_columns_test.cpp cpu_complex_test.cpp cpu_dot_test.cpp cpu_formula_test.cpp cpu_lines_test.cpp
-                cpu_powers_test.cpp cpu_ranking_test.cpp cpu_roots_test.cpp cpu_search_test.cpp cpu_words_test.cpp
-                functor_test.cpp
+                cpu_packing_test.cpp cpu_powers_test.cpp cpu_ranking_test.cpp cpu_roots_test.cpp cpu_search_test.cpp
+                cpu_words_test.cpp functor_test.cpp
                 LINK suite_cpu sluice::sluice OpenMP::OpenMP_CXX)
 sluice_use_highway(test_conformance_cpu)
 

@@ -21,11 +21,18 @@ TEST(Cpu, ComplexSumsAndMeansOfShortLinesAreExact) {
       sums[i / static_cast<std::size_t>(length)] += x;
     }
     EXPECT_EQ(elements_of(sl::sum(view_with<2>(cells, shape), sl::axes{1})), sums);
+    // A complex value need only be aligned as its parts are.
+    std::vector<F> parts(2 * (cells.size() + sums.size()) + 1);
+    auto* moved = reinterpret_cast<value*>(parts.data() + 1);
+    value* results = std::ranges::copy(cells, moved).out;
+    ASSERT_OK(sl::sum(sl::view(moved, {count, length}, {shape.stride[0], shape.stride[1]}),
+                      sl::axes{1}, sl::into(sl::view(results, {count}))));
+    EXPECT_TRUE(std::ranges::equal(sums, std::span(results, sums.size())));
     for (value& sum : sums) sum /= static_cast<F>(length);
     EXPECT_EQ(elements_of(sl::mean(view_with<2>(cells, shape), sl::axes{1})), sums);
   };
   for (const index length : {2, 3, 4, 32}) {
-    for (const index count : {16, 37, 2100}) {
+    for (const index count : {3, 16, 37, 2100}) {
       for (const bool are_columns : {false, true}) {
         check(float{}, length, count, are_columns);
         check(double{}, length, count, are_columns);

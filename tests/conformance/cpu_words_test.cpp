@@ -70,7 +70,7 @@ TEST(Cpu, TheInfNormOfDoublesSeesANanWithOnlyItsLowestBit) {
   }
 }
 
-TEST(Cpu, SumsAndCountsOfBytesAreExactAtEitherEndOfTheirRange) {
+TEST(Cpu, SumsMeansAndCountsOfBytesAreExactAtEitherEndOfTheirRange) {
   generator random(43);
   const auto check = [&]<class T>(T, std::size_t count) {
     using limits = std::numeric_limits<T>;
@@ -78,11 +78,18 @@ TEST(Cpu, SumsAndCountsOfBytesAreExactAtEitherEndOfTheirRange) {
     EXPECT_VALUE(sl::sum(run), std::ssize(run) * limits::min()) << count;
     std::ranges::fill(run, limits::max());
     EXPECT_VALUE(sl::sum(run), std::ssize(run) * limits::max()) << count;
+    if (count % 64 == 0) {
+      const auto columns = sl::reshape(run, {64, std::ssize(run) / 64});
+      EXPECT_THAT(elements_of(sl::mean(columns, sl::axes{0})), testing::Each(limits::max()));
+      EXPECT_THAT(elements_of(sl::count(columns, sl::axes{0})), testing::Each(64));
+    }
     for (T& x : run) x = static_cast<T>(random.one_in(3) ? 0 : random.between(0, 255));
-    EXPECT_VALUE(sl::sum(run), std::accumulate(run.begin(), run.end(), index{0})) << count;
+    const index sum = std::accumulate(run.begin(), run.end(), index{0});
+    EXPECT_VALUE(sl::sum(run), sum) << count;
+    EXPECT_VALUE(sl::mean(run), static_cast<double>(sum) / static_cast<double>(count)) << count;
     EXPECT_VALUE(sl::count(run), std::ssize(run) - std::ranges::count(run, 0)) << count;
   };
-  for (const std::size_t count : {15U, 64U, 1001U, 32767U, 140003U}) {
+  for (const std::size_t count : {15U, 64U, 1001U, 6400U, 32767U, 140003U}) {
     check(std::int8_t{}, count);
     check(std::uint8_t{}, count);
   }

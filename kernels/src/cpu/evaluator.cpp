@@ -193,7 +193,7 @@ void evaluation::write(const region& whole, const target* targets, std::byte* bu
   const bool in_squares = whole.rows >= cpu_tuning::fewest_columns / 2 &&
                           std::ranges::any_of(std::span(plan_.walks.data(), plan_.inputs), crosses);
   const index columns =
-      std::min({whole.columns, capacity_, in_squares ? 2 * cpu_tuning::transpose_side : capacity_});
+      std::min({whole.columns, capacity_, in_squares ? cpu_tuning::transpose_side : capacity_});
   index r = 0;
   index c = 0;
   for_each_piece(plan_, whole, capacity_ / columns, columns, [&](const region& part) {

@@ -211,9 +211,7 @@ bool reduce_half_lines(const line_set<std::uint16_t>& lines, dtype type, result_
           const auto* from = reinterpret_cast<const std::byte*>(x.first + first * x.between_lines);
           const patch rows = of_rows ? patch{from, count, length, x.between_lines, 1}
                                      : patch{from, length, count, x.along_line, x.between_lines};
-          const bool is_run = rows.column_stride == 1 && rows.row_stride == rows.columns;
-          widen(is_run ? patch{from, 1, count * length, 0, 1} : rows,
-                reinterpret_cast<std::byte*>(out));
+          widen(rows, reinterpret_cast<std::byte*>(out));
           return {out, of_rows ? length : 1, of_rows ? 1 : count};
         };
         const line_set<float> piece{widened(lines.values, floats.data()),

@@ -3,8 +3,9 @@
 #include <cstring>
 #include <sluice/cpu/backend.hpp>
 
-#include "cursor.hpp"
-#include "threads.hpp"
+#include "cpu/cursor.hpp"
+#include "cpu/kernels.hpp"
+#include "cpu/threads.hpp"
 
 namespace sluice::detail {
 namespace {
@@ -14,9 +15,18 @@ struct byte_strides {
   index column;
 };
 
+/// Whether the source is walked in shorter steps down its rows than along them.
+bool is_transposing(const copy_plan& plan) noexcept {
+  const loop_values& stride = plan.walks[copy_plan::source].stride;
+  const std::size_t inner = plan.loops.rank - 1;
+  return inner != 0 && stride[inner - 1] != 0 &&
+         std::abs(stride[inner - 1]) < std::abs(stride[inner]);
+}
+
+/// If g++ knew that rows are short, it would copy them with a slow string instruction.
 template <index Word>
-void copy_rows(std::byte* to, byte_strides to_step, const std::byte* from, byte_strides from_step,
-               index rows, index columns) noexcept {
+[[gnu::noinline]] void copy_rows(std::byte* to, byte_strides to_step, const std::byte* from,
+                                 byte_strides from_step, index rows, index columns) noexcept {
   for (index row = 0; row != rows; ++row) {
     std::byte* out = to + row * to_step.row;
     const std::byte* in = from + row * from_step.row;
@@ -27,10 +37,42 @@ void copy_rows(std::byte* to, byte_strides to_step, const std::byte* from, byte_
       std::memcpy(value.data(), in, Word);
       for (index i = 0; i != columns; ++i) std::memcpy(out + i * Word, value.data(), Word);
     } else {
+#pragma GCC unroll 4
       for (index i = 0; i != columns; ++i) {
         std::memcpy(out + i * to_step.column, in + i * from_step.column, Word);
       }
     }
+  }
+}
+
+/// Rows of a few words are taken a column at a time, and few enough at once to stay in L1.
+template <index Word>
+void copy_short_rows(std::byte* to, byte_strides to_step, const std::byte* from,
+                     byte_strides from_step, index rows, index columns) noexcept {
+  constexpr index most = cpu_tuning::block_rows;
+  for (index row = 0; row < rows; row += most) {
+    copy_rows<Word>(to + row * to_step.row, {to_step.column, to_step.row},
+                    from + row * from_step.row, {from_step.column, from_step.row}, columns,
+                    std::min(most, rows - row));
+  }
+}
+
+/// The words of each of the source's columns are consecutive. They are turned into a tile, so that
+/// both sides are read and written in whole cache lines.
+template <index Word>
+void copy_transposed(std::byte* to, byte_strides to_step, const std::byte* from,
+                     byte_strides from_step, index rows, index columns) noexcept {
+  constexpr index width = cpu_tuning::short_block_bytes / Word / cpu_tuning::transpose_side;
+  constexpr std::array of_size{dtype::uint8, dtype::uint16, dtype::uint32, dtype::uint64,
+                               dtype::complex128};
+  constexpr dtype type = of_size[std::countr_zero(std::size_t{Word})];
+  const packer turn = packer_for(type, type);
+  alignas(64) std::array<std::byte, cpu_tuning::short_block_bytes> tile;
+  for (index column = 0; column < columns; column += width) {
+    const index length = std::min(width, columns - column);
+    turn({from + column * from_step.column, rows, length, 1, from_step.column / Word}, tile.data());
+    copy_rows<Word>(to + column * to_step.column, to_step, tile.data(), {length * Word, Word}, rows,
+                    length);
   }
 }
 
@@ -40,12 +82,19 @@ void copy_chunk(const copy_plan& plan, std::byte* to, const std::byte* from, ind
   cursor walk(plan.loops, plan.walks, first, count);
   const byte_strides to_step{walk.row_stride(0), walk.column_stride(0)};
   const byte_strides from_step{walk.row_stride(1), walk.column_stride(1)};
-  const bool transposes =
-      from_step.row != 0 && std::abs(from_step.row) < std::abs(from_step.column);
+  const bool transposes = is_transposing(plan);
   const index side = transposes ? cpu_tuning::transpose_side : count;
   while (!walk.done()) {
     const auto [rows, columns] = walk.next(count, side);
     const index* offset = walk.offsets();
+    if (columns < cpu_tuning::fewest_columns / 2 && columns < rows) {
+      copy_short_rows<Word>(to + offset[0], to_step, from + offset[1], from_step, rows, columns);
+      continue;
+    }
+    if (transposes && from_step.row == Word && rows > 1) {
+      copy_transposed<Word>(to + offset[0], to_step, from + offset[1], from_step, rows, columns);
+      continue;
+    }
     for (index column = 0; column < columns; column += side) {
       copy_rows<Word>(to + offset[0] + column * to_step.column, to_step,
                       from + offset[1] + column * from_step.column, from_step, rows,
@@ -76,11 +125,16 @@ result<void> run(std::string_view operation, const cpu& space, copy_plan plan, s
   const auto kernel =
       by_word[static_cast<std::size_t>(std::countr_zero(static_cast<std::size_t>(plan.word)))];
   const index count = plan.loops.size();
-  const index chunks = divide_up(count, cpu_tuning::copy_chunk);
+  // A chunk of long rows must still hold whole squares.
+  const index length = std::max(
+      cpu_tuning::copy_chunk,
+      is_transposing(plan) ? cpu_tuning::transpose_side * plan.loops.extent[plan.loops.rank - 1]
+                           : 0);
+  const index chunks = divide_up(count, length);
   for_each_chunk(chunks, threads_for(space, chunks, count, plan.word),
                  [&](index chunk, int /*worker*/) {
-                   const index first = chunk * cpu_tuning::copy_chunk;
-                   kernel(plan, to, from, first, std::min(cpu_tuning::copy_chunk, count - first));
+                   const index first = chunk * length;
+                   kernel(plan, to, from, first, std::min(length, count - first));
                  });
   return {};
 }

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "cpu/kernels.hpp"
+#include "cpu/tuning.hpp"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -11,6 +12,8 @@
 // clang-format on
 
 #include "cpu/channels-inl.hpp"
+#include "cpu/narrowing-inl.hpp"
+#include "cpu/transpose-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -107,6 +110,12 @@ HWY_INLINE index pack_leading(const std::byte* first, index stride, index count,
       return widen<1, From>(first, count, ahead, out,
                             [](const From* from) HWY_ATTR { return load_halves(from); });
   }
+  if constexpr (half_precision<To>) {
+    const index whole = stride == 1 ? count & -lanes<float> : 0;
+    for (index i = 0; i != whole; i += lanes<float>)
+      store_halves(load<float>(reinterpret_cast<const float*>(first), i), out + i);
+    return whole;
+  }
   if constexpr (loads_vectors<From, To>)
     return pick_lanes<From>(first, stride, 1, count, ahead, out);
   return 0;
@@ -124,10 +133,20 @@ HWY_INLINE void pack_element(const std::byte* in, index from, To* out) {
   }
 }
 
+/// For rows so short that starting on each would be most of the work.
 template <class From, class To>
-void pack(const patch& in, std::byte* tile) {
+HWY_INLINE void pack_by_columns(const patch& in, To* HWY_RESTRICT out) {
   const auto [first, rows, columns, row_stride, stride] = in;
-  To* HWY_RESTRICT out = reinterpret_cast<To*>(tile);
+  for (index c = 0; c != columns; ++c) {
+    HWY_UNROLL(4)
+    for (index r = 0; r < rows; ++r)
+      pack_element<From>(first, r * row_stride + c * stride, out + r * columns + c);
+  }
+}
+
+template <class From, class To>
+HWY_NOINLINE void pack_by_rows(const patch& in, To* HWY_RESTRICT out) {
+  const auto [first, rows, columns, row_stride, stride] = in;
   const index ahead = prefetch_distance(in, sizeof(From));
   index sorted = 0;
   if constexpr (loads_vectors<From, To>) {
@@ -144,6 +163,28 @@ void pack(const patch& in, std::byte* tile) {
       for (; i < columns; ++i) pack_element<From>(row, i * stride, out + i);
     }
   }
+}
+
+template <class From, class To>
+void pack(const patch& in, std::byte* tile) {
+  constexpr index size = sizeof(From);
+  To* out = reinterpret_cast<To*>(tile);
+  const index count = in.rows * in.columns;
+  if (in.rows == 1) return pack_by_rows<From>(in, out);
+  if (in.columns == 1) return pack_by_rows<From>({in.first, 1, count, 0, in.row_stride}, out);
+  if (in.row_stride == in.columns * in.column_stride)
+    return pack_by_rows<From>({in.first, 1, count, 0, in.column_stride}, out);
+  if (can_transpose<size>(in) && !(loads_vectors<From, To> && in.column_stride == 4)) {
+    if constexpr (std::is_same_v<From, To>) {
+      return transpose<size>(in, tile);
+    } else if (count * size <= cpu_tuning::tile_bytes) {
+      alignas(64) std::array<std::byte, cpu_tuning::tile_bytes> turned;
+      transpose<size>(in, turned.data());
+      return pack_by_rows<From>({turned.data(), 1, count, 0, 1}, out);
+    }
+  }
+  if (in.columns <= 4 && in.rows > in.columns) return pack_by_columns<From>(in, out);
+  pack_by_rows<From>(in, out);
 }
 
 template <class To>

@@ -67,7 +67,7 @@ class power_columns {
   /// column needs a scale.
   static HWY_NOINLINE bool finish_columns(const reducer& chosen, const block& values,
                                           const result_sink& to) {
-    if (chosen.form == ending::divisor || to.repeats != 1) return false;
+    if (to.repeats != 1) return false;
     const index columns = values.columns;
     HWY_ALIGN F sums[most];
     sum_columns(sums, values);

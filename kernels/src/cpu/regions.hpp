@@ -24,14 +24,15 @@ inline index chunk_of_squares(index run_length) noexcept {
 }
 
 /// Calls `use(piece)` with pieces of at most this size, a row of them at a time. They have the
-/// offsets of the inputs and of the logical index.
+/// offsets of the first `walks`, or else of the inputs and of the logical index.
 template <class Use>
 void for_each_piece(const reduce_plan& plan, const region& whole, index most_rows,
-                    index most_columns, Use use) {
+                    index most_columns, Use use, std::size_t walks = 0) {
   walk_offsets offsets;
+  if (walks == 0) walks = plan.inputs + 1;
   for (index r = 0; r < whole.rows; r += most_rows) {
     for (index c = 0; c < whole.columns; c += most_columns) {
-      for (std::size_t i = 0; i <= plan.inputs; ++i) {
+      for (std::size_t i = 0; i != walks; ++i) {
         const loop_values& stride = plan.walks[i].stride;
         offsets[i] = whole.offsets[i] + r * stride[whole.row_loop] + c * stride[whole.column_loop];
       }

@@ -72,12 +72,19 @@ HWY_NOINLINE void take_roots(F* sums, index count) {
 template <class Value, int Degree, class F>
 HWY_INLINE bool put_parts(const sum_of_powers<Value, Degree>& reducer, F* sums, index count,
                           const result_sink& to, bool are_checked = false) {
-  if (reducer.form == ending::divisor) return false;
+  if (reducer.form == ending::divisor && to.lines[0].size != sizeof(norm_divisor<F>)) return false;
   if (!are_checked && !are_all_safe<sum_of_powers<Value, Degree>>(sums, count)) return false;
   if constexpr (Degree != 1) {
     if (reducer.form != ending::sum) take_roots<Degree>(sums, count);
   }
-  put_all<F>(to.lines[0], count, [&](index i) HWY_ATTR { return sums[i]; });
+  if (reducer.form == ending::divisor) {
+    // A norm from a safe sum needs no factor.
+    put_all<norm_divisor<F>>(to.lines[0], count, [&](index i) HWY_ATTR {
+      return norm_divisor<F>{sums[i] == 0 ? F{-1} : F{1}, sums[i] == 0 ? F{-1} : sums[i]};
+    });
+  } else {
+    put_all<F>(to.lines[0], count, [&](index i) HWY_ATTR { return sums[i]; });
+  }
   return true;
 }
 

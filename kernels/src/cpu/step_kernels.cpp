@@ -41,6 +41,7 @@ SLUICE_VECTOR_MATH(atan2, 2)
 // clang-format on
 
 #include "cpu/exponential-inl.hpp"
+#include "cpu/narrowing-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sluice::detail::HWY_NAMESPACE {
@@ -133,6 +134,22 @@ void exp_of_rows(const value_rows* arguments, value_rows out, index rows, index 
   }
 }
 
+/// The floats that are nearest among halves.
+template <class Half>
+void round_rows(const value_rows* arguments, value_rows out, index rows, index columns) {
+  for (index r = 0; r != rows; ++r) {
+    const auto* from = reinterpret_cast<const float*>(arguments[0].first + r * arguments[0].stride);
+    auto* to = reinterpret_cast<float*>(out.first + r * out.stride);
+    index done = 0;
+    for (; done + lanes<float> <= columns; done += lanes<float>) {
+      std::array<Half, lanes<float>> halves;
+      store_halves(load<float>(from, done), halves.data());
+      hn::StoreU(load_halves(halves.data()), tag<float>{}, to + done);
+    }
+    for (; done != columns; ++done) to[done] = Half(from[done]);
+  }
+}
+
 template <class Function>
 struct applying {
   HWY_INLINE auto operator()(auto... x) const { return Function::apply(x...); }
@@ -194,8 +211,8 @@ step_kernel convert_kernel(dtype from, dtype to) {
 template <bool Saturates>
 step_kernel narrow_kernel(dtype type) {
   switch (type) {
-    case dtype::float16: return over_rows<narrowing_by<10, false>, false, float, float>;
-    case dtype::bfloat16: return over_rows<narrowing_by<7, false>, false, float, float>;
+    case dtype::float16: return round_rows<float16>;
+    case dtype::bfloat16: return round_rows<bfloat16>;
     case dtype::int8: return over_rows<narrowing_by<8, Saturates>, false, int, int>;
     case dtype::int16: return over_rows<narrowing_by<16, Saturates>, false, int, int>;
     case dtype::uint8: return over_rows<narrowing_by<8, Saturates>, false, u32, u32>;

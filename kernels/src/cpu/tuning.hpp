@@ -139,6 +139,9 @@ inline constexpr index most_shares = 128;
 
 /// A copy is split into chunks of this many words, and transposed in squares of this side.
 inline constexpr index copy_chunk = index{1} << 19;
-inline constexpr index transpose_side = 32;
+inline constexpr index transpose_side = 64;
+
+/// Columns are fetched this many ahead of those being transposed.
+inline constexpr index transposed_ahead = 16;
 
 }  // namespace sluice::detail::cpu_tuning
