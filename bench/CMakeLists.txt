@@ -25,6 +25,7 @@ target_compile_features(cpu_peers PRIVATE cxx_std_20)
 sluice_own_code(cpu_peers)
 target_compile_options(cpu_peers PRIVATE ${for_peers})
 sluice_add_bench(cpu_expressions SOURCES cpu_expressions.cpp LINK cpu_peers)
+sluice_add_bench(cpu_formats SOURCES cpu_formats.cpp LINK cpu_peers)
 sluice_add_bench(cpu_reductions SOURCES cpu_reductions.cpp LINK cpu_peers)
 
 if(SLUICE_HAS_CUDA)

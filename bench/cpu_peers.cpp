@@ -15,6 +15,15 @@ auto block_of(const float* data, const window& w) {
   return block(data + w.offset, w.columns, w.rows, Eigen::OuterStride<>(w.row_stride));
 }
 
+auto square_of(const float* data, std::int64_t side) {
+  return Eigen::Map<const Eigen::MatrixXf>(data, side, side);
+}
+
+template <class T>
+auto array_of(const void* data, std::int64_t count) {
+  return Eigen::Map<const Eigen::ArrayX<T>>(static_cast<const T*>(data), count);
+}
+
 }  // namespace
 
 void use_one_blas_thread() { openblas_set_num_threads(1); }
@@ -82,6 +91,45 @@ double eigen_row_argmax(const float* data, const window& w, std::int64_t* out) {
   const auto transposed = block_of(data, w);
   for (Eigen::Index r = 0; r != w.rows; ++r) transposed.col(r).maxCoeff(out + r);
   return static_cast<double>(out[w.rows - 1]);
+}
+
+double eigen_unit_points(float* out, const float* data, std::int64_t count) {
+  for (std::int64_t i = 0; i != count; ++i)
+    Eigen::Map<Eigen::Vector3f>(out + 3 * i) =
+        Eigen::Map<const Eigen::Vector3f>(data + 3 * i).normalized();
+  return out[0];
+}
+
+double eigen_transposed_copy(float* out, const float* data, std::int64_t side) {
+  Eigen::Map<Eigen::MatrixXf>(out, side, side) = square_of(data, side).transpose();
+  return out[1];
+}
+
+double eigen_distance_to_transpose(const float* data, const float* other, std::int64_t side) {
+  return (square_of(data, side) - square_of(other, side).transpose()).norm();
+}
+
+double eigen_bfloat16_argmax(const void* data, std::int64_t count) {
+  Eigen::Index found = 0;
+  array_of<Eigen::bfloat16>(data, count).maxCoeff(&found);
+  return static_cast<double>(found);
+}
+
+double eigen_bfloat16_dot(const void* data, const void* other, std::int64_t count) {
+  return (array_of<Eigen::bfloat16>(data, count).cast<float>() *
+          array_of<Eigen::bfloat16>(other, count).cast<float>())
+      .sum();
+}
+
+double eigen_round_to_float16(void* out, const float* data, std::int64_t count) {
+  Eigen::Map<Eigen::ArrayX<Eigen::half>> halves(static_cast<Eigen::half*>(out), count);
+  halves = array_of<float>(data, count).cast<Eigen::half>();
+  return static_cast<float>(halves(count - 1));
+}
+
+double eigen_mean(const std::uint8_t* data, std::int64_t count) {
+  const std::int64_t sum = array_of<std::uint8_t>(data, count).cast<std::int64_t>().sum();
+  return static_cast<double>(sum) / static_cast<double>(count);
 }
 
 double plain_read(const float* data, const window& w) {

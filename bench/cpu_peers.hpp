@@ -23,6 +23,16 @@ double eigen_norms(const float* data, const window& w, int axis, float* out);
 double eigen_row_maxima(const float* data, const window& w, float* out);
 double eigen_row_dots(const float* data, const float* other, const window& w, float* out);
 double eigen_row_argmax(const float* data, const window& w, std::int64_t* out);
+/// Scales each row of three to length 1. It returns the first element.
+double eigen_unit_points(float* out, const float* data, std::int64_t count);
+/// Of dense squares. The copy returns its second element.
+double eigen_transposed_copy(float* out, const float* data, std::int64_t side);
+double eigen_distance_to_transpose(const float* data, const float* other, std::int64_t side);
+/// These take bfloat16 or float16 as they are named. Rounding returns its last result.
+double eigen_bfloat16_argmax(const void* data, std::int64_t count);
+double eigen_bfloat16_dot(const void* data, const void* other, std::int64_t count);
+double eigen_round_to_float16(void* out, const float* data, std::int64_t count);
+double eigen_mean(const std::uint8_t* data, std::int64_t count);
 /// Only loads every line that the window spans, in order.
 double plain_read(const float* data, const window& w);
 

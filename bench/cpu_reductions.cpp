@@ -134,6 +134,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends
   add_whole_races(races, "256 MiB", random.data(), dense(large), {});
   for (const int axis : {0, 1}) {
     races.push_back(axis_race(random.data(), results.data(), matrix(large, large), axis, 0.7));
+    races.push_back(
+        axis_race(random.data(), results.data(), matrix(large * large / 128, 128), axis, 0.7));
     races.push_back(axis_race(random.data(), results.data(), matrix(third, 3), axis, 0.5));
     races.push_back(axis_race(random.data(), results.data(), matrix(3, third), axis, 0.5));
   }
