@@ -44,7 +44,7 @@ TEST(Cpu, ATransposedOperandIsReadWholeAndNotBeyondItsEnds) {
       const auto x = sl::view(first, {rows, columns}, {1, pitch}).value();
       const auto dense = sl::view(expected.data(), {rows, columns}).value();
       ASSERT_TRUE(elements_of(x) == expected);
-      ASSERT_VALUE(sl::count(x == dense), rows * columns);
+      ASSERT_VALUE(sl::count(x - dense), 0);
     }
   };
   for (const index rows : {3, 4, 9, 16, 17, 70}) {

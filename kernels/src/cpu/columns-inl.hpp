@@ -141,7 +141,7 @@ class column_loops {
     constexpr word largest = std::numeric_limits<word>::max();
     const auto offset = static_cast<word>(is_word<value> && !reducer.is_signed ? ~largest : 0);
     // This also turns the integers back.
-    const auto in_order = [offset](word x) HWY_ATTR {
+    const auto in_order = [=](word x) HWY_ATTR {
       return static_cast<word>(x ^ (is_word<value> ? offset : x < 0 ? largest : 0));
     };
     HWY_ALIGN word lowest[cpu_tuning::block_columns];

@@ -80,6 +80,7 @@ struct sweeper {
   }
 
   static HWY_INLINE auto of_sweep(row_type row, index column, std::size_t way) {
+    static_assert(Ways == 1 || Ways % 2 == 0);
     if constexpr (Ways == 1) return load<Value>(row, column);
     return load_unsorted<Value>(row, column, static_cast<index>(way));
   }

@@ -125,6 +125,7 @@ struct grid<Value, difference_of<Stored>> : two_grids<grid<Value, Stored>, subtr
 /// Walks a block's rows in sets of four that are read together: neighbours, or one of each group.
 template <class Grid>
 class row_sets {
+  static_assert(cpu_tuning::block_rows == 4 * cpu_tuning::group_rows);
   static constexpr index strip_length = Grid::strip_length;
 
  public:

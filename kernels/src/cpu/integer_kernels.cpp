@@ -28,7 +28,7 @@ const cpu_reducer* make_integer_here(reducer_room& room, const reducer_recipe& r
   const auto hold = [&]<class Reducer>(const Reducer& reducer) {
     return room.hold<lane_kernel<Reducer>>(reducer);
   };
-  if (recipe.what == statistic::mean) {
+  if (is_mean_of_bytes(recipe, type)) {
     return hold(mean_of_bytes{{signedness<unsigned char>(recipe.is_signed)},
                               static_cast<double>(recipe.count)});
   }

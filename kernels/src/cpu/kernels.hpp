@@ -26,10 +26,15 @@ const cpu_reducer& make_float_reducer(reducer_room& room, const reducer_recipe& 
 const cpu_reducer& make_integer_reducer(reducer_room& room, const reducer_recipe& recipe,
                                         dtype type);
 
+/// This is taken from their exact sum, where other integers are widened to doubles.
+inline bool is_mean_of_bytes(const reducer_choice& choice, dtype type) noexcept {
+  return choice.what == statistic::mean && size_of(type) == 1;
+}
+
 inline const cpu_reducer& make_reducer(reducer_room& room, const reducer_recipe& recipe,
                                        dtype type) {
-  const bool sums_bytes = recipe.what == statistic::mean && size_of(type) == 1;
-  if (is_widening(recipe, type) && !sums_bytes) return make_widening_reducer(room, recipe, type);
+  if (is_widening(recipe, type) && !is_mean_of_bytes(recipe, type))
+    return make_widening_reducer(room, recipe, type);
   return is_integer(type) ? make_integer_reducer(room, recipe, type)
                           : make_float_reducer(room, recipe, type);
 }

@@ -49,7 +49,8 @@ class run_loops {
     } else if constexpr (seeks_extremes<Reducer> ||
                          (std::is_integral_v<part> && std::is_arithmetic_v<value> &&
                           !heavy<Reducer>)) {
-      // Each stretch of streams that holds the best so far is read again.
+      // Streams that hold the best so far are read again, which in cache costs complex values more
+      // than streams gain.
       if (is_complex_value<value> && values.rows == 1 && !values.from_memory)
         return add_runs(chosen, values, into);
       for_each_stream_set(values, stream_width, [&](const block& some, bool in_step) HWY_ATTR {

@@ -161,6 +161,9 @@ HWY_INLINE vec<F> repeated(const Stored* from) {
     double both = 0;
     std::memcpy(&both, from, sizeof both);
     return hn::BitCast(tag<F>{}, splat(both));
+  } else if constexpr (Kept == 1 && std::is_same_v<Stored, bfloat16>) {
+    const auto twice = hn::BitCast(bits_tag<F>{}, splat(from->bits));
+    return hn::BitCast(tag<F>{}, hn::ShiftLeft<16>(twice));
   }
 #endif
   return Kept == 1 ? splat(F{from[0]}) : hn::OddEven(splat(F{from[1]}), splat(F{from[0]}));

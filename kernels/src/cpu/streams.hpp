@@ -69,14 +69,14 @@ void for_each_block_of_rows(const block& values, bool in_groups, Use use) {
   index between = values.rows / most * in_group;
   const auto size = static_cast<index>(size_of(values.type));
   if (!in_groups || between <= in_group || !is_stream(between * values.columns, size)) between = 0;
-  for (index r = 0; r < values.rows;) {
+  const auto use_from = [&](index r, index between_groups) {
     block part = values.row(r);
     part.rows = std::min(most, values.rows - r);
-    part.between_groups = r < between ? between : 0;
+    part.between_groups = between_groups;
     use(part);
-    r += r < between ? in_group : most;
-    if (r == between) r *= cpu_tuning::streams;
-  }
+  };
+  for (index r = 0; r != between; r += in_group) use_from(r, between);
+  for (index r = cpu_tuning::streams * between; r < values.rows; r += most) use_from(r, 0);
 }
 
 }  // namespace sluice::detail

@@ -286,7 +286,7 @@ void tile_reducer::reduce(std::byte* states) const {
                            std::size_t part) { reducer.finish_columns(values, own, sink(part)); });
     });
   } else if (work.way == reduce_way::rows && length > 0 && one_loop &&
-             (work.in_place || length <= work.capacity)) {
+             (work.in_place || (length <= work.capacity && work.stepped.period == 0))) {
     const index most = work.in_place ? width_ : work.capacity / length;
     index done = 0;
     for_each_piece(plan_, {start_.data(), work.along, plan_.inner(), width_, length}, most, length,
