@@ -6,8 +6,8 @@
 #define SLUICE_CPU_LANES_INL
 #endif
 
-#include "cpu/candidates-inl.hpp"
 #include "cpu/cutting-inl.hpp"
+#include "cpu/run_searches-inl.hpp"
 #include "cpu/short_results-inl.hpp"
 #include "cpu/streams.hpp"
 #include "cpu/words-inl.hpp"
@@ -29,6 +29,7 @@ class run_loops {
   using state = typename Reducer::state;
   using run_type = grid<value, Stored>;
   using finder_type = candidates<Reducer, Stored>;
+  using searches = run_searches<Reducer, Stored>;
 
   static constexpr index size = half_precision<Stored> ? sizeof(Stored) : sizeof(value);
   static constexpr bool has_candidates = seeks_extremes<Reducer> && !is_complex_value<value>;
@@ -75,15 +76,6 @@ class run_loops {
   }
 
  private:
-  static HWY_INLINE bool may_win(part key, const block& values, const state& against) {
-    const auto earliest = [](index weight, index count) {
-      return std::min<index>(0, weight * (count - 1));
-    };
-    const index first = values.first_index + earliest(values.row_weight, values.rows) +
-                        earliest(values.column_weight, values.columns);
-    return Reducer::beats({key, first}, against);
-  }
-
   /// The streams are searched for an index only where they have a key that can win.
   static HWY_NOINLINE void add_streams(const Reducer& chosen, const block& values, state& into) {
     const Reducer reducer = chosen;
@@ -93,7 +85,7 @@ class run_loops {
     for (index done = 0; done != values.columns; done += stream_width) {
       const part all = fold<cpu_tuning::streams>(reducer, finder, run_type(piece), stream_width);
       if constexpr (needs_index<Reducer>) {
-        if (may_win(all, piece, into)) add_runs(reducer, piece, into);
+        if (searches::may_win(all, piece, into)) add_runs(reducer, piece, into);
       } else {
         reducer.settle(into, all);
       }
@@ -116,32 +108,9 @@ class run_loops {
         if (rows.stride == some.columns)
           best = fold<1>(reducer, finder, rows, some.rows * some.columns);
       }
-      if (!best) best = key_of_largest(reducer, rows, some.rows, some.columns, false);
-      if (!best || may_win(*best, some, into)) add_runs(reducer, some, into);
+      if (!best) best = searches::key_of_largest(reducer, rows, some.rows, some.columns, false);
+      if (!best || searches::may_win(*best, some, into)) add_runs(reducer, some, into);
     }
-  }
-
-  static HWY_INLINE value as_value(real_of<value> x) {
-    if constexpr (is_complex_value<value>) {
-      return {x, 0};
-    } else {
-      return x;
-    }
-  }
-
-  /// The best key of a search for the largest magnitude, if that is a finite floating-point one.
-  static HWY_INLINE std::optional<part> key_of_largest(const Reducer& reducer, const run_type& run,
-                                                       index rows, index count, bool in_step) {
-    if constexpr (!is_word<value>) {
-      using real = real_of<value>;
-      if (reducer.seeks_largest_magnitude() && count >= lanes<real>) {
-        const real largest = largest_sum_of_parts(
-            batch<value, Stored>{reinterpret_cast<const Stored*>(run.first), rows, count,
-                                 run.stride, nullptr, 0, in_step});
-        if (largest < infinity<real>()) return reducer.term(as_value(largest));
-      }
-    }
-    return {};
   }
 
   /// With `of_rows`, each row is a result, and starts from the identity.
@@ -159,7 +128,8 @@ class run_loops {
           const index earliest = values.first_index + r * values.row_weight +
                                  (weight < 0 ? done + count - 1 : done) * weight;
           const state best{fold<1>(reducer, finder, run, count), earliest};
-          if (Reducer::beats(best, into)) search(reducer, finder, best, run, count, weight, into);
+          if (Reducer::beats(best, into))
+            searches::find(reducer, finder, best, run, count, weight, into);
         } else {
           reducer.settle(into, fold<1>(reducer, finder, run, count));
         }
@@ -174,7 +144,8 @@ class run_loops {
   static HWY_INLINE part fold(const Reducer& reducer, finder_type& finder, const run_type& run,
                               index count) {
     if constexpr (needs_index<Reducer> && is_complex_value<value>) {
-      if (const auto key = key_of_largest(reducer, run, Rows, count, Rows > 1)) return *key;
+      if (const auto key = searches::key_of_largest(reducer, run, Rows, count, Rows > 1))
+        return *key;
     }
     if constexpr (has_candidates) {
       return finder.template best_of<Rows>(reducer, run, count);
@@ -242,55 +213,6 @@ class run_loops {
       for (index i = 0; i < Ways / 2; ++i) halved[i] = Reducer::join(parts[i], parts[i + Ways / 2]);
       return join_ways<Ways / 2>(halved);
     }
-  }
-
-  /// `best` has the run's best key, which `finder` has just found, and its earliest index.
-  static HWY_INLINE void search(const Reducer& reducer, const finder_type& finder, state best,
-                                run_type run, index count, index weight, state& into) {
-    const index step = std::abs(weight);
-    if (best.key == into.key && step != 0 && into.index - best.index < count * step) {
-      const index earlier = divide_up(into.index - best.index, step);
-      if (weight < 0) run.move(0, count - earlier);
-      count = earlier;
-    }
-    const index before = [&]() HWY_ATTR {
-      if constexpr (has_candidates) {
-        if (const auto bits = finder.bits_of_best(reducer)) {
-          using word = std::remove_cvref_t<decltype(bits->front())>;
-          return words_before(reinterpret_cast<const word*>(run.first), count, *bits, weight < 0);
-        }
-      }
-      if constexpr (is_complex_value<value>) {
-        // Sums of parts take less work than their keys.
-        const auto sum = from_bits<real_of<value>>(best.key - 1);
-        if (reducer.seeks_largest_magnitude() && sum < infinity<real_of<value>>() &&
-            reducer.term(as_value(sum)) == best.key) {
-          return values_before(run, count, weight < 0, [sum](value z) HWY_ATTR {
-            return math::abs(z.re) + math::abs(z.im) == sum;
-          });
-        }
-      }
-      return values_before(run, count, weight < 0,
-                           [=](value x) HWY_ATTR { return reducer.term(x) == best.key; });
-    }();
-    if (before != count) into = {best.key, best.index + before * step};
-  }
-
-  /// As words_before, for the first value that `matches`.
-  template <class Matches>
-  static HWY_NOINLINE index values_before(run_type run, index count, bool backwards,
-                                          Matches matches) {
-    constexpr index stretch = 256 / size;
-    index done = 0;
-    for (; done + stretch < count; done += stretch) {
-      const index start = backwards ? count - done - stretch : done;
-      part found = 0;
-#pragma omp simd reduction(| : found)
-      for (index i = 0; i < stretch; ++i) found |= mask_if<part>(matches(run.at(0, start + i)));
-      if (found != 0) break;
-    }
-    while (done != count && !matches(run.at(0, backwards ? count - 1 - done : done))) ++done;
-    return done;
   }
 };
 
