@@ -91,8 +91,8 @@ TEST(Cpu, ExtremesOfARunDoNotDependOnWhereItsSignsChange) {
   generator random(31);
   const auto compare = [&]<class F>(F) {
     const std::vector<F> run = run_of_changing_signs<F>(random, random.pick({100, 5000, 40000}));
-    std::vector<number> numbers;
-    for (const F x : run) numbers.emplace_back(sl::sum_t<F>{x});
+    const std::vector<sl::sum_t<F>> values(run.begin(), run.end());
+    const std::vector<number> numbers(values.begin(), values.end());
     const auto expect = [&](statistic what, const auto& found) {
       expect_each_line({what}, sl::dtype_of<F>, numbers, std::ssize(run),
                        {number(static_cast<wide>(found.value()))});

@@ -56,14 +56,14 @@ TEST(Cpu, ASearchOfARunTakesBothZerosForOneAndAnyNanForAnother) {
 
 /// The upper half of such a NaN is that of infinity.
 TEST(Cpu, TheInfNormOfDoublesSeesANanWithOnlyItsLowestBit) {
-  const double nan = std::bit_cast<double>(0x7ff0'0000'0000'0001U);
+  const auto nan = std::bit_cast<double>(0x7ff0'0000'0000'0001U);
   for (const std::size_t count : {3U, 100U, 70000U}) {
     for (const std::size_t place : {std::size_t{0}, count / 2, count - 1}) {
       // A lower half that would be NaN if it were an upper one.
       std::vector<double> run(count, std::bit_cast<double>(0x3ff0'0000'7fff'ffffU));
       EXPECT_VALUE(sl::norm(run, sl::inf), run[0]);
-      run[place] = -INFINITY;
-      EXPECT_VALUE(sl::norm(run, sl::inf), INFINITY);
+      run[place] = -sl::inf;
+      EXPECT_VALUE(sl::norm(run, sl::inf), sl::inf);
       run[place] = -nan;
       EXPECT_THAT(sl::norm(run, sl::inf).value(), testing::IsNan()) << place << " of " << count;
     }

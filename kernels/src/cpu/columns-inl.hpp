@@ -229,9 +229,10 @@ class column_loops {
         keep(c, best, number, true);
       });
     }
-    for (index r = 0; r != values.rows % 4; ++r) {
-      const auto number = static_cast<part>(4 * whole + r);
-      sets.take_one(r, [&](index c, auto at) HWY_ATTR { keep(c, key_of(at(0)), number, false); });
+    for (index r = 4 * whole; r < values.rows; ++r) {
+      const auto number = static_cast<part>(r);
+      sets.take_one(r % 4,
+                    [&](index c, auto at) HWY_ATTR { keep(c, key_of(at(0)), number, false); });
     }
   }
 };
