@@ -320,7 +320,8 @@ HWY_NOINLINE aligned_array<Stored, Length> padded_copy(const Stored* first, inde
                                                        F padding) {
   aligned_array<Stored, Length> copy;
   copy.fill(padding);
-  std::memcpy(copy.data(), first, static_cast<std::size_t>(count) * sizeof(Stored));
+  const void* from = first;  // which may be aligned only as a complex float is
+  std::memcpy(copy.data(), from, static_cast<std::size_t>(count) * sizeof(Stored));
   return copy;
 }
 
@@ -354,7 +355,8 @@ HWY_INLINE void store_some(Vec values, index count, T* out) {
   } else {
     HWY_ALIGN T all[hn::MaxLanes(d)];
     hn::Store(values, d, all);
-    std::memcpy(out, all, static_cast<std::size_t>(count) * sizeof(T));
+    void* to = out;  // which may be aligned only as a complex float is
+    std::memcpy(to, all, static_cast<std::size_t>(count) * sizeof(T));
   }
 }
 
