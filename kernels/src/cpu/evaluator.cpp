@@ -4,7 +4,6 @@
 #include <bitset>
 #include <sluice/expressions/promotion.hpp>
 
-#include "cpu/scatter.hpp"
 #include "cpu/scratch.hpp"
 #include "cpu/tuning.hpp"
 
@@ -142,16 +141,7 @@ void evaluation::store(std::size_t result, value_rows values, const region& part
   const auto size = static_cast<index>(size_of(types_[result]));
   const index value_size = actions_[recipe_.results[result].step].value_size;
   const patch all{values.first, part.rows, part.columns, values.stride / value_size, 1};
-  if (to.column_stride == 1 && (part.rows == 1 || to.row_stride == part.columns) &&
-      values.first != to.first) {
-    storers_[result](all, to.first);
-    return;
-  }
-  storers_[result](all, spare);
-  for (index r = 0; r != part.rows; ++r) {
-    scatter(spare + r * part.columns * size, to.first + r * to.row_stride * size,
-            to.column_stride * size, part.columns, size);
-  }
+  store_values(all, storers_[result], to, size, spare);
 }
 
 void evaluation::write_piece(const region& part, const target* targets, std::byte* buffer) const {

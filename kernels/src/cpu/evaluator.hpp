@@ -9,12 +9,7 @@ namespace sluice::detail {
 
 class evaluation {
  public:
-  /// Where one result goes. Strides count elements.
-  struct target {
-    std::byte* first;
-    index row_stride;
-    index column_stride;
-  };
+  using target = write_target;
 
   /// `types` are those that the results are stored as.
   evaluation(const operand_list<cpu>& inputs, const reduce_plan& plan, const dtype* types);

@@ -3,8 +3,7 @@
 #include <cstring>
 #include <sluice/cpu/backend.hpp>
 
-#include "cpu/cursor.hpp"
-#include "cpu/kernels.hpp"
+#include "cpu/regions.hpp"
 #include "cpu/threads.hpp"
 
 namespace sluice::detail {
@@ -87,7 +86,7 @@ void copy_chunk(const copy_plan& plan, std::byte* to, const std::byte* from, ind
   while (!walk.done()) {
     const auto [rows, columns] = walk.next(count, side);
     const index* offset = walk.offsets();
-    if (columns < cpu_tuning::fewest_columns / 2 && columns < rows) {
+    if (has_short_rows(rows, columns)) {
       copy_short_rows<Word>(to + offset[0], to_step, from + offset[1], from_step, rows, columns);
       continue;
     }

@@ -84,10 +84,6 @@ inline constexpr F highest_ranked =
     is_complex_value<Value> ? format<F>::largest : std::numeric_limits<F>::infinity();
 
 template <class F>
-HWY_INLINE vec<F> largest_parts(vec<F> x) {
-  return hn::Abs(x);
-}
-template <class F>
 HWY_INLINE vec<F> largest_parts(complex_vec<F> z) {
   const vec<F> re = hn::Abs(z.re);
   const vec<F> im = hn::Abs(z.im);

@@ -2,7 +2,6 @@
 #include <sluice/cpu/backend.hpp>
 
 #include "cpu/regions.hpp"
-#include "cpu/scatter.hpp"
 #include "cpu/threads.hpp"
 
 namespace sluice::detail {
@@ -44,22 +43,18 @@ class divider {
         narrow_(packer_for(type, destination.type)) {}
 
   void divide(const region& part) {
-    const index count = part.rows * part.columns;
     pack_(patch_of(quotient_.dividend, dividend, part), bytes_of(tile_));
-    const patch to = patch_of(destination_, written, part);
-    auto* first = const_cast<std::byte*>(to.first);
-    const bool is_run = to.column_stride == 1 && (to.rows == 1 || to.row_stride == to.columns);
-    if (is_run && destination_.type == type) {
-      divide_tile(part, reinterpret_cast<Value*>(first));
+    const auto size = static_cast<index>(destination_.element_size());
+    const loop_values& stride = plan_.walks[written].stride;
+    const write_target to{destination_.data + part.offsets[written] * size, stride[part.row_loop],
+                          stride[part.column_loop]};
+    if (destination_.type == type && to.is_run(part.rows, part.columns)) {
+      divide_tile(part, reinterpret_cast<Value*>(to.first));
       return;
     }
     divide_tile(part, tile_.data());
-    narrow_({bytes_of(tile_), 1, count, 0, 1}, is_run ? first : bytes_of(spare_));
-    const auto size = static_cast<index>(destination_.element_size());
-    for (index r = 0; !is_run && r != to.rows; ++r) {
-      scatter(bytes_of(spare_) + r * to.columns * size, first + r * to.row_stride * size,
-              to.column_stride * size, to.columns, size);
-    }
+    store_values({bytes_of(tile_), part.rows, part.columns, part.columns, 1}, narrow_, to, size,
+                 bytes_of(spare_));
   }
 
  private:

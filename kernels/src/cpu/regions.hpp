@@ -5,6 +5,7 @@
 
 #include "cpu/cursor.hpp"
 #include "cpu/kernels.hpp"
+#include "cpu/scatter.hpp"
 #include "cpu/tuning.hpp"
 #include "reduce_plan.hpp"
 
@@ -13,9 +14,12 @@ namespace sluice::detail {
 inline constexpr index everything = std::numeric_limits<index>::max();
 
 /// Where order does not matter, very short rows are better taken a column at a time.
+constexpr bool has_short_rows(index rows, index columns) noexcept {
+  return columns < cpu_tuning::fewest_columns / 2 && columns < rows;
+}
+
 inline region with_long_rows(const region& part) noexcept {
-  const bool is_short = part.columns < cpu_tuning::fewest_columns / 2 && part.columns < part.rows;
-  return is_short ? part.transposed() : part;
+  return has_short_rows(part.rows, part.columns) ? part.transposed() : part;
 }
 
 /// The smallest chunk of whole rows that holds whole squares.
@@ -63,6 +67,31 @@ inline void pack_operand(const reduce_operand<cpu>& input, const operand_walk& w
       convert({elements.data(), 1, count, 0, 1}, out);
       out += count * static_cast<index>(size_of(to));
     }
+  }
+}
+
+/// Where a rectangle of results is written. Strides count elements.
+struct write_target {
+  std::byte* first;
+  index row_stride;
+  index column_stride;
+
+  [[nodiscard]] bool is_run(index rows, index columns) const noexcept {
+    return column_stride == 1 && (rows == 1 || row_stride == columns);
+  }
+};
+
+/// Converts values into elements of `size` bytes. `spare` is room for them all.
+inline void store_values(const patch& values, packer convert, const write_target& to, index size,
+                         std::byte* spare) {
+  if (to.is_run(values.rows, values.columns) && values.first != to.first) {
+    convert(values, to.first);
+    return;
+  }
+  convert(values, spare);
+  for (index r = 0; r != values.rows; ++r) {
+    scatter(spare + r * values.columns * size, to.first + r * to.row_stride * size,
+            to.column_stride * size, values.columns, size);
   }
 }
 
