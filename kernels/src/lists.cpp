@@ -57,6 +57,9 @@ class list_runner {
 
   /// The state of each entry, or of the entries of each element type.
   result<std::vector<partial_state>> states(bool of_each) const {
+    if constexpr (requires { &backend<Space>::fetch_divisors; }) {
+      if (!of_each && !types_.empty()) return fetched_states();
+    }
     if (const auto allowed = runner_.check_may_wait(call_.operation); !allowed)
       return pass_on(allowed);
     std::vector<partial_state> all(of_each ? entries_.size() : types_.size(), no_elements());
@@ -64,9 +67,7 @@ class list_runner {
       if (divisors.size() == 0) return {};
       return sluice::to_vector(divisors).map([&](const auto& found) {
         for (std::size_t i = 0; i != found.size(); ++i) {
-          if (found[i].real() == 0) continue;
-          read_divisor(all[i], found[i]);
-          all[i].count = 1;
+          if (found[i].real() != 0) all[i] = state_of(found[i]);
         }
       });
     };
@@ -137,6 +138,31 @@ class list_runner {
 
   [[nodiscard]] partial_state no_elements() const {
     return {.choice = {statistic::norm, call_.p}, .type = call_.norm_type};
+  }
+
+  template <class F>
+  [[nodiscard]] partial_state state_of(std::complex<F> divisor) const {
+    partial_state state = no_elements();
+    read_divisor(state, divisor);
+    state.count = 1;
+    return state;
+  }
+
+  /// Those of each element type, from a backend that can deliver them to the host itself.
+  result<std::vector<partial_state>> fetched_states() const {
+    std::vector<array_list<Space>> lists(types_.size());
+    std::ranges::transform(types_, lists.begin(), [&](dtype type) { return list_of(type); });
+    std::vector<raw_value> divisors(lists.size());
+    return runner_.fetch_divisors(lists, call_.p, divisors).map([&] {
+      std::vector<partial_state> all(lists.size());
+      std::ranges::transform(
+          types_, divisors, all.begin(), [&](dtype type, const raw_value& found) {
+            return norm_type_of(type) == dtype::float32
+                       ? state_of(std::bit_cast<std::array<std::complex<float>, 2>>(found.bytes)[0])
+                       : state_of(std::bit_cast<std::complex<double>>(found.bytes));
+          });
+      return all;
+    });
   }
 
   /// Calls `use(singles, doubles)` with the norm_divisor of each entry, or of each element type, in

@@ -18,8 +18,9 @@ sluice_add_test(nvrtc SOURCES nvrtc_test.cpp LINK test_support GTest::gmock_main
 set_tests_properties(nvrtc PROPERTIES FIXTURES_REQUIRED sources PROCESSORS 2 ENVIRONMENT
                      "SIMT_SOURCES=${PROJECT_BINARY_DIR}/tests/generated/sources;SLUICE_CACHE_BYTES=0")
 
-add_library(sm_90_ptx OBJECT ${PROJECT_SOURCE_DIR}/kernels/src/cuda/reduce_float.cu
-                            ${PROJECT_SOURCE_DIR}/kernels/src/cuda/reduce_double.cu)
+set(reported list_kernels.cu map_elements.cu reduce_bfloat16.cu reduce_double.cu reduce_float.cu reduce_float16.cu)
+list(TRANSFORM reported PREPEND ${PROJECT_SOURCE_DIR}/kernels/src/cuda/)
+add_library(sm_90_ptx OBJECT ${reported})
 set_target_properties(sm_90_ptx PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 90-virtual
                                            CUDA_COMPILER_LAUNCHER "" EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(sm_90_ptx PRIVATE $<TARGET_PROPERTY:sluice_cuda_kernels,INCLUDE_DIRECTORIES>)

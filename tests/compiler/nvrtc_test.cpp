@@ -29,7 +29,7 @@ std::vector<std::string> generated_sources() {
 TEST(Nvrtc, CompilesEveryGeneratedSource) {
   const auto sources = generated_sources();
   for (const char* kernel : {"reduce_runs", "reduce_short", "reduce_strided", "reduce_tiles",
-                             "map_elements", "map_tiles"}) {
+                             "reduce_narrow", "map_runs", "map_elements", "map_tiles"}) {
     ASSERT_THAT(sources, testing::Contains(HasSubstr(kernel)));
   }
   std::vector<std::jthread> threads;

@@ -8,7 +8,7 @@ foreach(space ${spaces})
                                     reduction_numerics_test.cpp reduction_property_test.cpp write_test.cpp
                                     expression_api_test.cpp expression_function_test.cpp
                                     expression_property_test.cpp two_pass_property_test.cpp
-                                    list_test.cpp partial_test.cpp print_test.cpp)
+                                    list_test.cpp packed_write_test.cpp partial_test.cpp print_test.cpp)
   target_compile_definitions(suite_${space} PUBLIC SLUICE_TEST_SPACE=sluice::${space})
   target_link_libraries(suite_${space} PUBLIC test_support)
   sluice_test_code(suite_${space})
@@ -22,14 +22,14 @@ sluice_add_test(conformance_cpu TOGETHER SOURCES cpu_main.cpp cpu_test.cpp cpu_s
                 LINK suite_cpu sluice::sluice OpenMP::OpenMP_CXX)
 sluice_use_highway(test_conformance_cpu)
 
-sluice_add_test(conformance_simulated_cuda TOGETHER SOURCES cuda_main.cpp cuda_streams_test.cpp
-                functor_simulated_test.cpp
+sluice_add_test(conformance_simulated_cuda TOGETHER SOURCES cuda_main.cpp cuda_kernels_test.cpp
+                cuda_streams_test.cpp functor_simulated_test.cpp
                 LINK suite_cuda sluice_simulated)
 
 simt_use_in_test(conformance_simulated_cuda)
 
 if(SLUICE_HAS_CUDA)
-  sluice_add_test(conformance_gpu SOURCES cuda_main.cpp cuda_streams_test.cpp functor_gpu_test.cu
+  sluice_add_test(conformance_gpu SOURCES cuda_main.cpp cuda_kernels_test.cpp cuda_streams_test.cpp functor_gpu_test.cu
                   LINK suite_cuda sluice::sluice CUDA::cudart_static)
 else()
   sluice_add_test(conformance_gpu SOURCES cuda_main.cpp LINK sluice::sluice GTest::gtest)

@@ -68,6 +68,38 @@ TEST(Iamax, OfASmallViewToTheHostIsTheFirstOfItsTies) {
   }
 }
 
+/// Each pair is a value, and the next that loses to it. They come in every order within a batch.
+TEST(Argmax, TellsTiesFromTheNextLowerValueInEveryLayout) {
+  constexpr float tiny = std::numeric_limits<float>::denorm_min();
+  constexpr float huge = std::numeric_limits<float>::max();
+  constexpr index side = 70;
+  generator random(51);
+  for (const auto& [best, lower] : {std::pair{1.0F, 1 - 0x1p-24F},
+                                    {tiny, 0.0F},
+                                    {0.0F, -tiny},
+                                    {-0.0F, -tiny},
+                                    {-1.0F, -1 - 0x1p-23F},
+                                    {INFINITY, huge},
+                                    {NAN, INFINITY},
+                                    {-huge, -INFINITY},
+                                    {-INFINITY, -INFINITY}}) {
+    for (const layout& shape :
+         {make_layout({side, side}, {side, 1}, 1), make_layout({side, side}, {1, side}),
+          make_layout({side, side}, {side + 1, -1}, side - 1),
+          make_layout({side, side}, {-side, -1}, side * side - 1)}) {
+      const index first = best == lower ? 0 : random.between(0, side * side - 1);
+      std::vector<float> cells(static_cast<std::size_t>(buffer_length(shape)), NAN);
+      for (index i = 0; const index offset : offsets_of(shape)) {
+        cells.begin()[offset] = i == first || (i > first && random.one_in(2)) ? best : lower;
+        ++i;
+      }
+      const auto placed = upload(cells);
+      EXPECT_VALUE(sl::argmax(view_with<2>(placed, shape)), first)
+          << best << ", " << to_string(shape);
+    }
+  }
+}
+
 TEST(Iamax, ComparesExactlyWhereMagnitudesWouldNotFit) {
   EXPECT_VALUE(sl::iamax(upload<std::int64_t>({INT64_MAX, INT64_MIN, -INT64_MAX})), 1);
   EXPECT_VALUE(sl::iamin(upload<std::uint64_t>({UINT64_MAX, UINT64_MAX - 1})), 1);

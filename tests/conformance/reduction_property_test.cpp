@@ -303,6 +303,25 @@ TEST(Reductions, MatchTheReferenceOnEveryShortLength) {
   }
 }
 
+/// CUDA takes such rows through shared memory, more than a stage of them here. Their length decides
+/// the batches and lanes, and their pitch and alignment whether they are skewed there.
+TEST(Reductions, MatchTheReferenceOnEveryKindOfSlab) {
+  generator random(31);
+  for (const index columns : {2, 4, 5, 8, 9, 13, 16, 24, 33, 50, 64, 65, 100, 128, 255}) {
+    for (const unsigned reduced : {2U, 2U, 1U}) {
+      const sl::dtype type =
+          random.pick({float32, float32, bfloat16, float16, float64, complex64, int8});
+      const auto row_bytes = columns * static_cast<index>(detail::size_of(type));
+      const index rows = std::max<index>(256, 17000 / row_bytes) + random.between(0, 70);
+      layout view = make_layout({rows, columns}, {columns + random.pick<index>({0, 0, 1, 3}), 1});
+      if (random.one_in(3)) view = detail::flipped(view, random.between(0, 1)).value();
+      view.offset += random.pick<index>({0, 0, 1});
+      const statistic what = random.one_in(3) ? norm : random_statistic(random, type);
+      ASSERT_NO_FATAL_FAILURE(check(random, what, type, view, reduced));
+    }
+  }
+}
+
 /// CUDA has kernels of their own for these.
 TEST(Reductions, MatchTheReferenceOnEveryStatisticOfRunsOfBytes) {
   generator random(30);

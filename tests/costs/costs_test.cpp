@@ -96,7 +96,7 @@ TEST(Costs, AxesAreOneLaunchThatFillsTheDeviceAndReadsEachSectorAboutOnce) {
                       "element loads; columns");
   expect_frugal_along(1, sl::as_strided(cells, {384, 256}, {512, 2}), "element loads; rows");
   expect_frugal_along(0, sl::reshape(cells, {1 << 16, 3}), "reduce_narrow");
-  expect_frugal_along(1, sl::reshape(cells, {1 << 16, 3}), "reduce_short");
+  expect_frugal_along(1, sl::reshape(cells, {1 << 16, 3}), "reduce_narrow");
   expect_frugal_along(1, sl::reshape(cells, {1 << 14, 12}), "reduce_narrow");
   expect_frugal_along(0, sl::reshape(cells, {3, 1 << 16}), "reduce_short");
   expect_frugal_along(1, sl::reshape(cells, {3, 1 << 16}), "reduce_runs");
@@ -202,6 +202,39 @@ TEST(Costs, ATransposingCopyUsesWholeSectors) {
   const simt::counters cost = simt::take_counters();
   EXPECT_EQ(cost.sectors_loaded, 256 * 256 / 8);
   EXPECT_EQ(cost.sectors_stored, 256 * 256 / 8);
+}
+
+TEST(Costs, RowsOfAnyLengthAreReadSixteenBytesAtATime) {
+  const auto cells = sl::full<sl::bfloat16>({1 << 17}, 1, sl::cuda{});
+  for (const sl::index columns : {2, 3, 7, 12, 16, 33, 50, 64, 128, 255, 256, 768, 1001}) {
+    const sl::index rows = cells->size() / columns;
+    auto norms = sl::zeros<float>({rows}, sl::cuda{});
+    ASSERT_OK(sl::synchronize(sl::cuda{}));
+    simt::take_counters();
+    EXPECT_OK(sl::norm(sl::as_strided(cells, {rows, columns}, {columns, 1}), 1, sl::axes{1},
+                       sl::into(norms)));
+    EXPECT_THAT(test::elements_of(norms), testing::Each(columns));
+    EXPECT_LE(simt::take_counters().accesses, rows + rows * columns / 8 * 11 / 10) << columns;
+  }
+}
+
+TEST(Costs, WritesUseSixteenByteAccessesWhereAlignmentAllows) {
+  constexpr sl::index n = 1001;
+  auto a = sl::zeros<float>({16, n + 2}, sl::cuda{});
+  auto b = sl::zeros<float>({16, n + 2}, sl::cuda{});
+  const auto x = sl::slice(a, full_extent, range_slice{1, n + 1});
+  const auto y = sl::slice(b, full_extent, range_slice{1, n + 1});
+  const auto expect_packs = [&](sl::index operands, auto write) {
+    ASSERT_OK(sl::synchronize(sl::cuda{}));
+    simt::take_counters();
+    ASSERT_OK(write());
+    ASSERT_OK(sl::synchronize(sl::cuda{}));
+    EXPECT_LE(simt::take_counters().accesses, operands * x->size() / 4 * 11 / 10);
+  };
+  expect_packs(1, [&] { return sl::fill(x, 1.5); });
+  expect_packs(2, [&] { return sl::copy(y, x); });
+  expect_packs(3, [&] { return sl::assign(y, 2 * x + y); });
+  EXPECT_THAT(test::elements_of(y), testing::Each(4.5F));
 }
 
 TEST(Costs, OnlyCallsThatReturnValuesWait) {

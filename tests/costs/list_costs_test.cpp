@@ -46,16 +46,20 @@ TEST(ListCosts, FiveThousandArraysTakeTwoLaunchesAndOneUpload) {
   EXPECT_EQ(staying.launches, 2);
   EXPECT_EQ(staying.transfers, 1);
   EXPECT_EQ(staying.synchronisations, 0);
-  EXPECT_LT(staying.calls, 40);
+  EXPECT_EQ(staying.allocations, 0);
+  EXPECT_LT(staying.calls, 25);
 
   const simt::counters returned = cost_of([&] { return sl::total_norm(list); });
   EXPECT_EQ(returned.launches, 2);
-  EXPECT_EQ(returned.transfers, 2);  // the table up, and the total down
+  EXPECT_EQ(returned.transfers, 1);  // the total returns through mapped memory
+  EXPECT_EQ(returned.allocations, 0);
+  EXPECT_LT(returned.calls, 25);
   EXPECT_EQ(returned.synchronisations, 1);
 
   EXPECT_EQ(cost_of([&] { return sl::norms(list); }).launches, 2);
   const simt::counters clipping = cost_of([&] { return sl::clip_norm(list, 1, sl::into(total)); });
   EXPECT_EQ(clipping.launches, 3);
+  EXPECT_EQ(clipping.allocations, 0);
   EXPECT_EQ(clipping.synchronisations, 0);
 }
 

@@ -1,6 +1,6 @@
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
-add_library(simt STATIC blocks.cpp fiber.cpp libraries.cpp machine.cpp memory.cpp streams.cpp)
+add_library(simt STATIC blocks.cpp devices.cpp fiber.cpp libraries.cpp machine.cpp memory.cpp streams.cpp)
 target_include_directories(simt PUBLIC include)
 target_compile_features(simt PUBLIC cxx_std_20)
 target_link_libraries(simt PRIVATE Boost::context ${CMAKE_DL_LIBS})
@@ -43,7 +43,7 @@ endfunction()
 
 sluice_add_test(simulator SOURCES simulator_test.cpp LINK simt GTest::gmock_main)
 sluice_add_test(simulated_backend TOGETHER SOURCES faults_test.cpp generated_kernels_test.cpp
-                LINK sluice_simulated test_support GTest::gmock_main)
+                runtime_rules_test.cpp LINK sluice_simulated test_support GTest::gmock_main)
 simt_use_in_test(simulated_backend)
 
 sluice_add_test(each_failure SOURCES each_failure_test.cpp LINK sluice_simulated test_support GTest::gmock_main)

@@ -116,8 +116,8 @@ constexpr operation operations[] = {
 /// something, which is tried again, or prepares to do so, or only marks memory for reuse.
 bool may_be_survived(const std::string& call) {
   return std::ranges::any_of(
-      std::array{"cudaFreeAsync", "cudaEventRecord", "cudaSetDevice", "cudaGetDevice",
-                 "CaptureMode", "IsCapturing"},
+      std::array{"cudaFreeAsync", "cudaEventRecord", "cudaSetDevice", "cudaGetDevice", "_context",
+                 "CaptureMode", "IsCapturing", "cudaMemPoolSetAttribute"},
       [&](const char* name) { return call.find(name) != std::string::npos; });
 }
 

@@ -52,7 +52,8 @@ TEST(GeneratedKernels, AreOneLaunchThatReadsEachOperandOnce) {
   expect_like_plain("reduce_tiles", 2, sl::norm, a - sl::transpose(b), sl::axes{1}, sl::into(sums));
   expect_like_plain("reduce_runs", 1, sl::in_one_pass, sl::defer(sl::sum, a),
                     sl::defer(sl::maximum, a));
-  expect_like_plain("map_elements", 2, sl::assign, a, a - b);
+  expect_like_plain("map_runs", 2, sl::assign, a, a - b);
+  expect_like_plain("map_elements", 2, sl::assign, a, a - sl::flip(b, 1));
   expect_like_plain("map_tiles", 2, sl::assign, a, a - sl::transpose(b));
 }
 

@@ -1,4 +1,4 @@
-// Errors, devices and the controls in simt.hpp.
+// Errors and the controls in simt.hpp.
 #include "machine.hpp"
 
 #include <utility>
@@ -19,8 +19,8 @@ detail::machine& detail::the_machine() {
   return *instance;
 }
 
-cudaError_t detail::runtime_call(const std::function<cudaError_t()>& body,
-                                 std::source_location caller) {
+cudaError_t detail::contextless_call(const std::function<cudaError_t()>& body,
+                                     std::source_location caller) {
   machine& m = the_machine();
   const std::scoped_lock lock(m.mutex);
   ++m.counted.calls;
@@ -87,9 +87,6 @@ std::string take_fault() {
 
 }  // namespace simt
 
-using simt::detail::current_device;
-using simt::detail::runtime_call;
-
 const char* cudaGetErrorString(cudaError_t error) {
   const simt::detail::machine& m = simt::the_machine();
   if (error != cudaSuccess && error == m.fault) return m.fault_text.c_str();
@@ -97,34 +94,3 @@ const char* cudaGetErrorString(cudaError_t error) {
 }
 
 cudaError_t cudaGetLastError() { return std::exchange(simt::last_error, cudaSuccess); }
-
-cudaError_t cudaGetDeviceCount(int* count) {
-  return runtime_call([&] {
-    *count = simt::devices;
-    return cudaSuccess;
-  });
-}
-
-cudaError_t cudaGetDevice(int* device) {
-  return runtime_call([&] {
-    *device = current_device;
-    return cudaSuccess;
-  });
-}
-
-cudaError_t cudaSetDevice(int device) {
-  return runtime_call([&] {
-    if (device < 0 || device >= simt::devices) return cudaErrorInvalidDevice;
-    current_device = device;
-    return cudaSuccess;
-  });
-}
-
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
-  return runtime_call([&] {
-    *value = attribute == cudaDevAttrMultiProcessorCount      ? simt::multiprocessors
-             : attribute == cudaDevAttrComputeCapabilityMajor ? 9
-                                                              : 0;
-    return cudaSuccess;
-  });
-}

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <random>
 #include <set>
 #include <simt.hpp>
@@ -30,9 +31,17 @@ struct CUstream_st {
 
   unsigned long long id = ++made;
   int device = 0;
+  bool is_blocking = false;  ///< whether the default stream waits for it
   std::deque<simt::detail::task> queued;
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   CUgraph_st captured;
+};
+/// It keeps what is freed until a synchronisation, and then as much as brings it to the threshold.
+struct CUmemPoolHandle_st {
+  int device = 0;
+  std::uint64_t threshold = 0;
+  std::uint64_t used = 0;
+  std::uint64_t reserved = 0;
 };
 struct CUevent_st {
   /// Alive for as long as the last record is waiting in its stream.
@@ -48,6 +57,7 @@ struct allocation {
   int device = 0;
   bool in_graph = false;
   bool pinned = false;  ///< host memory, whose address is that of `bytes`
+  cudaMemPool_t pool = nullptr;
 };
 
 struct machine {
@@ -62,6 +72,9 @@ struct machine {
   cudaError_t fault = cudaSuccess;
   std::string fault_text;
 
+  std::array<bool, devices> has_context{};
+  bool has_pools = true;
+  std::set<cudaMemPool_t> pools;
   std::map<std::uintptr_t, allocation> allocations;
   allocation* last_used = nullptr;
   std::size_t bytes_in_use = 0;
@@ -75,9 +88,16 @@ struct machine {
 };
 
 machine& the_machine();
-inline thread_local int current_device = 0;
 
-/// Runs a runtime call under the lock, unless it is due to fail.
+/// The device of the thread's context, if it has one.
+inline thread_local std::optional<int> context;
+inline int current_device() { return context.value_or(0); }
+
+/// Runs a call that needs no context under the lock, unless it is due to fail.
+cudaError_t contextless_call(const std::function<cudaError_t()>& body,
+                             std::source_location caller = std::source_location::current());
+
+/// The same for any other, which first gives a thread that has no context one on device 0.
 cudaError_t runtime_call(const std::function<cudaError_t()>& body,
                          std::source_location caller = std::source_location::current());
 
@@ -87,6 +107,7 @@ void raise_fault(cudaError_t error, const std::string& text);
 cudaError_t enqueue(cudaStream_t stream, task work);
 bool is_capturing(cudaStream_t stream);
 void finish_all_streams();
+void trim_pools();
 
 /// For a call that is illegal during any capture, unless this thread has relaxed that.
 cudaError_t refuse_during_capture();

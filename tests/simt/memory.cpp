@@ -3,16 +3,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <string_view>
 #include <utility>
 
 #include "machine.hpp"
-
-struct CUmemPoolHandle_st {  // NOLINT(readability-identifier-naming): CUDA's name
-  int device;
-};
 
 namespace simt::detail {
 namespace {
@@ -75,6 +72,7 @@ cudaError_t release(void* data) {
   const auto found = m.allocations.find(number_of(data));
   if (found == m.allocations.end()) return cudaErrorInvalidValue;
   m.bytes_in_use -= found->second.bytes.size();
+  if (found->second.pool != nullptr) found->second.pool->used -= found->second.bytes.size();
   m.allocations.erase(found);
   m.last_used = nullptr;
   return cudaSuccess;
@@ -107,6 +105,7 @@ cudaError_t free_now(void* data) {
   return runtime_call([&] {
     if (const cudaError_t refused = refuse_during_capture()) return refused;
     finish_all_streams();
+    trim_pools();
     return release(data);
   });
 }
@@ -114,7 +113,7 @@ cudaError_t free_now(void* data) {
 cudaError_t allocate_now(void** data, std::size_t bytes, bool pinned) {
   return runtime_call([&] {
     if (const cudaError_t refused = refuse_during_capture()) return refused;
-    return allocate(data, bytes, current_device, pinned);
+    return allocate(data, bytes, current_device(), pinned);
   });
 }
 
@@ -125,6 +124,7 @@ void* access(const void* address, std::size_t bytes, bool is_store) {
   allocation* holder = holder_of(address, bytes);
   const bool aligned = number_of(address) % bytes == 0;
   if (aligned && holder != nullptr && (holder->pinned || holder->device == m.running_device)) {
+    ++m.counted.accesses;
     (is_store ? m.stored_sectors : m.loaded_sectors).insert(number_of(address) / sector_bytes);
     return holder->bytes.data() + (number_of(address) - holder->first);
   }
@@ -141,7 +141,24 @@ void flush_sectors() {
   m.counted.sectors_stored += static_cast<std::int64_t>(std::exchange(m.stored_sectors, {}).size());
 }
 
+void trim_pools() {
+  for (cudaMemPool_t pool : the_machine().pools)
+    pool->reserved = std::max(pool->used, std::min(pool->reserved, pool->threshold));
+}
+
 }  // namespace simt::detail
+
+std::int64_t simt::idle_pool_bytes() {
+  const std::scoped_lock lock(detail::the_machine().mutex);
+  std::uint64_t idle = 0;
+  for (cudaMemPool_t pool : detail::the_machine().pools) idle += pool->reserved - pool->used;
+  return static_cast<std::int64_t>(idle);
+}
+
+void simt::remove_pools() {
+  const std::scoped_lock lock(detail::the_machine().mutex);
+  detail::the_machine().has_pools = false;
+}
 
 using namespace simt::detail;
 
@@ -165,25 +182,31 @@ cudaError_t cudaHostGetDevicePointer(void** mapped, void* data, unsigned /*flags
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
   return runtime_call([&] {
     if (const cudaError_t refused = refuse_during_capture()) return refused;
+    if (!the_machine().has_pools) return cudaErrorNotSupported;
     if (properties->allocType != cudaMemAllocationTypePinned ||
         properties->location.type != cudaMemLocationTypeDevice) {
       return cudaErrorInvalidValue;
     }
     ++the_machine().handles;
     *pool = new CUmemPoolHandle_st{properties->location.id};
+    the_machine().pools.insert(*pool);
     return cudaSuccess;
   });
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*attribute*/,
                                     void* value) {
-  return runtime_call(
-      [&] { return pool != nullptr && value != nullptr ? cudaSuccess : cudaErrorInvalidValue; });
+  return runtime_call([&] {
+    if (pool == nullptr || value == nullptr) return cudaErrorInvalidValue;
+    std::memcpy(&pool->threshold, value, sizeof pool->threshold);
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
   return runtime_call([&] {
     --the_machine().handles;
+    the_machine().pools.erase(pool);
     delete pool;
     return cudaSuccess;
   });
@@ -194,13 +217,23 @@ cudaError_t cudaMallocFromPoolAsync(void** data, std::size_t bytes, cudaMemPool_
   return runtime_call([&] {
     cudaError_t status = is_capturing(stream) ? cudaSuccess : refuse_during_capture();
     if (status == cudaSuccess) status = allocate(data, bytes, pool->device, false);
-    if (status == cudaSuccess) holder_of(*data, bytes)->in_graph = is_capturing(stream);
-    return status;
+    if (status != cudaSuccess) return status;
+    allocation& made = *holder_of(*data, bytes);
+    made.in_graph = is_capturing(stream);
+    if (!made.in_graph) {
+      made.pool = pool;
+      pool->used += bytes;
+      const std::uint64_t lacking = pool->used - std::min(pool->used, pool->reserved);
+      pool->reserved += lacking;
+      the_machine().counted.bytes_mapped += static_cast<std::int64_t>(lacking);
+    }
+    return enqueue(stream, [] {});
   });
 }
 
 cudaError_t cudaFreeAsync(void* data, cudaStream_t stream) {
   return runtime_call([&] {
+    if (!the_machine().has_pools) return cudaErrorNotSupported;
     if (is_capturing(stream)) {
       const allocation* holder = holder_of(data, 1);
       if (holder == nullptr || !holder->in_graph) return cudaErrorInvalidValue;
@@ -229,15 +262,10 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
                             cudaStream_t stream) {
   return runtime_call([&] {
     if (in_arena(to) != in_arena(from)) ++the_machine().counted.transfers;
-    // Pageable memory is staged at once, except by a graph, which keeps the address.
-    std::vector<std::byte> staged;
-    if (!in_arena(from) && holder_of(from, bytes) == nullptr && !is_capturing(stream)) {
-      staged.assign(static_cast<const std::byte*>(from),
-                    static_cast<const std::byte*>(from) + bytes);
-    }
-    return enqueue(stream, [to, from, bytes, staged = std::move(staged)] {
+    // Even a pageable source is read only when the stream gets here, which CUDA allows.
+    return enqueue(stream, [to, from, bytes] {
       void* destination = bytes_at(to, bytes);
-      const void* source = staged.empty() ? bytes_at(from, bytes) : staged.data();
+      const void* source = bytes_at(from, bytes);
       if (destination != nullptr && source != nullptr) std::memcpy(destination, source, bytes);
     });
   });

@@ -1,4 +1,5 @@
-// Streams, launches and graphs. No stream waits for another, the default one included.
+// Streams, launches and graphs. No stream waits for another, the default one included, but that one
+// cannot be used while a blocking stream is captured.
 #include <utility>
 
 #include "machine.hpp"
@@ -11,7 +12,7 @@ thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 /// Null for a stream that does not exist.
 CUstream_st* find_stream(cudaStream_t stream) {
   machine& m = the_machine();
-  if (stream == nullptr) return &m.default_streams.at(static_cast<std::size_t>(current_device));
+  if (stream == nullptr) return &m.default_streams.at(static_cast<std::size_t>(current_device()));
   return m.streams.contains(stream) ? stream : nullptr;
 }
 
@@ -25,6 +26,23 @@ cudaError_t with_stream(cudaStream_t stream, const std::function<cudaError_t(CUs
       caller);
 }
 
+/// The blocking stream whose capture the default stream would have to wait for, or null.
+CUstream_st* capture_implied_by(cudaStream_t stream) {
+  for (CUstream_st* other : the_machine().streams) {
+    if (stream == nullptr && other->is_blocking && other->device == current_device() &&
+        is_capturing(other))
+      return other;
+  }
+  return nullptr;
+}
+
+cudaError_t refuse_implicit_capture(cudaStream_t stream) {
+  CUstream_st* captured = capture_implied_by(stream);
+  if (captured == nullptr) return cudaSuccess;
+  captured->capture = cudaStreamCaptureStatusInvalidated;
+  return cudaErrorStreamCaptureImplicit;
+}
+
 void finish(CUstream_st& stream) {
   the_machine().running_device = stream.device;
   for (; !stream.queued.empty(); stream.queued.pop_front()) stream.queued.front()();
@@ -35,6 +53,7 @@ void finish(CUstream_st& stream) {
 cudaError_t enqueue(cudaStream_t stream, task work) {
   CUstream_st* found = find_stream(stream);
   if (found == nullptr) return cudaErrorInvalidResourceHandle;
+  if (const cudaError_t refused = refuse_implicit_capture(stream)) return refused;
   if (found->capture == cudaStreamCaptureStatusNone) {
     found->queued.push_back(std::move(work));
   } else {
@@ -74,7 +93,7 @@ cudaError_t launch(const cudaLaunchConfig_t& config, std::function<void()> threa
     if (grid.y * grid.z * block.y * block.z != 1 || config.dynamicSmemBytes != 0) {
       return cudaErrorInvalidConfiguration;
     }
-    if (stream.device != current_device) return cudaErrorInvalidResourceHandle;
+    if (stream.device != current_device()) return cudaErrorInvalidResourceHandle;
     ++the_machine().counted.launches;
     return enqueue(config.stream,
                    [grid, block, body = std::move(thread_body)] { run_grid(grid, block, body); });
@@ -85,10 +104,11 @@ cudaError_t launch(const cudaLaunchConfig_t& config, std::function<void()> threa
 
 using namespace simt::detail;
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   return runtime_call([&] {
     *stream = new CUstream_st;
-    (*stream)->device = current_device;
+    (*stream)->is_blocking = flags != cudaStreamNonBlocking;
+    (*stream)->device = current_device();
     the_machine().streams.insert(*stream);
     return cudaSuccess;
   });
@@ -110,7 +130,8 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     CUstream_st* found = find_stream(stream);
     if (the_machine().calls_until_failure == 1 && found != nullptr) finish(*found);
   }
-  return with_stream(stream, [](CUstream_st& found) {
+  return with_stream(stream, [&](CUstream_st& found) {
+    if (const cudaError_t refused = refuse_implicit_capture(stream)) return refused;
     if (found.capture != cudaStreamCaptureStatusNone) {
       found.capture = cudaStreamCaptureStatusInvalidated;
       return cudaErrorStreamCaptureUnsupported;
@@ -118,6 +139,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     if (const cudaError_t refused = refuse_during_capture()) return refused;
     ++the_machine().counted.synchronisations;
     finish(found);
+    trim_pools();
     return the_machine().fault;
   });
 }
@@ -162,6 +184,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
   return with_stream(stream, [&](const CUstream_st& found) {
+    if (capture_implied_by(stream) != nullptr) return cudaErrorStreamCaptureImplicit;
     *status = found.capture;
     return cudaSuccess;
   });

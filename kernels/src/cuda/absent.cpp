@@ -69,6 +69,11 @@ result<void> backend<cuda>::reduce_list(const array_list<cuda>& list, const redu
   return absent(list.operation);
 }
 
+result<void> backend<cuda>::fetch_divisors(std::span<const array_list<cuda>> lists, double,
+                                           std::span<raw_value>) const {
+  return absent(lists[0].operation);
+}
+
 result<void> backend<cuda>::clip_list(const array_list<cuda>& list, const clip_rule<cuda>&) const {
   return absent(list.operation);
 }

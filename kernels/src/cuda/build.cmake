@@ -11,8 +11,8 @@ list(TRANSFORM cuda_planning_sources PREPEND src/cuda/)
 target_sources(sluice_kernels PRIVATE ${cuda_planning_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_gpu.cpp)
 
 # The simulator in tests/simt builds these same files with the host compiler.
-set(cuda_host_sources call.cpp generated_kernel.cpp list.cpp map.cpp memory.cpp reduce.cpp staging.cpp
-                      workspace.cpp)
+set(cuda_host_sources call.cpp device_scope.cpp generated_kernel.cpp list.cpp map.cpp memory.cpp reduce.cpp
+                      staging.cpp transfer.cpp workspace.cpp)
 set(cuda_device_sources list_kernels.cu map_elements.cu reduce_bfloat16.cu reduce_complex.cu
                         reduce_double.cu reduce_float.cu reduce_float16.cu reduce_integer.cu)
 list(TRANSFORM cuda_host_sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cuda/memory.hpp"
 #include "cuda/tuning.hpp"
 
 namespace sluice::detail::gpu {
@@ -23,22 +24,41 @@ result<void> call::enter() {
                 {"there is no cuda device ", space_.device, "; this machine has ", count,
                  ", counted from 0"});
   }
+  int current = 0;
+  if (auto known = check(cudaGetDevice(&current), "finding the device"); !known) return known;
+  if (space_.device == cuda::current_device) space_.device = current;
+  // This comes first, because most other calls create a context on whichever device is current.
+  if (space_.device != current) {
+    if (auto chosen = check(selected_.select(space_.device), "selecting the device"); !chosen)
+      return chosen;
+  }
   if (auto relaxed = check(cudaThreadExchangeStreamCaptureMode(&mode_to_restore_), "starting");
       !relaxed)
     return relaxed;
   relaxed_ = true;
-  int current = 0;
-  if (auto known = check(cudaGetDevice(&current), "finding the device"); !known) return known;
-  if (space_.device == cuda::current_device) space_.device = current;
-  if (space_.device == current) return {};
-  device_to_restore_ = current;
-  return check(cudaSetDevice(space_.device), "selecting the device");
+
+  cudaStreamCaptureStatus found = cudaStreamCaptureStatusNone;
+  const cudaError_t status = cudaStreamIsCapturing(stream(), &found);
+  if (status == cudaErrorStreamCaptureImplicit) {
+    cudaGetLastError();
+    capture_ = capture::implicit;
+    return {};
+  }
+  capture_ = found != cudaStreamCaptureStatusNone ? capture::own : capture::none;
+  return check(status, "examining the stream");
+}
+
+result<void> call::open_stream() const {
+  if (capture_ == capture::none) free_postponed(*this);
+  if (capture_ != capture::implicit) return {};
+  return fail(errc::unsupported, operation_,
+              {"a blocking stream is being captured into a graph, and work on the default stream "
+               "would break that; name another stream in the space, or capture one that was made "
+               "with cudaStreamNonBlocking"});
 }
 
 call::~call() {
   if (relaxed_) clean_up([&] { return cudaThreadExchangeStreamCaptureMode(&mode_to_restore_); });
-  if (device_to_restore_ != cuda::current_device)
-    clean_up([&] { return cudaSetDevice(device_to_restore_); });
 }
 
 result<void> call::check(int status, std::string_view step) const {
@@ -62,7 +82,7 @@ result<void> call::check(int status, std::string_view step) const {
       break;
     case cudaErrorNotSupported:
       code = errc::unsupported;
-      remedy = "use a device and a driver that have memory pools and mapped host memory";
+      remedy = "use a device and a driver that have mapped host memory";
       break;
     default: break;
   }
@@ -74,7 +94,7 @@ result<void> call::check(int status, std::string_view step) const {
 result<void> call::check_reachable(const void* data) const {
   cudaPointerAttributes found{};
   if (auto known = check(cudaPointerGetAttributes(&found, data), "examining a pointer"); !known) {
-    return is_capturing().value_or(false) ? result<void>{} : known;
+    return is_capturing() ? result<void>{} : known;
   }
   if (found.type == cudaMemoryTypeDevice && found.device != device()) {
     return fail(errc::invalid_argument, operation_,
@@ -83,8 +103,7 @@ result<void> call::check_reachable(const void* data) const {
   }
   if (found.type != cudaMemoryTypeUnregistered) return {};
   // A temporary that a graph will allocate has an address but no memory yet.
-  if (const auto capturing = is_capturing(); !capturing || *capturing)
-    return capturing.map([](bool) {});
+  if (is_capturing()) return {};
   int reads_pageable = 0;
   const cudaError_t status =
       cudaDeviceGetAttribute(&reads_pageable, cudaDevAttrPageableMemoryAccess, device());
@@ -102,13 +121,6 @@ result<void> call::check_reachable(const operand_list<cuda>& inputs) const {
   return {};
 }
 
-result<bool> call::is_capturing() const {
-  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  return check(cudaStreamIsCapturing(stream(), &capture), "examining the stream").map([&] {
-    return capture != cudaStreamCaptureStatusNone;
-  });
-}
-
 result<unsigned long long> call::stream_id() const {
   unsigned long long id = 0;
   return check(cudaStreamGetId(stream(), &id), "examining the stream").map([&] { return id; });
@@ -122,9 +134,7 @@ result<bool> call::has_passed(cudaEvent_t event) const {
 }
 
 result<void> call::check_not_capturing(std::string_view why) const {
-  const auto capturing = is_capturing();
-  if (!capturing) return pass_on(capturing);
-  if (!*capturing) return {};
+  if (!is_capturing()) return {};
   return fail(errc::unsupported, operation_,
               {"the stream is being captured into a graph, and this call ", why,
                "; make it before or after the capture"});

@@ -6,18 +6,28 @@
 #include <sluice/cuda/backend.hpp>
 #include <sluice/cuda/launch.hpp>
 
+#include "cuda/device_scope.hpp"
+
 namespace sluice::detail::gpu {
 
 class call {
  public:
-  /// Runs `work(call)` with the space's device current, and restores the caller's afterwards. The
-  /// thread's capture mode is relaxed meanwhile, so that a capture on another stream is left alone.
+  /// Runs `work(call)` with the space's device current, and restores the thread's context
+  /// afterwards. Its capture mode is relaxed meanwhile, so that a capture on another stream is left
+  /// alone.
   template <class Work>
   static auto on(std::string_view operation, const cuda& space, Work work) {
     call current(operation, space);
     using outcome = decltype(work(current));
-    const result<void> entered = current.enter();
+    const result<void> entered = current.enter().and_then([&] { return current.open_stream(); });
     return entered ? work(current) : outcome(pass_on(entered));
+  }
+
+  /// The same for a destructor, which cannot be refused whatever is being captured.
+  template <class Work>
+  static result<void> to_free(const cuda& space, Work work) {
+    call current("free", space);
+    return current.enter().and_then([&] { return work(current); });
   }
 
   call(const call&) = delete;
@@ -42,7 +52,8 @@ class call {
   [[nodiscard]] result<void> check_reachable(const void* data) const;
   [[nodiscard]] result<void> check_reachable(const operand_list<cuda>& inputs) const;
 
-  [[nodiscard]] result<bool> is_capturing() const;
+  /// Whether work on the stream would go into a graph, or break another stream's capture.
+  [[nodiscard]] bool is_capturing() const noexcept { return capture_ != capture::none; }
   [[nodiscard]] result<unsigned long long> stream_id() const;
 
   /// Whether the work before the event has finished.
@@ -57,14 +68,19 @@ class call {
   [[nodiscard]] result<launch_site> site_for(u64 useful_blocks, u64 waves = 1) const;
 
  private:
+  /// The default stream waits for every blocking stream, so their captures are `implicit` in it.
+  enum class capture : std::uint8_t { none, own, implicit };
+
   call(std::string_view operation, const cuda& space) : operation_(operation), space_(space) {}
   result<void> enter();
+  result<void> open_stream() const;
 
   std::string_view operation_;
   cuda space_;
-  int device_to_restore_ = cuda::current_device;
+  device_scope selected_;
   cudaStreamCaptureMode mode_to_restore_ = cudaStreamCaptureModeRelaxed;
   bool relaxed_ = false;
+  capture capture_ = capture::none;
 };
 
 }  // namespace sluice::detail::gpu

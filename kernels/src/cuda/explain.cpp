@@ -17,9 +17,10 @@ std::string describe_kernel(const gpu::reduce_shape& shape) {
                                                : "reduce_tiles, transposed in shared memory";
   if (kernel == short_results || shape.job.walk.outputs * shape.outputs_per_thread == 1)
     return name;
-  return concat({name, team.team_shift == 0 && team.lane_shift != 0 ? "; columns, " : "; rows, ",
-                 team.lanes, team.lanes == 1 ? " thread" : " threads",
-                 " of a block to each result"});
+  const bool by_columns = kernel == narrow ? !shape.job.slab.reduces_rows
+                                           : team.team_shift == 0 && team.lane_shift != 0;
+  return concat({name, by_columns ? "; columns, " : "; rows, ", team.lanes,
+                 team.lanes == 1 ? " thread" : " threads", " of a block to each result"});
 }
 
 std::vector<fact> explain_with(const reduce_problem<cuda>& problem, const reducer_facts& reducer,
@@ -54,12 +55,14 @@ result<std::vector<fact>> backend<cuda>::explain(std::string_view /*operation*/,
                                                  const raw_view<cuda>& destination,
                                                  const operand_list<cuda>& source) {
   const reduce_plan plan = plan_write(destination, source);
-  const bool in_tiles =
-      plan.length() != 0 &&
-      gpu::shape_of(destination, source, plan).variant.kernel == gpu::reduce_kernel::tiles;
-  return explain_plan(
-      plan, source, "",
-      in_tiles ? "map_tiles, transposed in shared memory" : "map_elements, element loads", "");
+  using enum gpu::reduce_kernel;
+  const gpu::reduce_kernel kernel =
+      plan.length() != 0 ? gpu::shape_of(destination, source, plan).variant.kernel : strided;
+  return explain_plan(plan, source, "",
+                      kernel == tiles  ? "map_tiles, transposed in shared memory"
+                      : kernel == runs ? "map_runs, 16-byte loads and stores"
+                                       : "map_elements, element loads",
+                      "");
 }
 
 }  // namespace sluice::detail

@@ -2,6 +2,7 @@
 
 #include <sluice/expressions/promotion.hpp>
 
+#include "cuda/write_shape.hpp"
 #include "generator/generator.hpp"
 
 namespace sluice::detail::gpu {
@@ -91,8 +92,9 @@ class source_writer {
     }
     write_compute();
     write_loads();
-    if (spec_.variant.kernel == reduce_kernel::runs) write_unpack();
+    if (is(reduce_kernel::narrow) || (reduces() && is(reduce_kernel::runs))) write_unpack();
     if (!reduces()) write_store();
+    if (!reduces() && is(reduce_kernel::runs)) write_packed();
     add({"};\n\n"});
     write_kernel();
     add({"\n}  // namespace sluice::detail::gpu\n"});
@@ -102,6 +104,7 @@ class source_writer {
  private:
   void add(std::initializer_list<text_piece> pieces) { text_ += concat(pieces); }
   [[nodiscard]] bool reduces() const { return !spec_.reducers.empty(); }
+  [[nodiscard]] bool is(reduce_kernel kernel) const { return spec_.variant.kernel == kernel; }
   [[nodiscard]] bool is_position(std::size_t i) const { return inputs_[i].is_position; }
   [[nodiscard]] bool is_crossed(std::size_t i) const {
     return (spec_.variant.crossed >> i & 1U) != 0;
@@ -142,21 +145,23 @@ class source_writer {
          ";\n  }\n\n"});
   }
 
+  [[nodiscard]] std::string load_of(std::size_t i) const {
+    return is_position(i)
+               ? concat({"reinterpret_cast<i64>(at[", i, "]) - ", position_origin})
+               : concat({loader_of(inputs_[i].type), ".template load<Memory>(at + ", i, ")"});
+  }
+
+  void write_load(std::string_view type, std::string_view name, const std::string& fields) {
+    add({"  template <class Memory>\n  SLUICE_DEVICE ", type, " ", name,
+         "(const char* const* at) const {\n    return {", fields, "};\n  }\n"});
+  }
+
   void write_loads() {
     const auto field = [&](std::size_t i) {
       return concat(
           {is_position(i) ? "i64" : loader_type(inputs_[i].type) + "::raw", " x", i, ";"});
     };
-    const auto load = [&](std::size_t i) {
-      return is_position(i)
-                 ? concat({"reinterpret_cast<i64>(at[", i, "]) - ", position_origin})
-                 : concat({loader_of(inputs_[i].type), ".template load<Memory>(at + ", i, ")"});
-    };
-    const auto define = [&](std::string_view type, std::string_view name,
-                            const std::string& fields) {
-      add({"  template <class Memory>\n  SLUICE_DEVICE ", type, " ", name,
-           "(const char* const* at) const {\n    return {", fields, "};\n  }\n"});
-    };
+    const auto load = [&](std::size_t i) { return load_of(i); };
     add({"  struct raw { ", over_inputs(field, " "),
          " };\n  SLUICE_DEVICE value widen(const raw& in) const {\n    return compute(",
          over_inputs([&](std::size_t i) {
@@ -164,17 +169,17 @@ class source_writer {
                                  : concat({loader_of(inputs_[i].type), ".widen(in.x", i, ")"});
          }),
          ");\n  }\n"});
-    if (spec_.variant.kernel != reduce_kernel::tiles) {
-      define("raw", "load", over_inputs(load));
+    if (!is(reduce_kernel::tiles)) {
+      write_load("raw", "load", over_inputs(load));
       return;
     }
     const auto if_crossed = [&](auto text_of) {
       return [=, this](std::size_t i) { return is_crossed(i) ? text_of(i) : ""; };
     };
     add({"  struct crossed { ", over_inputs(if_crossed(field), " "), " };\n"});
-    define("raw", "load_straight",
-           over_inputs([&](std::size_t i) { return is_crossed(i) ? "{}" : load(i); }));
-    define("crossed", "load_crossed", over_inputs(if_crossed(load)));
+    write_load("raw", "load_straight",
+               over_inputs([&](std::size_t i) { return is_crossed(i) ? "{}" : load(i); }));
+    write_load("crossed", "load_crossed", over_inputs(if_crossed(load)));
     add({"  SLUICE_DEVICE static void join(raw& to, const crossed& from) { ",
          over_inputs(
              if_crossed([](std::size_t i) { return concat({"to.x", i, " = from.x", i, ";"}); }),
@@ -201,9 +206,38 @@ class source_writer {
                                  ? "outcome_of(static_cast<u64>(widen(in)))"
                                  : concat({"outcome_of(widen(in), narrowing{",
                                            static_cast<int>(narrowing_to(type)), "})"});
-    add({"  SLUICE_DEVICE void write(char* address, const raw& in) const {\n",
-         "    store_element(address, ", bits, ".item[0], {", format.unit, ", ", format.units,
+    add({"  SLUICE_DEVICE outcome bits_of(const raw& in) const { return ", bits, ".item[0]; }\n",
+         "  SLUICE_DEVICE void write(char* address, const raw& in) const {\n",
+         "    store_element(address, bits_of(in), {", format.unit, ", ", format.units,
          "});\n  }\n"});
+  }
+
+  /// An input that stands still along the runs has one element for a whole pack.
+  void write_packed() {
+    const pack_shape pack = pack_shape_of(inputs_, spec_.variant.broadcast, spec_.destination);
+    const auto stands_still = [&](std::size_t i) {
+      return (spec_.variant.broadcast >> i & 1U) != 0;
+    };
+    const auto raw = [&](std::size_t i) { return loader_type(inputs_[i].type) + "::raw"; };
+    const auto field = [&](std::size_t i) {
+      return concat({stands_still(i) ? raw(i) : "uint4", " x", i, ";"});
+    };
+    const auto load = [&](std::size_t i) {
+      return stands_still(i) ? load_of(i)
+                             : concat({"load_pack<Memory, ", pack.width * size_of(inputs_[i].type),
+                                       ">(at[", i, "])"});
+    };
+    const auto element = [&](std::size_t i) {
+      return stands_still(i) ? concat({"in.x", i})
+                             : concat({"element_in<", raw(i), ", ", size_of(inputs_[i].type),
+                                       ">(in.x", i, ", i)"});
+    };
+    add({"  static constexpr u32 width = ", pack.width, ", unit = ", size_of(spec_.destination),
+         ", packs = ", pack.packs, ";\n  struct packed { ", over_inputs(field, " "), " };\n"});
+    write_load("packed", "load_packed", over_inputs(load));
+    add({"  SLUICE_DEVICE void write_packed(char* address, const packed& in) const {\n",
+         "    store_pack<unit, width>(address, [&](int i) { return bits_of({", over_inputs(element),
+         "}); });\n  }\n"});
   }
 
   void write_kernel() {
@@ -219,8 +253,11 @@ class source_writer {
          " job, const __grid_constant__ tracks<", spec_.track_count(),
          "> on,\n    const __grid_constant__ arguments<", slots, "> given) {\n"});
     if (!reduces()) {
-      add({"  run_map_", kernel == reduce_kernel::tiles ? "tiles" : "elements", "(job, on.of, ",
-           loader, "});\n}\n"});
+      add({"  run_map_",
+           kernel == reduce_kernel::tiles  ? "tiles"
+           : kernel == reduce_kernel::runs ? "runs"
+                                           : "elements",
+           "(job, on.of, ", loader, "});\n}\n"});
       return;
     }
     const auto object = [&](std::size_t k) {
@@ -230,6 +267,7 @@ class source_writer {
     add({"  const reducer all = ", over_reducers(object, "{", "}"), ";\n  run_reduce_",
          kernel == reduce_kernel::tiles           ? "tiles"
          : kernel == reduce_kernel::short_results ? "short"
+         : kernel == reduce_kernel::narrow        ? "narrow"
          : kernel == reduce_kernel::runs          ? "runs"
                                                   : "strided",
          "(job, on.of, ", loader, "}, all);\n}\n"});
@@ -266,7 +304,7 @@ std::string kernel_spec::key() const {
   std::string text = key_of(*inputs.recipe);
   for (const auto& input : inputs) text += input.is_position ? 'p' : static_cast<char>(input.type);
   text += concat({" ", static_cast<int>(variant.kernel), variant.reads_destination ? "r" : " ",
-                  variant.crossed, " ", static_cast<int>(destination)});
+                  variant.crossed, " ", variant.broadcast, " ", static_cast<int>(destination)});
   for (const reducer_entry& reducer : reducers) text += reducer.type;
   return text;
 }

@@ -1,11 +1,13 @@
 // A list of arrays is one upload, of a table that describes them, and one launch or two.
 #include <algorithm>
+#include <cstring>
 #include <sluice/expressions/promotion.hpp>
 
 #include "cuda/call.hpp"
 #include "cuda/precompiled.hpp"
 #include "cuda/staging.hpp"
 #include "cuda/walk_builder.hpp"
+#include "cuda/workspace.hpp"
 #include "recipe.hpp"
 
 namespace sluice::detail {
@@ -16,8 +18,8 @@ using gpu::call;
 class list_table {
  public:
   /// Its elements have type `read_as`, which for a complex list may be that of the parts.
-  list_table(const array_list<cuda>& list, dtype read_as, bool has_packs)
-      : size_(static_cast<index>(size_of(read_as))), has_packs_(has_packs) {
+  list_table(const array_list<cuda>& list, dtype read_as)
+      : size_(static_cast<index>(size_of(read_as))) {
     entries_.reserve(list.entries.size() + 1);
     list.for_each([&](const raw_view<cuda>& x, std::size_t i) { add(x, static_cast<u32>(i)); });
     entries_.emplace_back().first_round = rounds_;
@@ -60,7 +62,7 @@ class list_table {
         axes_.push_back({gpu::divisor_of<u64>(static_cast<u64>(loops.extent[loop])),
                          walk.stride[loop] * size_});
       }
-    } else if (const index start = address_of(entry.first).byte; has_packs_ && start % size_ == 0) {
+    } else if (const index start = address_of(entry.first).byte; start % size_ == 0) {
       const auto per_pack = static_cast<u64>(gpu::pack_bytes / size_);
       const u64 head =
           std::min(static_cast<u64>((-start & (gpu::pack_bytes - 1)) / size_), entry.loose);
@@ -73,7 +75,6 @@ class list_table {
   }
 
   index size_;
-  bool has_packs_;
   u64 rounds_ = 0;
   std::vector<gpu::list_entry> entries_;
   std::vector<gpu::list_axis> axes_;
@@ -91,9 +92,8 @@ result<void> check_entries(const call& current, const array_list<cuda>& list) {
 
 /// A graph would keep a host address, so under capture the table goes in the parameters of kernels.
 result<void> send(const call& current, char* destination, std::span<const u64> words) {
-  const auto capturing = current.is_capturing();
-  if (!capturing) return pass_on(capturing);
-  if (!*capturing) return gpu::upload_staged(current, destination, std::as_bytes(words));
+  if (!current.is_capturing())
+    return gpu::upload_staged(current, destination, std::as_bytes(words));
   int status = cudaSuccess;
   for (std::size_t sent = 0; status == cudaSuccess && sent != words.size();) {
     const std::size_t count =
@@ -105,28 +105,70 @@ result<void> send(const call& current, char* destination, std::span<const u64> w
   return current.check(status, "sending a list to the device");
 }
 
-/// Calls `use(walk, site, states)` with the table on the device, and room for so many bytes for
-/// each warp and for each entry.
-template <class Use>
-result<void> with_table(const call& current, const list_table& table, std::size_t state_size,
-                        Use use) {
-  constexpr u64 warps_per_block = gpu::block_threads / gpu::warp_threads;
-  auto site = current.site_for(divide_up(table.rounds(), warps_per_block));
-  if (!site) return pass_on(site);
-  const u64 rounds_per_warp = divide_up(table.rounds(), site->blocks * warps_per_block);
-  const u64 warps = divide_up(table.rounds(), rounds_per_warp);
-  site->blocks = static_cast<u32>(divide_up(warps, warps_per_block));
+/// A list's table, and how the device's warps share its rounds.
+struct list_launch {
+  std::vector<u64> words;
+  gpu::list_walk walk;
+  gpu::launch_site site;
+  u64 state_size;
 
-  const std::vector<u64> words = table.words();
-  const std::size_t table_bytes = words.size() * sizeof(u64);
-  const auto memory = backend<cuda>{{current.device(), current.stream()}}.allocate(
-      current.operation(), table_bytes + (warps + table.entries()) * state_size, lifetime::call);
-  if (!memory) return pass_on(memory);
-  char* first = handle_cast<char>(memory->data());
-  return send(current, first, words).and_then([&] {
-    return use(gpu::list_walk{first, table.entries(), rounds_per_warp, static_cast<u32>(warps)},
-               *site, first + table_bytes);
+  static result<list_launch> plan(const call& current, const list_table& table, u64 state_size) {
+    constexpr u64 warps_per_block = gpu::block_threads / gpu::warp_threads;
+    return current.site_for(divide_up(table.rounds(), warps_per_block))
+        .map([&](gpu::launch_site site) {
+          const u64 rounds_per_warp = divide_up(table.rounds(), site.blocks * warps_per_block);
+          const u64 warps = divide_up(table.rounds(), rounds_per_warp);
+          site.blocks = static_cast<u32>(divide_up(warps, warps_per_block));
+          return list_launch{table.words(),
+                             {nullptr, table.entries(), rounds_per_warp, static_cast<u32>(warps)},
+                             site,
+                             state_size};
+        });
+  }
+
+  /// A workspace holds the table, and then a state for each warp and for each entry.
+  [[nodiscard]] u64 table_bytes() const { return words.size() * sizeof(u64); }
+  [[nodiscard]] u64 bytes() const {
+    return table_bytes() + (walk.warps + walk.entries) * state_size;
+  }
+
+  result<void> send_to(const call& current, const gpu::lease& memory) {
+    walk.table = memory.place().partials;
+    return send(current, memory.place().partials, words);
+  }
+};
+
+result<list_launch> plan_norms(const call& current, const array_list<cuda>& list,
+                               const reducer_choice& choice) {
+  const u64 state_size = with_wide_value(list.type, [&]<class Value>(Value) {
+    return with_norm_reducer<Value>(
+        choice, []<class Reducer>(Reducer) { return facts_of<Reducer>.state_size; });
   });
+  return check_entries(current, list).and_then([&] {
+    return list_launch::plan(current, list_table(list, list.type), state_size);
+  });
+}
+
+/// An output of rank 1 gets each entry's norm, and one of rank 0 the total.
+result<void> launch_norms(const call& current, list_launch& plan, const gpu::lease& memory,
+                          dtype type, const reducer_choice& choice, const raw_view<cuda>& output) {
+  const bool of_each = output.shape.rank == 1;
+  const index stride = of_each && output.shape.extent[0] > 1 ? output.shape.stride[0] : 0;
+  const auto launch = [&](bool merges, u32 blocks) {
+    const gpu::list_job job{plan.walk,
+                            memory.place().partials + plan.table_bytes(),
+                            of_each,
+                            merges,
+                            handle_cast<char>(output.data),
+                            stride * static_cast<index>(output.element_size()),
+                            gpu::format_of(output.type)};
+    return current.check(
+        gpu::launch_list(job, {blocks, current.stream()}, gpu::element_kind_of(type), choice),
+        "launching a kernel");
+  };
+  return plan.send_to(current, memory)
+      .and_then([&] { return launch(false, plan.site.blocks); })
+      .and_then([&] { return launch(true, of_each ? plan.site.blocks : 1); });
 }
 
 }  // namespace
@@ -134,50 +176,63 @@ result<void> with_table(const call& current, const list_table& table, std::size_
 result<void> backend<cuda>::reduce_list(const array_list<cuda>& list, const reducer_choice& choice,
                                         const raw_view<cuda>& output) const {
   return call::on(list.operation, space, [&](const call& current) -> result<void> {
-    auto valid =
-        check_entries(current, list).and_then([&] { return current.check_reachable(output.data); });
-    if (!valid) return valid;
-    const reducer_facts facts = with_wide_value(list.type, [&]<class Value>(Value) {
-      return with_norm_reducer<Value>(choice,
-                                      []<class Reducer>(Reducer) { return facts_of<Reducer>; });
+    auto plan = plan_norms(current, list, choice);
+    if (!plan) return pass_on(plan);
+    if (auto reachable = current.check_reachable(output.data); !reachable) return reachable;
+    return gpu::with_workspace(current, {0, plan->bytes(), false}, [&](const gpu::lease& memory) {
+      return launch_norms(current, *plan, memory, list.type, choice, output);
     });
-    const auto launch = [&](const gpu::list_job& job, gpu::launch_site site) {
-      return current.check(gpu::launch_list(job, site, gpu::element_kind_of(list.type), choice),
-                           "launching a kernel");
-    };
-    const auto run = [&](const gpu::list_walk& walk, gpu::launch_site site, char* states) {
-      const bool of_each = output.shape.rank == 1;
-      const index stride = of_each && output.shape.extent[0] > 1 ? output.shape.stride[0] : 0;
-      gpu::list_job job{walk,
-                        states,
-                        of_each,
-                        false,
-                        handle_cast<char>(output.data),
-                        stride * static_cast<index>(output.element_size()),
-                        gpu::format_of(output.type)};
-      return launch(job, site).and_then([&] {
-        job.merges = true;
-        return launch(job, {of_each ? site.blocks : 1, site.stream});
+  });
+}
+
+result<void> backend<cuda>::fetch_divisors(std::span<const array_list<cuda>> lists, double p,
+                                           std::span<raw_value> divisors) const {
+  return call::on(lists[0].operation, space, [&](const call& current) -> result<void> {
+    if (auto allowed = current.check_not_capturing("returns a value to the host"); !allowed)
+      return allowed;
+    const reducer_choice choice{statistic::divisor, p};
+    std::vector<list_launch> plans;
+    u64 bytes = 0;
+    for (const array_list<cuda>& list : lists) {
+      auto plan = plan_norms(current, list, choice);
+      if (!plan) return pass_on(plan);
+      bytes = std::max(bytes, plans.emplace_back(std::move(*plan)).bytes());
+    }
+    // The lists take turns in one workspace, in the order of the stream.
+    return gpu::with_workspace(current, {0, bytes, true}, [&](const gpu::lease& memory) {
+      result<void> done;
+      for (std::size_t k = 0; done && k != lists.size(); ++k) {
+        const bool is_single = real_type_of(carrier_of(lists[k].type)) == dtype::float32;
+        const raw_view<cuda> output{
+            handle_cast<std::byte>(memory.results_on_device()) + k * sizeof(raw_value),
+            {},
+            is_single ? dtype::complex64 : dtype::complex128,
+            space};
+        done = launch_norms(current, plans[k], memory, lists[k].type, choice, output);
+      }
+      return done.and_then([&] { return current.wait(); }).map([&] {
+        std::memcpy(divisors.data(), memory.results_on_host(), divisors.size_bytes());
       });
-    };
-    return with_table(current, list_table(list, list.type, !facts.is_heavy), facts.state_size, run);
+    });
   });
 }
 
 result<void> backend<cuda>::clip_list(const array_list<cuda>& list,
                                       const clip_rule<cuda>& rule) const {
-  return call::on(list.operation, space, [&](const call& current) {
+  return call::on(list.operation, space, [&](const call& current) -> result<void> {
     const dtype real = real_type_of(list.type);
     const raw_view<cuda> pending =
         rule.pending_total != nullptr ? *rule.pending_total : raw_view<cuda>{};
-    return with_table(
-        current, list_table(list, real, true), 0,
-        [&](const gpu::list_walk& walk, gpu::launch_site site, char* /*states*/) {
-          const gpu::clip_job job{walk, rule.limit, rule.total, handle_cast<char>(pending.data),
-                                  pending.type == dtype::float32};
-          return current.check(gpu::launch_clip(job, site, gpu::element_kind_of(real)),
-                               "launching a kernel");
-        });
+    auto plan = list_launch::plan(current, list_table(list, real), 0);
+    if (!plan) return pass_on(plan);
+    return gpu::with_workspace(current, {0, plan->bytes(), false}, [&](const gpu::lease& memory) {
+      return plan->send_to(current, memory).and_then([&] {
+        const gpu::clip_job job{plan->walk, rule.limit, rule.total, handle_cast<char>(pending.data),
+                                pending.type == dtype::float32};
+        return current.check(gpu::launch_clip(job, plan->site, gpu::element_kind_of(real)),
+                             "launching a kernel");
+      });
+    });
   });
 }
 

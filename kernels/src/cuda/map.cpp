@@ -45,7 +45,7 @@ result<void> run_kernel(const call& current, const loop_nest& loops, std::span<g
   const int along = contiguous_axis(walk, tracks[0], source_size);
   gpu::cut(walk, tracks, along != 0 ? along : gpu::evenest_axis(walk, 0, walk.rank, group), group,
            along != 0);
-  return run_job(current, {walk, {}}, tracks.data(), divide_up(walk.items, gpu::block_threads),
+  return run_job(current, {walk, {}, {}}, tracks.data(), divide_up(walk.items, gpu::block_threads),
                  launch);
 }
 
@@ -55,11 +55,46 @@ std::array<gpu::track, 2> tracks_of(const copy_plan& plan, const void* destinati
           gpu::track_of(plan.loops, plan.walks[copy_plan::destination], destination, 1)};
 }
 
+/// A write of contiguous runs that are aligned alike on both sides, for map_runs.
+struct packed_write {
+  gpu::map_job job;
+  std::array<gpu::track, 2> tracks;
+  u64 useful_blocks;  ///< 0 if the write is not of that kind
+};
+
+packed_write in_packs(copy_plan plan, const void* destination, const void* source) {
+  const std::size_t inner = plan.loops.rank - 1;
+  for (operand_walk& walk : plan.walks) {
+    if (std::exchange(walk.stride[inner], 1) != plan.word) return {};
+  }
+  plan.loops.extent[inner] *= plan.word;
+  packed_write write{
+      {gpu::walk_of(plan.loops, 0), {}, {}}, tracks_of(plan, destination, source), 0};
+  write.useful_blocks = gpu::fit_packs(write.job, write.tracks, std::array<u64, 2>{1, 1},
+                                       {gpu::pack_bytes, gpu::packs_in_flight});
+  return write;
+}
+
+/// What every aligned pack holds in a view that is filled with an element.
+outcome pattern_of(const raw_view<cuda>& destination, const raw_value& value) {
+  const auto first = static_cast<std::size_t>(address_of(destination.data).byte);
+  decltype(value.bytes) pattern{};
+  for (std::size_t i = 0; i != pattern.size(); ++i)
+    pattern[i] = value.bytes[(i - first) % destination.element_size()];
+  return std::bit_cast<outcome>(pattern);
+}
+
 result<void> run_copy(const call& current, const copy_plan& plan, const void* destination,
                       const void* source) {
+  // Words of 16 bytes are packs already, and map_elements locates several at once.
+  if (const packed_write packed = in_packs(plan, destination, source);
+      packed.useful_blocks != 0 && plan.word != gpu::pack_bytes) {
+    return run_job(current, packed.job, packed.tracks.data(), packed.useful_blocks,
+                   gpu::launch_copy_runs);
+  }
   std::array tracks = tracks_of(plan, destination, source);
   const auto word = static_cast<u32>(plan.word);
-  gpu::map_job job{gpu::walk_of(plan.loops, 0), {}};
+  gpu::map_job job{gpu::walk_of(plan.loops, 0), {}, {}};
   const int across = contiguous_axis(job.walk, tracks[0], plan.word);
   if (across != 0 && !gpu::tuning.general_kernel_only) {
     const u64 words = job.walk.items;
@@ -88,9 +123,7 @@ result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>
     const copy_plan plan = plan_copy(destination.shape, address_of(destination.data), source.shape,
                                      address_of(source.data), destination.element_size());
     // The runtime copies a run well at any alignment, but must be able to classify both addresses.
-    const auto capturing = plan.is_one_run() ? current.is_capturing() : false;
-    if (!capturing) return pass_on(capturing);
-    if (*capturing || !plan.is_one_run())
+    if (current.is_capturing() || !plan.is_one_run())
       return run_copy(current, plan, destination.data, source.data);
     std::byte* to = destination.data + plan.walks[copy_plan::destination].offset;
     const std::byte* from = source.data + plan.walks[copy_plan::source].offset;
@@ -115,7 +148,17 @@ result<void> backend<cuda>::map(std::string_view operation, const raw_view<cuda>
                           current.stream()),
           "filling memory");
     }
-    const copy_plan plan = plan_fill(destination.shape, address_of(destination.data), size);
+    const address first = address_of(destination.data);
+    const packed_write packed =
+        in_packs(plan_copy(destination.shape, first, destination.shape, first, size),
+                 destination.data, destination.data);
+    if (packed.useful_blocks != 0) {
+      return run_job(current, packed.job, packed.tracks.data(), packed.useful_blocks,
+                     [&](const gpu::map_launch& work) {
+                       return gpu::launch_fill_runs(work, pattern_of(destination, value));
+                     });
+    }
+    const copy_plan plan = plan_fill(destination.shape, first, size);
     std::array tracks = tracks_of(plan, destination.data, destination.data);
     return run_kernel(current, plan.loops, tracks, static_cast<u64>(plan.word), plan.word,
                       [&](const gpu::map_launch& work) {

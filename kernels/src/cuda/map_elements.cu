@@ -1,6 +1,7 @@
 #include <sluice/cuda/launch_kernels.hpp>
 
-// It needs the runtime's declarations first.
+// These need the runtime's declarations first.
+#include <sluice/cuda/device/map_runs.hpp>
 #include <sluice/cuda/device/tile_kernels.hpp>
 
 #include "cuda/with_loader.hpp"
@@ -33,6 +34,16 @@ int launch_fill(const map_launch& work, u32 word, outcome element) {
   return with_word(word, [&]<class Word>(Word) {
     return launch_map(work, word_filler<Word>{{}, work.on[0].first, element});
   });
+}
+
+int launch_copy_runs(const map_launch& work) {
+  return launch(map_runs<run_copier>, work.site, work.job, tracks_from<tracks<2>>(work.on, 2),
+                run_copier{});
+}
+
+int launch_fill_runs(const map_launch& work, outcome pattern) {
+  return launch(map_runs<run_filler>, work.site, work.job, tracks_from<tracks<2>>(work.on, 2),
+                run_filler{{}, pattern});
 }
 
 int launch_quotient(const map_launch& work, element_kind dividend, element_format quotient) {

@@ -1,8 +1,9 @@
-// Device memory, and moving it to and from the host.
 #include "cuda/memory.hpp"
 
+#include <atomic>
 #include <map>
 #include <mutex>
+#include <unordered_map>
 #include <vector>
 
 #include "cuda/tuning.hpp"
@@ -12,50 +13,96 @@ namespace {
 
 using gpu::call;
 
-/// The default pool returns its memory at every synchronisation, and is the application's to tune.
-result<cudaMemPool_t> private_pool(const call& current) {
-  struct registry {
-    std::mutex mutex;
-    std::map<int, cudaMemPool_t> of_device;
-  };
-  static auto& pools = *new registry;  // never destroyed: no CUDA call is safe at exit
-  const std::scoped_lock lock(pools.mutex);
-  if (const auto found = pools.of_device.find(current.device()); found != pools.of_device.end()) {
-    return found->second;
+/// What Sluice has allocated on one device. It has a pool of its own, because the default pool
+/// returns its memory at every synchronisation, and is the application's to tune.
+class device_heap {
+ public:
+  static device_heap& of(int device) {
+    struct registry {
+      std::mutex mutex;
+      std::map<int, device_heap> heaps;
+    };
+    static auto& all = *new registry;  // never destroyed: no CUDA call is safe at exit
+    const std::scoped_lock lock(all.mutex);
+    return all.heaps[device];
   }
-  cudaMemPoolProps properties{};
-  properties.allocType = cudaMemAllocationTypePinned;
-  properties.location.type = cudaMemLocationTypeDevice;
-  properties.location.id = current.device();
-  cudaMemPool_t pool = nullptr;
-  cudaError_t status = cudaMemPoolCreate(&pool, &properties);
-  if (status == cudaSuccess) {
-    status = cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold,
-                                     &gpu::tuning.pool_keeps_bytes);
-    if (status != cudaSuccess) cudaMemPoolDestroy(pool);
+
+  result<void*> allocate(const call& current, std::size_t bytes) {
+    const auto pool = pool_for(current);
+    if (!pool) return pass_on(pool);
+    if (*pool == nullptr) {
+      const auto allowed =
+          current.check_not_capturing("needs memory, which a graph can own only with memory pools");
+      if (!allowed) return pass_on(allowed);
+    }
+    void* data = nullptr;
+    const cudaError_t status = *pool != nullptr
+                                   ? cudaMallocFromPoolAsync(&data, bytes, *pool, current.stream())
+                                   : cudaMalloc(&data, bytes);
+    if (status != cudaSuccess)
+      return pass_on(current.check(status, concat({"allocating ", bytes, " bytes"})));
+    // A graph's memory does not come out of the pool.
+    if (*pool != nullptr && !current.is_capturing()) {
+      const std::scoped_lock lock(mutex_);
+      live_bytes_ += size_of_[data] = bytes;
+      move_threshold();
+    }
+    return data;
   }
-  return current.check(status, "creating a memory pool").map([&] {
-    return pools.of_device[current.device()] = pool;
-  });
-}
 
-/// A destructor has nowhere to report a failure, so it tries once more. At exit the runtime may be
-/// gone already, and the memory with it.
-template <class Work>
-void free_on(const cuda& space, Work work) noexcept {
-  if (!call::on("free", space, work)) static_cast<void>(call::on("free", space, work));
-}
+  void free(const call& current, void* data) noexcept {
+    std::unique_lock lock(mutex_);
+    if (const auto counted = size_of_.extract(data)) {
+      live_bytes_ -= counted.mapped();
+      move_threshold();
+    }
+    const bool is_pooled = pool_ != nullptr;
+    lock.unlock();
+    if (is_pooled) return call::clean_up([&] { return cudaFreeAsync(data, current.stream()); });
+    call::clean_up([&] { return cudaStreamSynchronize(current.stream()); });
+    call::clean_up([&] { return cudaFree(data); });
+  }
 
-result<void> free_in_order(const call& current, std::byte* data) {
-  return current.check(cudaFreeAsync(data, current.stream()), "freeing memory");
-}
+ private:
+  /// Null on a device that has no pools, as some virtual GPUs do not.
+  result<cudaMemPool_t> pool_for(const call& current) {
+    const std::scoped_lock lock(mutex_);
+    if (is_ready_) return pool_;
+    int has_pools = 0;
+    cudaError_t status =
+        cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, current.device());
+    if (status == cudaSuccess && has_pools != 0) {
+      cudaMemPoolProps properties{};
+      properties.allocType = cudaMemAllocationTypePinned;
+      properties.location.type = cudaMemLocationTypeDevice;
+      properties.location.id = current.device();
+      status = cudaMemPoolCreate(&pool_, &properties);
+    }
+    is_ready_ = status == cudaSuccess;
+    return current.check(status, "creating a memory pool").map([&] { return pool_; });
+  }
 
-void release_temporary(std::byte* data, const cuda& space) noexcept {
-  free_on(space, [&](const call& current) { return free_in_order(current, data); });
-}
+  /// A pool's threshold counts the memory in use too, so it has to follow that. It moves in steps,
+  /// which spares small arrays the call.
+  void move_threshold() noexcept {
+    const std::uint64_t step = gpu::tuning.pool_keeps_bytes / 16 + 1;
+    const std::uint64_t wanted = live_bytes_ / step * step + gpu::tuning.pool_keeps_bytes;
+    if (std::exchange(threshold_, wanted) == wanted) return;
+    call::clean_up([&] {
+      return cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &threshold_);
+    });
+  }
 
-/// A stream that is being captured can free only what the graph allocated. An array that dies
-/// meanwhile waits here for the stream's next allocation or synchronize.
+  std::mutex mutex_;
+  bool is_ready_ = false;
+  cudaMemPool_t pool_ = nullptr;
+  std::unordered_map<void*, std::size_t> size_of_;
+  std::uint64_t live_bytes_ = 0;
+  std::uint64_t threshold_ = 0;
+};
+
+/// During a capture, a stream can free only what its graph allocated. An array that is destroyed
+/// meanwhile waits here for the next call on its stream.
 class postponed_frees {
  public:
   static postponed_frees& instance() {
@@ -66,16 +113,18 @@ class postponed_frees {
   void add(std::byte* data, const cuda& space) {
     const std::scoped_lock lock(mutex_);
     waiting_.push_back({data, space});
+    has_any_ = true;
   }
 
-  /// The call's stream must not be capturing.
   void release(const call& current) {
+    if (!has_any_) return;
     const std::scoped_lock lock(mutex_);
     std::erase_if(waiting_, [&](const block& each) {
       if (each.space != cuda{current.device(), current.stream()}) return false;
-      release_temporary(each.data, each.space);
+      gpu::free_in_order(current, each.data);
       return true;
     });
+    has_any_ = !waiting_.empty();
   }
 
  private:
@@ -86,49 +135,36 @@ class postponed_frees {
 
   std::mutex mutex_;
   std::vector<block> waiting_;
+  std::atomic<bool> has_any_ = false;
 };
 
-void release_array(std::byte* data, const cuda& space) noexcept {
-  free_on(space, [&](const call& current) {
-    return current.is_capturing().and_then([&](bool capturing) -> result<void> {
-      if (!capturing) return free_in_order(current, data);
+/// A destructor has nowhere to report a failure, so it tries once more. At exit the runtime may be
+/// gone already, and the memory with it.
+template <lifetime Use>
+void release(std::byte* data, const cuda& space) noexcept {
+  const auto work = [&](const call& current) -> result<void> {
+    if (Use == lifetime::array && current.is_capturing()) {
       postponed_frees::instance().add(data, space);
-      return {};
-    });
-  });
+    } else {
+      gpu::free_in_order(current, data);
+    }
+    return {};
+  };
+  if (!call::to_free(space, work)) static_cast<void>(call::to_free(space, work));
 }
 
 }  // namespace
 
 result<void*> gpu::allocate_in_order(const call& current, std::size_t bytes) {
-  const auto pool = private_pool(current);
-  if (!pool) return pass_on(pool);
-  void* data = nullptr;
-  const cudaError_t status = cudaMallocFromPoolAsync(&data, bytes, *pool, current.stream());
-  if (status == cudaSuccess) return data;
-  return pass_on(current.check(status, concat({"allocating ", bytes, " bytes"})));
+  return device_heap::of(current.device()).allocate(current, bytes);
 }
 
-bool backend<cuda>::available() noexcept {
-  int count = 0;
-  if (cudaGetDeviceCount(&count) == cudaSuccess) return count > 0;
-  cudaGetLastError();
-  return false;
+void gpu::free_in_order(const call& current, void* data) noexcept {
+  device_heap::of(current.device()).free(current, data);
 }
 
-result<void> backend<cuda>::synchronize() const {
-  return call::on("synchronize", space, [](const call& current) {
-    return current.check_not_capturing("waits for it").and_then([&] {
-      postponed_frees::instance().release(current);
-      return current.wait();
-    });
-  });
-}
-
-result<void> backend<cuda>::check_may_wait(std::string_view operation) const {
-  return call::on(operation, space, [](const call& current) {
-    return current.check_not_capturing("returns a value or a new array");
-  });
+void gpu::free_postponed(const call& current) noexcept {
+  postponed_frees::instance().release(current);
 }
 
 result<storage<cuda>> backend<cuda>::allocate(std::string_view operation, std::size_t bytes,
@@ -137,45 +173,12 @@ result<storage<cuda>> backend<cuda>::allocate(std::string_view operation, std::s
     if (use == lifetime::array) {
       const auto allowed = current.check_not_capturing("makes a new array");
       if (!allowed) return pass_on(allowed);
-      postponed_frees::instance().release(current);
     }
     const auto data = bytes > 0 ? gpu::allocate_in_order(current, bytes) : nullptr;
     if (!data) return pass_on(data);
-    return storage<cuda>(static_cast<std::byte*>(*data), {current.device(), current.stream()},
-                         use == lifetime::array ? release_array : release_temporary);
-  });
-}
-
-result<void> backend<cuda>::upload(std::string_view operation, std::byte* destination,
-                                   const std::byte* source, std::size_t bytes,
-                                   bool source_is_temporary) const {
-  return call::on(operation, space, [&](const call& current) -> result<void> {
-    if (bytes == 0) return {};
-    if (auto reachable = current.check_reachable(destination); !reachable) return reachable;
-    // The runtime stages pageable memory before it returns, but a graph would keep the address.
-    if (source_is_temporary) {
-      auto allowed =
-          current.check_not_capturing("reads host memory that is temporary or not dense");
-      if (!allowed) return allowed;
-    }
-    return current.check(
-        cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDefault, current.stream()),
-        "copying to the device");
-  });
-}
-
-result<void> backend<cuda>::download(std::string_view operation, std::byte* destination,
-                                     const std::byte* source, std::size_t bytes) const {
-  return call::on(operation, space, [&](const call& current) -> result<void> {
-    if (bytes == 0) return {};
-    return current.check_reachable(source)
-        .and_then([&] { return current.check_not_capturing("returns values to the host"); })
-        .and_then([&] {
-          return current.check(
-              cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDefault, current.stream()),
-              "copying from the device");
-        })
-        .and_then([&] { return current.wait(); });
+    return storage<cuda>(
+        static_cast<std::byte*>(*data), {current.device(), current.stream()},
+        use == lifetime::array ? release<lifetime::array> : release<lifetime::call>);
   });
 }
 

@@ -18,6 +18,9 @@ int launch_integer(const reduce_launch& work, const reducer_recipe& recipe, u32 
 int launch_copy(const map_launch& work, u32 word);
 int launch_transpose(const map_launch& work, u32 word);
 int launch_fill(const map_launch& work, u32 word, outcome element);
+int launch_copy_runs(const map_launch& work);
+/// `pattern` is what every aligned pack is to hold.
+int launch_fill_runs(const map_launch& work, outcome pattern);
 
 /// An element type, for the kernels, which know no dtype.
 struct element_kind {

@@ -84,27 +84,23 @@ result<void> run(const call& current, const reduce_problem<cuda>& problem,
   const gpu::teamwork& team = shape.job.team;
   const bool to_host = !problem.to_host.empty();
   if (team.splits == 1 && !to_host) return launch(shape, *site);
-  const auto capturing = to_host ? result<bool>(false) : current.is_capturing();
-  if (!capturing) return pass_on(capturing);
   const u64 partials = team.tiles * team.splits * partial_bytes(shape, reducer);
-  auto memory = gpu::lease::take(current, {team.tiles, partials, to_host, *capturing});
-  if (!memory) return pass_on(memory);
-  shape.job.place = memory->place();
-  for (std::size_t k = 0; k != problem.to_host.size(); ++k) {
-    shape.tracks[plan.inputs + 1 + k].first =
-        memory->results_on_device() + k * gpu::host_result_bytes;
-  }
-
-  if (auto launched = launch(shape, *site); !launched) return launched;
-  if (to_host) {
-    if (auto finished = current.wait(); !finished) return finished;
-  }
-  for (std::size_t k = 0; k != problem.to_host.size(); ++k) {
-    std::memcpy(problem.to_host[k].object, memory->results_on_host() + k * gpu::host_result_bytes,
-                problem.to_host[k].size);
-  }
-  memory->give_back();
-  return {};
+  return gpu::with_workspace(current, {team.tiles, partials, to_host},
+                             [&](const gpu::lease& memory) {
+                               shape.job.place = memory.place();
+                               for (std::size_t k = 0; k != problem.to_host.size(); ++k) {
+                                 shape.tracks[plan.inputs + 1 + k].first =
+                                     memory.results_on_device() + k * gpu::host_result_bytes;
+                               }
+                               auto done = launch(shape, *site);
+                               if (done && to_host) done = current.wait();
+                               for (std::size_t k = 0; done && k != problem.to_host.size(); ++k) {
+                                 std::memcpy(problem.to_host[k].object,
+                                             memory.results_on_host() + k * gpu::host_result_bytes,
+                                             problem.to_host[k].size);
+                               }
+                               return done;
+                             });
 }
 
 }  // namespace

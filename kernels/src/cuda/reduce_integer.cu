@@ -7,7 +7,7 @@ int launch_integer(const reduce_launch& work, const reducer_recipe& recipe, u32 
     return with_widening_reducer<double>(
         recipe, launcher_with(work, integer_loader<double>{bytes, recipe.is_signed}));
   }
-  if (bytes == 1 && work.kernel == reduce_kernel::runs) {
+  if (bytes == 1 && work.kernel == reduce_kernel::runs && recipe.what != statistic::prod) {
     return with_exact_reducer<unsigned char>(recipe, [&]<class Reducer>(const Reducer& reducer) {
       using loader = if_else<takes_pairs<Reducer>, pair_loader<byte_loader>, byte_loader>;
       return launch(reduce_runs<loader, Reducer>, work.site, work.job,

@@ -8,6 +8,10 @@
 namespace sluice::detail::gpu {
 namespace {
 
+/// What memory delivers at a time, and the least that can be asked of it.
+constexpr u64 line_bytes = 64;
+constexpr u64 sector_bytes = 32;
+
 u64 number_of(const char* address) { return static_cast<u64>(address_of(address).byte); }
 
 teamwork row_teams(u32 lanes) {
@@ -35,15 +39,16 @@ class shaper {
 
   void choose(const reducer_facts& reducer) {
     const bool tuned = !tuning.general_kernel_only && plan_.length() != 0;
-    const bool wide = tuned && !reducer.is_heavy;
+    const bool light = tuned && !reducer.is_heavy;
     const bool plain =
-        wide && operands_.recipe == nullptr && plan_.inputs == 1 && !is_complex(type_);
+        light && operands_.recipe == nullptr && plan_.inputs == 1 && !is_complex(type_);
     if (tuned && operands_.recipe != nullptr && fit_tiles(reducer.state_size)) return;
     const bool by_rows = plan_.reduces_fastest() && !has_interleaved_runs();
+    if (by_rows && light && fit_narrow_rows(reducer.state_size)) return;
     if (tuned && fit_short(by_rows)) return;
     if (by_rows) {
-      if (!(plain && fit_narrow_rows()) && !(wide && fit_runs())) fit_strided(false);
-    } else if (!(plain && (fit_neighbours() || fit_long_columns()))) {
+      if (!(tuned && fit_runs())) fit_strided(false);
+    } else if (!(plain && fit_neighbours()) && !(light && fit_narrow_columns(reducer.state_size))) {
       fit_strided(true);
     }
   }
@@ -101,13 +106,10 @@ class shaper {
                                                                          : 1;
   }
 
-  /// Few results get more lanes than their length suggests, as long as each lane has a load.
-  [[nodiscard]] teamwork teams_for_rows(u64 loads, u32 least) const {
-    u32 lanes =
-        row_bytes() > static_cast<u64>(tuning.whole_block_bytes)
-            ? block_threads
-            : std::max(least, room_for(row_bytes() / static_cast<u64>(tuning.bytes_per_lane),
-                                       warp_threads));
+  /// `lanes` is what a row's length suggests. Few results get more, as long as each lane has a
+  /// load.
+  [[nodiscard]] teamwork teams_for_rows(u64 loads, u32 lanes) const {
+    if (std::cmp_greater(row_bytes(), tuning.whole_block_bytes)) lanes = block_threads;
     while (lanes < block_threads && lanes < loads &&
            tiles_of(row_teams(lanes)) < static_cast<u64>(tuning.enough_tiles)) {
       lanes *= 2;
@@ -120,8 +122,14 @@ class shaper {
   /// so that the last block has less to merge.
   [[nodiscard]] teamwork teams_for_columns() const {
     const auto per_line = static_cast<u32>(128 / (shape_.outputs_per_thread * size_));
-    const u32 lanes =
+    u32 lanes =
         room_for(job_.walk.items / 2, block_threads / std::max<u32>(warp_threads, per_line));
+    // Merging lanes costs as much as several work items do.
+    while (lanes > 1 && job_.walk.items < 16 * lanes &&
+           std::cmp_greater_equal(tiles_of(column_teams(2 * block_threads / lanes)),
+                                  4 * tuning.enough_tiles)) {
+      lanes /= 2;
+    }
     u32 teams = room_for(job_.walk.outputs, block_threads / lanes);
     while (teams * shape_.outputs_per_thread * size_ > 128 &&
            job_.walk.items > block_threads / teams && tiles_of(column_teams(teams)) < 16) {
@@ -138,7 +146,10 @@ class shaper {
 
   void fit_strided(bool by_columns) {
     cut_for(in_flight_for(operands_.moving()));
-    const teamwork work = by_columns ? teams_for_columns() : teams_for_rows(job_.walk.items, 1);
+    const teamwork work =
+        by_columns
+            ? teams_for_columns()
+            : teams_for_rows(job_.walk.items, room_for(row_bytes() / line_bytes, warp_threads));
     share(reduce_kernel::strided, work, divide_up(job_.walk.items, work.lanes));
   }
 
@@ -174,7 +185,7 @@ class shaper {
     const bool is_short = plan_.length() <= tuning.short_length &&
                           (!by_rows || row_bytes() < u64{packs_in_flight} * pack_bytes);
     if (!is_short || plan_.reduced_rank() != 1 || plan_.results() < block_threads ||
-        tuning.steps == step_choice::two) {
+        plan_.repeats != 1 || tuning.steps == step_choice::two) {
       return false;
     }
     const auto group = static_cast<u64>(short_results(in_flight_for(operands_.moving())));
@@ -187,40 +198,9 @@ class shaper {
     return true;
   }
 
-  /// Whether the input is short rows along one loop, which follow one another along the other.
-  bool fit_slab(std::size_t along, std::size_t down) {
-    const auto columns = static_cast<u64>(plan_.loops.extent[along]);
-    if (plan_.loops.rank != 2 || plan_.stride(along) != 1 ||
-        plan_.stride(down) != plan_.loops.extent[along] ||
-        columns >= static_cast<u64>(tuning.narrow_bytes) / size_ ||
-        plan_.loops.extent[down] < block_threads) {
-      return false;
-    }
-    const auto rows_per_thread =
-        static_cast<u32>(slab_walk::stage_bytes / block_threads / (columns * size_));
-    job_.slab = {static_cast<u64>(plan_.loops.extent[down]), static_cast<u32>(columns),
-                 rows_per_thread * block_threads, along == plan_.inner()};
-    return true;
-  }
-
-  [[nodiscard]] u64 stages() const { return divide_up(job_.slab.rows, job_.slab.rows_per_stage); }
-
-  bool fit_narrow_rows() {
-    if (tuning.steps == step_choice::two || !fit_slab(plan_.inner(), plan_.inner_kept()))
-      return false;
-    share(reduce_kernel::narrow, row_teams(1), 1);
-    job_.team.tiles = stages();
-    return true;
-  }
-
-  bool fit_long_columns() {
-    if (!fit_slab(plan_.inner_kept(), plan_.inner())) return false;
-    share(reduce_kernel::narrow, column_teams(std::bit_ceil(job_.slab.columns)), stages());
-    return true;
-  }
-
-  /// Whether the inputs are made of runs that reduce_runs can read.
-  bool fit_runs() {
+  /// Whether the inputs have one type, one set of strides and one alignment, and are contiguous
+  /// along this loop.
+  [[nodiscard]] bool are_alike_along(std::size_t loop) const {
     const track& first = shape_.tracks[0];
     const auto follows_first = [&](const track& other) {
       return std::ranges::equal(other.stride, first.stride) &&
@@ -229,34 +209,92 @@ class shaper {
     const auto is_alike = [&](const auto& input) {
       return input.type == type_ && !input.is_position;
     };
-    if (plan_.inputs > most_packed_inputs || !std::ranges::all_of(operands_.moving(), is_alike) ||
-        !plan_.all_step_by(1, plan_.inner()) || number_of(first.first) % size_ != 0 ||
-        !std::ranges::all_of(inputs(), follows_first)) {
+    return std::ranges::all_of(operands_.moving(), is_alike) && plan_.all_step_by(1, loop) &&
+           number_of(first.first) % size_ == 0 && std::ranges::all_of(inputs(), follows_first);
+  }
+
+  /// Whether the inputs are short rows along one loop, which follow one another along the other
+  /// with no whole sector between them.
+  bool fit_slab(std::size_t along, std::size_t down, u32 state_size) {
+    const index columns = plan_.loops.extent[along];
+    const index gap = plan_.stride(down) - columns;
+    const auto size = static_cast<index>(size_);
+    if (plan_.loops.rank != 2 || plan_.loops.extent[down] < block_threads || gap < 0 ||
+        gap >= index{sector_bytes} / size || columns + gap > tuning.narrow_bytes / size ||
+        plan_.inputs * slab_walk::staged_bytes + block_threads * state_size > shared_bytes ||
+        !are_alike_along(along)) {
       return false;
     }
+    slab_walk& slab = job_.slab = {};
+    slab.rows = static_cast<u64>(plan_.loops.extent[down]);
+    slab.columns = static_cast<u32>(columns);
+    slab.row_bytes = static_cast<u32>(columns * size);
+    slab.pitch = slab.staged_pitch = static_cast<u32>((columns + gap) * size);
+    if ((number_of(shape_.tracks[0].first) | slab.pitch) % pack_bytes == 0) {
+      slab.staged_pitch += slab_walk::skew_bytes;
+      slab.skew_multiplier = static_cast<u32>(divide_up(u64{1} << 32U, slab.pitch));
+    }
+    slab.rows_per_stage = slab_walk::stage_bytes / slab.staged_pitch;
+    slab.reduces_rows = along == plan_.inner();
+    // Without a skew, threads with such rows would queue for a few banks of shared memory.
+    return slab.staged_pitch % line_bytes != 0;
+  }
+
+  [[nodiscard]] u64 stages() const { return divide_up(job_.slab.rows, job_.slab.rows_per_stage); }
+
+  /// Longer rows get more lanes, so that a stage has a warp for each of a multiprocessor's four
+  /// schedulers.
+  bool fit_narrow_rows(u32 state_size) {
+    if (tuning.steps == step_choice::two || plan_.repeats != 1 ||
+        !fit_slab(plan_.inner(), plan_.inner_kept(), state_size)) {
+      return false;
+    }
+    slab_walk& slab = job_.slab;
+    u32 lanes = 1;
+    while (divide_up(slab.rows_per_stage * lanes, warp_threads) < 4 &&
+           lanes * slab_walk::batch < slab.columns) {
+      lanes *= 2;
+    }
+    // A warp costs as much for a few rows as for its full share.
+    const u32 spare = slab.rows_per_stage % (warp_threads / lanes);
+    if (2 * spare * lanes < warp_threads && spare < slab.rows_per_stage)
+      slab.rows_per_stage -= spare;
+    share(reduce_kernel::narrow, row_teams(lanes), 1);
+    job_.team.tiles = stages();
+    return true;
+  }
+
+  /// With fewer than four lanes to a column, the last block would have too much to merge.
+  bool fit_narrow_columns(u32 state_size) {
+    if (plan_.loops.extent[plan_.inner_kept()] > block_threads / 4 ||
+        !fit_slab(plan_.inner_kept(), plan_.inner(), state_size)) {
+      return false;
+    }
+    slab_walk& slab = job_.slab;
+    const u32 lanes = block_threads / std::bit_ceil(slab.columns);
+    share(reduce_kernel::narrow, row_teams(lanes), stages());
+    return true;
+  }
+
+  /// Whether the inputs are made of runs that reduce_runs can read.
+  bool fit_runs() {
+    if (plan_.inputs > most_packed_inputs || !are_alike_along(plan_.inner())) return false;
     run_walk& runs = job_.runs;
     runs.run_bytes = static_cast<u64>(plan_.run_length()) * size_;
-    u64 offsets = number_of(first.first) | runs.run_bytes;
-    for (int axis = 1; axis != job_.walk.full_rank; ++axis) {
-      if (job_.walk.extent[axis].value > 1) offsets |= static_cast<u64>(first.stride[axis]);
+    runs.ragged = (start_bits(shape_.tracks[0], job_.walk) | runs.run_bytes) % pack_bytes != 0;
+    runs.slots = runs.run_bytes / pack_bytes;
+    if (job_.walk.rank > 1 &&
+        (runs.run_bytes >= u64{1} << 31U || !number_slots(runs, job_.walk, size_, pack_bytes))) {
+      return false;
     }
-    runs.ragged = offsets % pack_bytes != 0;
     const u64 edge_slots = runs.ragged ? 2 * (pack_bytes / size_ - 1) : 0;
-    const u64 slots_per_run = runs.run_bytes / pack_bytes;
-    const auto count = static_cast<u64>(plan_.length() / plan_.run_length());
-    if (count > 1) {
-      if (slots_per_run < edge_slots || runs.run_bytes >= u64{1} << 31U ||
-          count > static_cast<u64>(tuning.most_run_slots) / slots_per_run) {
-        return false;
-      }
-      runs.slots_per_run = divisor_of<u32>(slots_per_run);
-      for (int axis = 1; axis != job_.walk.rank; ++axis)
-        runs.extent[axis] = divisor_of<u32>(job_.walk.extent[axis].value);
-    }
-    runs.slots = count * slots_per_run;
-    // A single run's edges are all read in one round.
+    // Enough lanes to read a line together, and to read all of a single run's edges in one round.
+    const u64 least =
+        std::max(std::min(divide_up(runs.slots, packs_in_flight), line_bytes / pack_bytes),
+                 divide_up(edge_slots, packs_in_flight));
+    const u64 ample = std::bit_floor(row_bytes() / static_cast<u64>(tuning.bytes_per_lane));
     const teamwork work =
-        teams_for_rows(runs.slots, room_for(divide_up(edge_slots, packs_in_flight), warp_threads));
+        teams_for_rows(runs.slots, room_for(std::max(least, ample), warp_threads));
     share(reduce_kernel::runs, work, divide_up(runs.slots, work.lanes * packs_in_flight));
     return true;
   }

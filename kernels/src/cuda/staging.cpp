@@ -17,15 +17,18 @@ struct pinned_buffer {
   cudaEvent_t last_use = nullptr;
 };
 
-/// Null if the device has all that it may keep, and none of them will do.
+/// Null if the device has all that it may keep for so many bytes, and they are in use.
 result<pinned_buffer*> idle_buffer(const call& current, std::vector<pinned_buffer>& kept,
                                    std::size_t bytes) {
+  std::size_t in_use = 0;
   for (pinned_buffer& each : kept) {
-    const auto fits = each.size >= bytes ? current.has_passed(each.last_use) : false;
-    if (!fits) return pass_on(fits);
-    if (*fits) return &each;
+    if (each.size < bytes) continue;
+    const auto is_idle = current.has_passed(each.last_use);
+    if (!is_idle) return pass_on(is_idle);
+    if (*is_idle) return &each;
+    ++in_use;
   }
-  if (kept.size() == most_workspaces) return nullptr;
+  if (in_use >= most_workspaces || bytes > largest_pinned_buffer) return nullptr;
   pinned_buffer made{.size = std::bit_ceil(std::max(bytes, smallest_pinned_buffer))};
   cudaError_t status = cudaEventCreateWithFlags(&made.last_use, cudaEventDisableTiming);
   if (status == cudaSuccess) {
@@ -39,6 +42,13 @@ result<pinned_buffer*> idle_buffer(const call& current, std::vector<pinned_buffe
 
 }  // namespace
 
+result<void> queue_upload(const call& current, void* destination,
+                          std::span<const std::byte> bytes) {
+  return current.check(
+      cudaMemcpyAsync(destination, bytes.data(), bytes.size(), cudaMemcpyDefault, current.stream()),
+      "copying to the device");
+}
+
 result<void> upload_staged(const call& current, void* destination,
                            std::span<const std::byte> bytes) {
   struct registry {
@@ -46,21 +56,17 @@ result<void> upload_staged(const call& current, void* destination,
     std::map<int, std::vector<pinned_buffer>> of_device;
   };
   static auto& all = *new registry;  // never destroyed: no CUDA call is safe at exit
-  const auto copy = [&](const void* source) {
-    return current.check(
-        cudaMemcpyAsync(destination, source, bytes.size(), cudaMemcpyDefault, current.stream()),
-        "copying to the device");
-  };
   std::unique_lock lock(all.mutex);
   const auto found = idle_buffer(current, all.of_device[current.device()], bytes.size());
   if (!found) return pass_on(found);
   if (*found == nullptr) {
     lock.unlock();
-    return copy(bytes.data());
+    return queue_upload(current, destination, bytes).and_then([&] { return current.wait(); });
   }
   pinned_buffer& own = **found;
-  std::ranges::copy(bytes, static_cast<std::byte*>(own.memory));
-  return copy(own.memory).and_then([&] {
+  const std::span staged(static_cast<std::byte*>(own.memory), bytes.size());
+  std::ranges::copy(bytes, staged.begin());
+  return queue_upload(current, destination, staged).and_then([&] {
     // Without the event, only waiting shows that the memory is free again.
     const auto recorded =
         current.check(cudaEventRecord(own.last_use, current.stream()), "recording an event");

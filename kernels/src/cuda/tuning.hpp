@@ -30,24 +30,25 @@ struct tuning_values {
   std::int64_t shared_waves = 3;
   std::int64_t wave_block_bytes = std::int64_t{128} << 10;
 
-  /// A row gets a lane for each of these, up to a warp, and a whole block above the second size.
-  std::int64_t bytes_per_lane = 64;
-  std::int64_t whole_block_bytes = std::int64_t{16} << 10;
+  /// A contiguous row gets a lane for each of these, up to a warp, since merging and finishing cost
+  /// a lane as much as reading a hundred bytes does. Above the second size a row gets a block.
+  std::int64_t bytes_per_lane = 256;
+  std::int64_t whole_block_bytes = std::int64_t{128} << 10;
 
   /// A thread has several results to itself if they have no more elements than this. With longer
   /// rows, a warp's load would touch so many lines that L1 could not keep up with memory.
   std::int64_t short_length = 8;
 
-  /// Dense rows shorter than this go through shared memory. It must not exceed 64.
-  std::int64_t narrow_bytes = 64;
+  /// Rows up to this far apart go through shared memory. It must not exceed 2048.
+  std::int64_t narrow_bytes = 512;
 
-  /// Several runs with more slots than this overflow reduce_runs' 32-bit arithmetic.
+  /// Several runs with more slots than this overflow 32-bit arithmetic.
   std::int64_t most_run_slots = (std::int64_t{1} << 31) - (std::int64_t{1} << 11);
 
   /// Leaves everything to the kernel that has element loads and 64-bit offsets.
   bool general_kernel_only = false;
 
-  /// Freed memory that the allocator keeps across synchronisations.
+  /// Freed memory that the allocator keeps across synchronisations, beside what is in use.
   std::uint64_t pool_keeps_bytes = std::uint64_t{256} << 20U;
 };
 
@@ -56,8 +57,9 @@ inline constinit tuning_values tuning;
 /// What a block may declare of shared memory, less a little for flags.
 inline constexpr std::size_t shared_bytes = (std::size_t{48} << 10U) - 256;
 
-/// The packs of more inputs than this would not fit in registers.
+/// The packs of more inputs than this would not fit in the registers of a reduction, or of a write.
 inline constexpr std::size_t most_packed_inputs = 4;
+inline constexpr std::size_t most_written_inputs = 12;
 
 /// The most blocks in a launch that shares tiles.
 inline constexpr unsigned most_blocks = 4096;
@@ -67,7 +69,8 @@ inline constexpr unsigned most_blocks = 4096;
 inline constexpr std::size_t workspace_bytes = std::size_t{4} << 20U;
 inline constexpr std::size_t most_workspaces = 16;
 
-/// It keeps as many blocks of pinned memory for the tables of lists, each of this size at least.
+/// It keeps as many blocks of pinned memory for uploads, in each power of two between these sizes.
 inline constexpr std::size_t smallest_pinned_buffer = std::size_t{256} << 10U;
+inline constexpr std::size_t largest_pinned_buffer = std::size_t{4} << 20U;
 
 }  // namespace sluice::detail::gpu

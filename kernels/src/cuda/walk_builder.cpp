@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "cuda/tuning.hpp"
+
 namespace sluice::detail::gpu {
 
 static_assert(most_axes == max_loops);
@@ -59,6 +61,28 @@ void cut(strided_walk& walk, std::span<track> tracks, int axis, u64 group, bool 
     each.step = each.stride[axis] * static_cast<i64>(adjacent ? 1 : groups);
     each.stride[axis] *= static_cast<i64>(adjacent ? group : 1);
   }
+}
+
+bool number_slots(run_walk& runs, const strided_walk& walk, u64 size, u64 pack) {
+  const u64 slots_per_run = runs.run_bytes / pack;
+  const u64 count = walk.items / walk.extent[0].value;
+  if (slots_per_run < std::max<u64>(1, runs.ragged ? 2 * (pack / size - 1) : 0) ||
+      count > static_cast<u64>(tuning.most_run_slots) / slots_per_run) {
+    return false;
+  }
+  runs.slots = count * slots_per_run;
+  runs.slots_per_run = divisor_of<u32>(slots_per_run);
+  for (int axis = 1; axis != walk.rank; ++axis)
+    runs.extent[axis] = divisor_of<u32>(walk.extent[axis].value);
+  return true;
+}
+
+u64 start_bits(const track& each, const strided_walk& walk) {
+  auto bits = static_cast<u64>(address_of(each.first).byte);
+  for (int axis = 1; axis != walk.full_rank; ++axis) {
+    if (walk.extent[axis].value > 1) bits |= static_cast<u64>(each.stride[axis]);
+  }
+  return bits;
 }
 
 square_walk take_in_squares(strided_walk& walk, int x_axis, int y_axis, int in_flight) {

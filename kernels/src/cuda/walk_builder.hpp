@@ -34,6 +34,15 @@ divisor<Unsigned> divisor_of(u64 value) {
 /// Makes a work item `group` elements of an axis: neighbours if `adjacent`, else spread over it.
 void cut(strided_walk& walk, std::span<track> tracks, int axis, u64 group, bool adjacent);
 
+/// Completes a walk of runs that has its `run_bytes` and is known to be `ragged` or not. The runs
+/// lie along axis 0 of `walk`, and have elements of `size` bytes and packs of `pack`. Returns false
+/// if there are too many slots for 32 bits, or too few in a run to share out its head and tail.
+[[nodiscard]] bool number_slots(run_walk& runs, const strided_walk& walk, u64 size, u64 pack);
+
+/// How far a track's runs are from starting at packs: its address and outer strides, or-ed
+/// together.
+[[nodiscard]] u64 start_bits(const track& each, const strided_walk& walk);
+
 /// Makes the walk count squares of two axes, of which x need not be a walked one.
 [[nodiscard]] square_walk take_in_squares(strided_walk& walk, int x_axis, int y_axis,
                                           int in_flight);
@@ -63,6 +72,7 @@ struct kernel_variant {
   reduce_kernel kernel = reduce_kernel::strided;
   bool reads_destination = false;
   u32 crossed = 0;
+  u32 broadcast = 0;  ///< the inputs of a write in packs that stand still along its runs, as bits
 };
 
 inline element_kind element_kind_of(dtype type) {

@@ -79,7 +79,9 @@ result<void> furnish(workspace& space, const call& current, const workspace_need
       current, space.counter_bytes + (is_kept ? workspace_bytes : needs.partial_bytes));
   if (!memory) return pass_on(memory);
   space.memory = *memory;
-  cudaError_t status = cudaMemsetAsync(space.memory, 0, space.counter_bytes, current.stream());
+  cudaError_t status = cudaSuccess;
+  if (space.counter_bytes != 0)
+    status = cudaMemsetAsync(space.memory, 0, space.counter_bytes, current.stream());
   if (status == cudaSuccess && needs.to_host) {
     status = cudaHostAlloc(&space.pinned, most_results * host_result_bytes, cudaHostAllocMapped);
     if (status == cudaSuccess) status = cudaHostGetDevicePointer(&space.mapped, space.pinned, 0);
@@ -92,8 +94,8 @@ result<void> furnish(workspace& space, const call& current, const workspace_need
 }  // namespace
 
 result<lease> lease::take(const call& current, const workspace_needs& needs) {
-  const bool shared =
-      !needs.capturing && needs.tiles <= most_blocks && needs.partial_bytes <= workspace_bytes;
+  const bool shared = !current.is_capturing() && needs.tiles <= most_blocks &&
+                      needs.partial_bytes <= workspace_bytes;
   auto found = shared ? find_workspace(current, needs.to_host) : std::make_unique<workspace>();
   if (!found) return pass_on(found);
   lease taken(current, std::move(*found));
@@ -107,8 +109,7 @@ lease::lease(lease&& other) noexcept = default;
 
 lease::~lease() {
   if (!held_) return;
-  if (held_->memory != nullptr)
-    call::clean_up([&] { return cudaFreeAsync(held_->memory, current_.stream()); });
+  if (held_->memory != nullptr) free_in_order(current_, held_->memory);
   // This waits for any kernel that uses it.
   if (held_->pinned != nullptr) call::clean_up([&] { return cudaFreeHost(held_->pinned); });
   if (held_->last_use != nullptr) call::clean_up([&] { return cudaEventDestroy(held_->last_use); });

@@ -1,4 +1,4 @@
-// The memory in which a reduction's blocks meet and its results reach the host.
+// The memory in which a reduction's blocks meet, a list's table lies, and results reach the host.
 //
 // Workspaces wait on a shelf between calls. A call that waits for its launch returns one that is
 // idle. The others have a shelf of their own, from which one can be taken again at once on the
@@ -20,13 +20,12 @@ struct workspace_needs {
   u64 tiles;
   u64 partial_bytes;
   bool to_host;
-  bool capturing;
 };
 
 struct workspace;
 
-/// A workspace, for one launch. Unless `give_back` is called it is destroyed: after a failure its
-/// counts of arrivals are unknown.
+/// A workspace, for the launches of one call. Unless `give_back` is called it is destroyed: after a
+/// failure its counts of arrivals are unknown.
 class lease {
  public:
   static result<lease> take(const call& current, const workspace_needs& needs);
@@ -49,5 +48,13 @@ class lease {
   const call& current_;
   std::unique_ptr<workspace> held_;
 };
+
+/// Returns `use(lease)`, and keeps the workspace if that succeeds.
+template <class Use>
+result<void> with_workspace(const call& current, const workspace_needs& needs, Use use) {
+  auto memory = lease::take(current, needs);
+  if (!memory) return pass_on(memory);
+  return use(*memory).map([&] { memory->give_back(); });
+}
 
 }  // namespace sluice::detail::gpu

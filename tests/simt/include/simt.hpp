@@ -19,9 +19,13 @@ struct counters {
   std::int64_t allocations = 0;
   std::int64_t synchronisations = 0;
   std::int64_t transfers = 0;
+  /// What pools had to get from the system, because they had not kept it.
+  std::int64_t bytes_mapped = 0;
   /// 32-byte sectors, each counted once for each block and stretch between barriers.
   std::int64_t sectors_loaded = 0;
   std::int64_t sectors_stored = 0;
+  /// Loads and stores of global memory, by single threads and of any width.
+  std::int64_t accesses = 0;
 };
 
 /// What has happened since the last call of this.
@@ -32,6 +36,18 @@ std::int64_t live_allocations();
 
 /// Those, and the events, pools and libraries that have not been destroyed.
 std::int64_t live_resources();
+
+/// What pools hold beyond the memory that is in use.
+std::int64_t idle_pool_bytes();
+
+/// Whether any thread has made a context on the device, which on a real one takes memory.
+bool has_context(int device);
+
+/// The device of this thread's context, or -1 if it has none.
+int device_of_context();
+
+/// Takes memory pools away from every device, as some virtual GPUs do.
+void remove_pools();
 
 /// Seeds the order of blocks and warps.
 void seed(std::uint64_t value);

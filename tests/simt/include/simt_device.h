@@ -21,6 +21,10 @@ unsigned shuffle_down(unsigned mask, unsigned word, unsigned distance);
 #define __launch_bounds__(...)
 #define __shared__ static  // blocks run one at a time
 
+struct alignas(8) uint2 {
+  unsigned x, y;
+};
+
 struct alignas(16) uint4 {
   unsigned x, y, z, w;
 };
@@ -58,6 +62,9 @@ inline void __threadfence() {}
 inline unsigned __shfl_down_sync(unsigned mask, unsigned word, unsigned distance) {
   return simt::detail::shuffle_down(mask, word, distance);
 }
+
+inline int __ffs(int bits) { return __builtin_ffs(bits); }
+inline int __clz(int bits) { return bits == 0 ? 32 : __builtin_clz(static_cast<unsigned>(bits)); }
 
 inline unsigned __umulhi(unsigned a, unsigned b) {
   return static_cast<unsigned>((static_cast<unsigned long long>(a) * b) >> 32U);

@@ -61,6 +61,9 @@ struct backend<cuda> {
 
   [[nodiscard]] result<void> reduce_list(const array_list<cuda>& list, const reducer_choice& choice,
                                          const raw_view<cuda>& output) const;
+  /// The norm_divisor of each list's total, to the host, with one wait and no temporary.
+  [[nodiscard]] result<void> fetch_divisors(std::span<const array_list<cuda>> lists, double p,
+                                            std::span<raw_value> divisors) const;
   [[nodiscard]] result<void> clip_list(const array_list<cuda>& list,
                                        const clip_rule<cuda>& rule) const;
 

@@ -36,14 +36,14 @@ int launch_reduce(const reduce_launch& work, const Loader& loader, const Reducer
   const auto run = [&](auto* kernel, const auto& with) {
     return launch(kernel, work.site, work.job, on, with, reducer);
   };
+  if (work.kernel == reduce_kernel::runs) return run(reduce_runs<Loader, Reducer>, loader);
+  if constexpr (!heavy<Reducer> && Loader::neighbours != 0) {
+    using wide = neighbour_loader<Loader>;
+    if (work.kernel == reduce_kernel::neighbours)
+      return run(reduce_strided<wide, Reducer>, wide{loader});
+  }
   if constexpr (!heavy<Reducer>) {
-    if (work.kernel == reduce_kernel::runs) return run(reduce_runs<Loader, Reducer>, loader);
-    if constexpr (Loader::neighbours != 0) {
-      using wide = neighbour_loader<Loader>;
-      if (work.kernel == reduce_kernel::neighbours)
-        return run(reduce_strided<wide, Reducer>, wide{loader});
-      if (work.kernel == reduce_kernel::narrow) return run(reduce_narrow<Loader, Reducer>, loader);
-    }
+    if (work.kernel == reduce_kernel::narrow) return run(reduce_narrow<Loader, Reducer>, loader);
   }
   if (work.kernel == reduce_kernel::short_results)
     return run(reduce_short<Loader, Reducer>, loader);

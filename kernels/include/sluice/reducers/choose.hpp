@@ -5,7 +5,7 @@
 // what was accumulated, or for nothing if that is 0. Values get into a state in one of three ways:
 //   - lane by lane: `term` maps a value to a `part`, `join` and `neutral` fold a batch of those,
 //     and `settle` adds the batch to the state;
-//   - a batch at a time: `accumulate`, where a value made of `padding()` changes no result;
+//   - a batch at a time: `accumulate(state, values, has)`, where `has(i)` says if value i counts;
 //   - one at a time, with `add(state, value, index)`, as users' reducers do.
 #pragma once
 
@@ -25,7 +25,7 @@ concept lanewise = requires { typename Reducer::part; };
 template <class Reducer>
 concept needs_index = requires { requires Reducer::needs_index; };
 
-/// Limited by arithmetic, so that wide loads would gain it nothing.
+/// Limited by arithmetic, so that few loops are worth compiling for it.
 template <class Reducer>
 concept heavy = requires { requires Reducer::is_heavy; };
 

@@ -38,9 +38,13 @@ SLUICE_PORTABLE logarithm<F> log_of_normal(F x) {
 
 template <class F>
 SLUICE_PORTABLE logarithm<F> with_special_cases(logarithm<F> ordinary, F largest) {
-  if (largest == 0) return {-logarithm<F>::unbounded, 0};
-  if (largest == infinity<F>()) return {logarithm<F>::unbounded, 0};
-  return {ordinary.whole, largest <= format<F>::largest ? ordinary.fraction : largest};
+  constexpr F unbounded = logarithm<F>::unbounded;
+  const bool is_infinite = largest == infinity<F>();
+  const F fraction = largest <= format<F>::largest ? ordinary.fraction : largest;
+  return {largest == 0  ? -unbounded
+          : is_infinite ? unbounded
+                        : ordinary.whole,
+          either_holds(largest == 0, is_infinite) ? 0 : fraction};
 }
 
 template <class F>
@@ -58,6 +62,28 @@ SLUICE_PORTABLE logarithm<F> log_modulus(complex_pair<F> z) {
   const logarithm<F> square = log_of_normal(squared_modulus(z, power_of_two<F>(-exponent)));
   return with_special_cases<F>({square.whole / 2 + static_cast<F>(exponent), square.fraction / 2},
                                largest);
+}
+
+/// Whether x needs no scaling and is no special case, so that log_of_plain gives its logarithm.
+template <class F>
+SLUICE_PORTABLE bool has_plain_log(F x) {
+  return both_hold(math::abs(x) >= format<F>::smallest_normal, math::abs(x) <= format<F>::largest);
+}
+template <class F>
+SLUICE_PORTABLE bool has_plain_log(complex_pair<F> z) {
+  const F square = squared_modulus(z, F{1});
+  return both_hold(square >= power_of_two<F>(-2 * modulus_scaling<F>::limit),
+                   square <= format<F>::largest);
+}
+
+template <class F>
+SLUICE_PORTABLE logarithm<F> log_of_plain(F x) {
+  return log_of_normal(math::abs(x));
+}
+template <class F>
+SLUICE_PORTABLE logarithm<F> log_of_plain(complex_pair<F> z) {
+  const logarithm<F> square = log_of_normal(squared_modulus(z, F{1}));
+  return {square.whole / 2, square.fraction / 2};
 }
 
 }  // namespace sluice::detail

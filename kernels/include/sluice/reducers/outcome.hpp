@@ -38,13 +38,30 @@ SLUICE_PORTABLE outcomes<1> outcome_of(complex_pair<double> z) {
 /// How a float that came from an element goes back into one.
 enum class narrowing : unsigned char { none, to_float16, to_bfloat16 };
 
+/// The bits of x as an element.
+SLUICE_PORTABLE u32 narrowed(float x, narrowing half) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  // Each is one instruction, so doing both is cheaper than a branch.
+  u32 as_float16;
+  u32 as_bfloat16;
+  asm("cvt.rn.f16x2.f32 %0, 0f00000000, %1;" : "=r"(as_float16) : "f"(x));
+  asm("cvt.rn.bf16x2.f32 %0, 0f00000000, %1;" : "=r"(as_bfloat16) : "f"(x));
+  const u32 as_half = half == narrowing::to_float16 ? as_float16 : as_bfloat16;
+  return half == narrowing::none ? to_bits(x) : as_half;
+#else
+  return half == narrowing::to_float16    ? narrow_to_float16(x)
+         : half == narrowing::to_bfloat16 ? narrow_to_bfloat16(x)
+                                          : to_bits(x);
+#endif
+}
+
 template <class Value>
-SLUICE_PORTABLE outcomes<1> outcome_of(Value x, narrowing half) {
+SLUICE_PORTABLE outcomes<1> outcome_of(Value x, [[maybe_unused]] narrowing half) {
   if constexpr (is_same<Value, float>) {
-    if (half == narrowing::to_float16) return outcome_of(u64{narrow_to_float16(x)});
-    if (half == narrowing::to_bfloat16) return outcome_of(u64{narrow_to_bfloat16(x)});
+    return outcome_of(u64{narrowed(x, half)});
+  } else {
+    return outcome_of(x);
   }
-  return outcome_of(x);
 }
 
 /// value * 2^exponent. `sensitivity` is scale_to's.
@@ -72,6 +89,9 @@ struct norm_divisor {
 
 template <class F>
 SLUICE_PORTABLE outcomes<1> norm_outcome(scaled_number norm, ending form) {
+  // The usual case, which is most of a short row's cost on a GPU.
+  if (form != ending::divisor && norm.exponent == 0 && norm.value <= double{format<F>::largest})
+    return outcome_of(static_cast<F>(norm.value));
   const F rounded = scale_to<F>(norm.value, norm.exponent, norm.sensitivity);
   if (form != ending::divisor) return outcome_of(rounded);
   constexpr int far = format<F>::bias - 1;

@@ -37,6 +37,14 @@ struct choice_of<true, A, B> {
 template <bool First, class A, class B>
 using if_else = typename choice_of<First, A, B>::type;
 
+/// && and ||, without the branch that they may cost.
+SLUICE_PORTABLE bool both_hold(bool a, bool b) {
+  return (static_cast<int>(a) & static_cast<int>(b)) != 0;
+}
+SLUICE_PORTABLE bool either_holds(bool a, bool b) {
+  return (static_cast<int>(a) | static_cast<int>(b)) != 0;
+}
+
 namespace math {
 
 SLUICE_PORTABLE float abs(float x) { return SLUICE_LIBM(fabsf)(x); }
@@ -47,20 +55,32 @@ SLUICE_PORTABLE float fma(float a, float b, float c) { return SLUICE_LIBM(fmaf)(
 SLUICE_PORTABLE double fma(double a, double b, double c) { return SLUICE_LIBM(fma)(a, b, c); }
 SLUICE_PORTABLE float rint(float x) { return SLUICE_LIBM(rintf)(x); }
 SLUICE_PORTABLE double rint(double x) { return SLUICE_LIBM(rint)(x); }
-SLUICE_PORTABLE float exp2(float x) { return SLUICE_LIBM(exp2f)(x); }
 SLUICE_PORTABLE double exp2(double x) { return SLUICE_LIBM(exp2)(x); }
+SLUICE_PORTABLE float cbrt(float x) { return SLUICE_LIBM(cbrtf)(x); }
 SLUICE_PORTABLE double cbrt(double x) { return SLUICE_LIBM(cbrt)(x); }
 SLUICE_PORTABLE double ldexp(double x, int n) { return SLUICE_LIBM(ldexp)(x, n); }
 
 /// For x in [1/2, 2], where the hardware's absolute error is at most 2^-22.
 SLUICE_PORTABLE float log2_near_one(float x) {
 #ifdef __CUDA_ARCH__
-  return __log2f(x);
+  asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
 #else
   return __builtin_log2f(x);
 #endif
 }
 SLUICE_PORTABLE double log2_near_one(double x) { return SLUICE_LIBM(log2)(x); }
+
+/// 2^x, or possibly zero where that is subnormal.
+SLUICE_PORTABLE float exp2_normal(float x) {
+#ifdef __CUDA_ARCH__
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return __builtin_exp2f(x);
+#endif
+}
+SLUICE_PORTABLE double exp2_normal(double x) { return exp2(x); }
 
 template <class T>
 SLUICE_PORTABLE T max(T a, T b) {

@@ -66,30 +66,32 @@ class real_power {
     const log_type to = reference(leader);
     s.leader = leader;
     if (from.whole == to.whole && from.fraction == to.fraction) return;
-    s.sum.multiply(term<double>({from.whole, from.fraction}, {to.whole, to.fraction}, p_, 0));
+    s.sum.multiply(term<double>({from.whole, from.fraction}, {to.whole, to.fraction}, p_, 0, true));
   }
 
   SLUICE_PORTABLE static bool needs_new_leader(real batch_sum) {
     return batch_sum >= power_of_two<real>(ceiling_exponent);
   }
 
-  template <int Count>
-  SLUICE_PORTABLE void accumulate(state& s, const Value (&batch)[Count]) const {
+  template <int Count, class Has>
+  SLUICE_PORTABLE void accumulate(state& s, const Value (&batch)[Count], Has has) const {
+    if (s.sum.high != 0 && accumulate_plain(s, batch, has)) return;
     log_type logs[Count];
+    log_type best = s.leader;
     SLUICE_UNROLL
-    for (int i = 0; i < Count; ++i) logs[i] = log_modulus(batch[i]);
-    SLUICE_KEEP_LOOP
-    for (bool may_retry = true;; may_retry = false) {
-      const log_type base = reference(s.leader);
-      real sum = 0;
-      SLUICE_UNROLL
-      for (const log_type& x : logs) sum += term(x, base, p_high_, p_low_);
-      if (!may_retry || !needs_new_leader(sum)) return s.sum.add(double{sum});
-      log_type best = s.leader;
-      SLUICE_UNROLL
-      for (const log_type& x : logs) best = dominant(best, x);
-      follow(s, best);
+    for (int i = 0; i < Count; ++i) {
+      logs[i] = log_modulus(batch[i]);
+      if (has(i)) best = dominant(best, logs[i]);
     }
+    follow(s, best);
+    const log_type base = reference(s.leader);
+    real sum = 0;
+    SLUICE_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      const real own = term(logs[i], base, p_high_, p_low_, true);
+      if (has(i)) sum += own;
+    }
+    s.sum.add(double{sum});
   }
 
   [[nodiscard]] SLUICE_PORTABLE state merge(state a, state b) const {
@@ -106,6 +108,24 @@ class real_power {
 
  private:
   static constexpr double tiny_order = 0x1p-12;
+
+  /// Adds a batch of ordinary numbers, and zeros if p > 0, that needs no new reference. For any
+  /// other it returns false.
+  template <int Count, class Has>
+  SLUICE_PORTABLE bool accumulate_plain(state& s, const Value (&batch)[Count], Has has) const {
+    const log_type base = reference(s.leader);
+    const real adds_nothing = p_high_ > 0 ? 0 : -1;
+    real sum = 0;
+    SLUICE_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      const real own = term(log_of_plain(batch[i]), base, p_high_, p_low_, false);
+      const real checked = has_plain_log(batch[i]) ? own : infinity<real>();
+      if (both_hold(has(i), largest_part(batch[i]) != adds_nothing)) sum += checked;
+    }
+    if (!(sum < power_of_two<real>(ceiling_exponent))) return false;
+    s.sum.add(double{sum});
+    return true;
+  }
 
   [[nodiscard]] SLUICE_PORTABLE scaled_number root_of(const state& s, i64 repeats) const {
     const double sum = s.sum.value() * static_cast<double>(repeats);
@@ -125,19 +145,20 @@ class real_power {
                           math::max(1.0, 1 / math::abs(p_)));
   }
 
-  /// 2^((high + low) * (x - base)), with the rounding errors of the exponent put back.
+  /// 2^((high + low) * (x - base)), with the rounding errors of the exponent put back. Unless it
+  /// `is_capped`, one that overflows may be NaN.
   template <class F>
-  SLUICE_PORTABLE static F term(logarithm<F> x, logarithm<F> base, F high, F low) {
+  SLUICE_PORTABLE static F term(logarithm<F> x, logarithm<F> base, F high, F low, bool is_capped) {
     const F wholes = x.whole - base.whole;
     const F fractions = x.fraction - base.fraction;
     const F distance = wholes + fractions;
     const F exponent = high * distance;
     const F lost = math::fma(high, (wholes - distance) + fractions,
                              math::fma(low, distance, math::fma(high, distance, -exponent)));
-    if (exponent > ceiling_exponent) return power_of_two<F>(ceiling_exponent);
-    const F rough = math::exp2(exponent);
+    const F rough = math::exp2_normal(exponent);
     constexpr double ln2 = 0.69314718055994531;  // NOLINT(modernize-use-std-numbers): no headers
-    return math::fma(rough, lost * static_cast<F>(ln2), rough);
+    const F exact = math::fma(rough, lost * static_cast<F>(ln2), rough);
+    return is_capped && exponent > ceiling_exponent ? power_of_two<F>(ceiling_exponent) : exact;
   }
 
   /// 2^(exact + large + small), where `exact` is a multiple of 1/2.

@@ -1,8 +1,8 @@
 // The 1-, 2- and 3-norms, and the sum of squares.
 //
-// A batch is summed the cheap way, under the state's current scale. Only if that sum is too large
-// or too small to trust is the scale changed and the batch, still in registers or L1, summed again.
-// Scales are powers of two, so changing one is exact.
+// A batch is summed the cheap way. Only if that sum is too large or too small to trust is the scale
+// changed and the batch, still in registers or L1, summed again. Scales are powers of two, so
+// changing one is exact.
 #pragma once
 
 #include <sluice/reducers/outcome.hpp>
@@ -36,19 +36,18 @@ struct sum_of_powers {
   ending form;
 
   SLUICE_PORTABLE static state identity() { return {}; }
-  SLUICE_PORTABLE static real padding() { return 0; }
   SLUICE_PORTABLE static real scale(const state& s) { return power_of_two<real>(-s.exponent); }
 
   /// Whether nothing overflowed, and what underflowed is negligible.
   SLUICE_PORTABLE static bool trusts(const state& s, real batch_sum) {
-    return batch_sum <= highest_trusted &&
-           (batch_sum >= lowest_trusted || s.sum.high >= double{lowest_trusted});
+    return both_hold(
+        batch_sum <= highest_trusted,
+        either_holds(batch_sum >= lowest_trusted, s.sum.high >= double{lowest_trusted}));
   }
 
   /// Whether a sum can be trusted by itself.
   SLUICE_PORTABLE static bool is_safe(real sum) {
-    return (static_cast<int>(sum <= highest_trusted) & static_cast<int>(sum >= lowest_trusted)) !=
-           0;
+    return both_hold(sum <= highest_trusted, sum >= lowest_trusted);
   }
 
   /// Fits the scale to a batch's largest part. Returns false if the batch needs no second sum.
@@ -64,15 +63,18 @@ struct sum_of_powers {
     return true;
   }
 
-  template <int Count>
-  SLUICE_PORTABLE static void accumulate(state& s, const Value (&batch)[Count]) {
-    real sum = sum_batch(batch, scale(s));
-    if (!trusts(s, sum)) {
+  /// Most data needs no scale, so the first sum has none.
+  template <int Count, class Has>
+  SLUICE_PORTABLE static void accumulate(state& s, const Value (&batch)[Count], Has has) {
+    real sum = sum_batch(batch, has, 1);
+    if (!both_hold(s.exponent == 0, trusts(s, sum))) {
       real largest = 0;
       SLUICE_UNROLL
-      for (const Value& x : batch) largest = larger_magnitude(largest, largest_part(x));
+      for (int i = 0; i < Count; ++i) {
+        if (has(i)) largest = larger_magnitude(largest, largest_part(batch[i]));
+      }
       if (!rescale(s, largest)) return;
-      sum = sum_batch(batch, scale(s));
+      sum = sum_batch(batch, has, scale(s));
     }
     s.sum.add(double{sum});
   }
@@ -98,6 +100,28 @@ struct sum_of_powers {
     return norm_outcome<real>({root, roots ? s.exponent : Degree * s.exponent}, form);
   }
 
+  /// Whether the result is a norm whose sum needed no scale.
+  [[nodiscard]] SLUICE_PORTABLE bool has_plain_norm(const state& s) const {
+    return both_hold(form == ending::norm,
+                     both_hold(s.exponent == 0, s.sum.high <= double{highest_trusted}));
+  }
+
+  /// The root of such a sum in its own precision, which for floats takes a quarter of the
+  /// instructions of `finish`.
+  SLUICE_PORTABLE static real plain_root(real sum) {
+    return Degree == 1 ? sum : Degree == 2 ? math::sqrt(sum) : math::cbrt(sum);
+  }
+
+  template <int Count, class Has>
+  SLUICE_PORTABLE static real sum_batch(const Value (&batch)[Count], Has has, real factor) {
+    real sum = 0;
+    SLUICE_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (has(i)) sum += term(batch[i], factor);
+    }
+    return sum;
+  }
+
   /// (|x| * factor)^Degree
   SLUICE_PORTABLE static real term(real x, real factor) {
     const real scaled = (Degree == 2 ? x : math::abs(x)) * factor;
@@ -113,14 +137,6 @@ struct sum_of_powers {
   SLUICE_PORTABLE static void move_to(state& s, int exponent) {
     s.sum.shift(Degree * (s.exponent - exponent));
     s.exponent = exponent;
-  }
-
-  template <int Count>
-  SLUICE_PORTABLE static real sum_batch(const Value (&batch)[Count], real factor) {
-    real sum = 0;
-    SLUICE_UNROLL
-    for (const Value& x : batch) sum += term(x, factor);
-    return sum;
   }
 };
 

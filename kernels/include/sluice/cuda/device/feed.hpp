@@ -1,16 +1,39 @@
 // Gives a batch of values in registers to a reducer, in whichever way it takes them.
 #pragma once
 
-#include <sluice/cuda/device/global_memory.hpp>
+#include <sluice/cuda/device/search.hpp>
 #include <sluice/reducers/both.hpp>
 #include <sluice/reducers/choose.hpp>
 
 namespace sluice::detail::gpu {
 
-/// `has(i)` says whether value i exists, and `index_of(i)` gives its logical index.
-template <class Reducer, class Value, int Count, class Has, class IndexOf>
+/// The logical indices of a batch. Its values come in groups of Group, within which indices are
+/// `step` apart. `first_of(g)` gives the index at which group g starts, and may be slow.
+template <int Group, class FirstOf>
+struct batch_indices {
+  static constexpr int group = Group;
+
+  FirstOf first_of;
+  i64 step;
+  bool groups_ascend;  // whether every index in a group is known to be below those of the next
+};
+
+template <int Group, class FirstOf>
+SLUICE_DEVICE batch_indices<Group, FirstOf> in_groups(FirstOf first_of, i64 step,
+                                                      bool groups_ascend) {
+  return {first_of, step, groups_ascend};
+}
+
+/// For a batch that is one group.
+template <int Count>
+SLUICE_DEVICE auto evenly_spaced(i64 first, i64 step) {
+  return in_groups<Count>([first](int) { return first; }, step, true);
+}
+
+/// `has(i)` says whether value i exists. Those that do are at the front of their groups.
+template <class Reducer, class Value, int Count, class Has, class Indices>
 SLUICE_DEVICE void feed(const Reducer& reducer, typename Reducer::state& state,
-                        Value (&values)[Count], Has has, IndexOf index_of) {
+                        const Value (&values)[Count], Has has, const Indices& indices) {
   if constexpr (requires { reducer.second; }) {
     decltype(Value::first) firsts[Count];
     decltype(Value::second) seconds[Count];
@@ -19,35 +42,48 @@ SLUICE_DEVICE void feed(const Reducer& reducer, typename Reducer::state& state,
       firsts[i] = values[i].first;
       seconds[i] = values[i].second;
     }
-    feed(reducer.first, state.first, firsts, has, index_of);
-    feed(reducer.second, state.second, seconds, has, index_of);
+    feed(reducer.first, state.first, firsts, has, indices);
+    feed(reducer.second, state.second, seconds, has, indices);
+  } else if constexpr (needs_index<Reducer>) {
+    search_batch(reducer, state, values, has, indices);
   } else if constexpr (lanewise<Reducer>) {
     auto all = reducer.neutral();
     SLUICE_UNROLL
     for (int i = 0; i < Count; ++i) {
       if (has(i)) all = reducer.join(all, reducer.term(values[i]));
     }
-    if constexpr (needs_index<Reducer>) {
-      if (all < state.key) return;
-      SLUICE_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        if (has(i) && reducer.term(values[i]) == all)
-          state = reducer.merge(state, {all, index_of(i)});
-      }
-    } else {
-      reducer.settle(state, all);
-    }
-  } else if constexpr (requires { reducer.padding(); }) {
-    SLUICE_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      if (!has(i)) values[i] = value_traits<Value>::filled_with(reducer.padding());
-    }
-    reducer.accumulate(state, values);
+    reducer.settle(state, all);
+  } else if constexpr (requires { reducer.accumulate(state, values, has); }) {
+    reducer.accumulate(state, values, has);
   } else {
+    i64 index = 0;
     SLUICE_UNROLL
     for (int i = 0; i < Count; ++i) {
-      if (has(i)) reducer.add(state, values[i], index_of(i));
+      if (!has(i)) continue;
+      index = i % Indices::group == 0 ? indices.first_of(i / Indices::group) : index + indices.step;
+      reducer.add(state, values[i], index);
     }
+  }
+}
+
+/// Feeds a thread's packs, each of which `has` says exists or not. `index_of(p)` is the logical
+/// index at which pack p starts, and `weight` its step from there.
+template <class Loader, class Reducer, class Has, class IndexOf>
+SLUICE_DEVICE void feed_packs(const Loader& loader, const Reducer& reducer,
+                              typename Reducer::state& state,
+                              const uint4 (&pack)[packs_in_flight][Loader::operands], Has has,
+                              IndexOf index_of, i64 weight, bool packs_ascend) {
+  constexpr int per_round = Loader::per_round;
+  SLUICE_KEEP_LOOP
+  for (int round = 0; round < loader.rounds(); ++round) {
+    typename Loader::value batch[packs_in_flight * per_round];
+    SLUICE_UNROLL
+    for (int i = 0; i < packs_in_flight * per_round; ++i)
+      batch[i] = loader.unpack(pack[i / per_round], round, i % per_round);
+    feed(
+        reducer, state, batch, [&](int i) { return has(i / per_round); },
+        in_groups<per_round>([&](int p) { return index_of(p) + round * weight; },
+                             loader.rounds() * weight, packs_ascend));
   }
 }
 

@@ -1,7 +1,7 @@
 // The loads of one thread for one round of a run_walk. No load reaches outside the view.
 #pragma once
 
-#include <sluice/cuda/device/locate.hpp>
+#include <sluice/cuda/device/run_slots.hpp>
 
 namespace sluice::detail::gpu {
 
@@ -9,15 +9,9 @@ template <class Loader>
 struct fetched {
   uint4 pack[packs_in_flight][Loader::operands];
   typename Loader::raw edge[packs_in_flight];
-  bool has_pack[packs_in_flight];
-  bool has_edge[packs_in_flight];
-  i64 pack_index[packs_in_flight];  // the logical index of its first element
-  i64 edge_index[packs_in_flight];
+  u32 packs;  // bit i is set if pack i exists
+  u32 edges;
 };
-
-SLUICE_DEVICE u32 bytes_before_pack(const char* address) {
-  return (0U - static_cast<u32>(reinterpret_cast<u64>(address))) % pack_bytes;
-}
 
 /// Reads the runs of one output.
 template <class Loader>
@@ -26,12 +20,11 @@ struct run_reader {
   const track* on;
   const Loader& loader;
   const char* first;
-  i64 first_index;
 
   /// Fetches slots `slot`, `slot + lanes`, and so on.
   [[nodiscard]] SLUICE_DEVICE fetched<Loader> fetch(u64 slot) const {
     fetched<Loader> out{};
-    if (job.walk.rank == 1) {
+    if (is_single_run()) {
       fetch_single_run(out, slot);
     } else {
       fetch_runs(out, static_cast<u32>(slot));
@@ -39,100 +32,95 @@ struct run_reader {
     return out;
   }
 
-  [[nodiscard]] SLUICE_DEVICE i64 weight(int axis) const {
-    return on[Loader::operands].stride[axis];
+  [[nodiscard]] SLUICE_DEVICE bool is_single_run() const { return job.walk.rank == 1; }
+
+  /// The step of the logical index along a run.
+  [[nodiscard]] SLUICE_DEVICE i64 weight() const { return on[logical].stride[0]; }
+
+  /// The logical index of a slot's edge, or of the first element of its pack. It is worked out
+  /// anew, because keeping it from `fetch` would take sixteen registers.
+  [[nodiscard]] SLUICE_DEVICE i64 index_at(u64 slot, bool of_edge) const {
+    if (is_single_run()) {
+      const u32 head = bytes_before_pack(first);
+      return job.first_index + index_along_run(of_edge ? single_edge(static_cast<u32>(slot), head)
+                                                       : head + slot * pack_bytes);
+    }
+    const auto run =
+        locate_slot<logical + 1>(job.runs, job.walk.rank - 1, on, static_cast<u32>(slot));
+    const u32 head = bytes_before_pack(first + run.offset[0]);
+    const auto piece = of_edge ? edge_in_slot(job.runs, run.slot, head, loader.size())
+                               : pack_in_slot(job.runs, run.slot, head);
+    return job.first_index + run.offset[logical] + index_along_run(piece.byte);
   }
 
  private:
+  static constexpr int logical = Loader::operands;
+
   template <class Unsigned>
   [[nodiscard]] SLUICE_DEVICE i64 index_along_run(Unsigned byte) const {
     const u32 size = loader.size();
     const u32 shift = size == 16 ? 4 : size == 8 ? 3 : size / 2;
-    return static_cast<i64>(byte >> shift) * weight(0);
+    return static_cast<i64>(byte >> shift) * weight();
   }
 
-  SLUICE_DEVICE void load_packs(uint4 (&packs)[Loader::operands], const char* address) const {
+  SLUICE_DEVICE void load_pack(fetched<Loader>& out, u32 i, const char* address) const {
     SLUICE_UNROLL
     for (int k = 0; k < Loader::operands; ++k) {
-      packs[k] = input_memory::load<uint4>(address + (on[k].first - on[0].first));
+      out.pack[i][k] = input_memory::load<uint4>(address + (on[k].first - on[0].first));
     }
+    out.packs |= 1U << i;
   }
 
-  [[nodiscard]] SLUICE_DEVICE typename Loader::raw load_edge(const char* address) const {
+  SLUICE_DEVICE void load_edge(fetched<Loader>& out, u32 i, const char* address) const {
     const char* at[Loader::operands];
     SLUICE_UNROLL
     for (int k = 0; k < Loader::operands; ++k) at[k] = address + (on[k].first - on[0].first);
-    return loader.template load<input_memory>(at);
+    out.edge[i] = loader.template load<input_memory>(at);
+    out.edges |= 1U << i;
+  }
+
+  [[nodiscard]] SLUICE_DEVICE u64 single_packs(u32 head) const {
+    return job.runs.run_bytes > head ? (job.runs.run_bytes - head) / pack_bytes : 0;
+  }
+
+  /// The first slots of a single run have its head and then its tail, as if no packs lay between.
+  [[nodiscard]] SLUICE_DEVICE u64 single_edge(u32 slot, u32 head) const {
+    const u32 byte = slot * loader.size();
+    return byte < head ? byte : byte + single_packs(head) * pack_bytes;
   }
 
   /// A single run needs no division, and may be of any length.
   SLUICE_DEVICE void fetch_single_run(fetched<Loader>& out, u64 slot) const {
-    const u64 run_bytes = job.runs.run_bytes;
     const u32 lanes = job.team.lanes;
     const u32 head = bytes_before_pack(first);
+    const auto left = static_cast<int>(math::min<i64>(static_cast<i64>(single_packs(head) - slot),
+                                                      block_threads * packs_in_flight));
+    const char* address = moved(first, static_cast<i64>(head + slot * pack_bytes));
     SLUICE_UNROLL
     for (u32 i = 0; i < packs_in_flight; ++i) {
-      const u64 byte = head + (slot + i * lanes) * pack_bytes;
-      out.has_pack[i] = byte + pack_bytes <= run_bytes;
-      out.pack_index[i] = first_index + index_along_run(byte);
-      if (out.has_pack[i]) load_packs(out.pack[i], first + byte);
+      if (static_cast<int>(i * lanes) < left)
+        load_pack(out, i, address + u64{i * pack_bytes} * lanes);
     }
-    if (slot >= lanes || !job.runs.ragged) return;
-    // The first round reads the head and the tail, as if no packs lay between them.
-    const u64 packed = run_bytes > head ? (run_bytes - head) / pack_bytes * pack_bytes : 0;
+    if (!job.runs.ragged || slot >= lanes) return;
     SLUICE_UNROLL
     for (u32 i = 0; i < packs_in_flight; ++i) {
-      const u32 position = (static_cast<u32>(slot) + i * lanes) * loader.size();
-      const u64 byte = position < head ? position : position + packed;
-      out.has_edge[i] = byte < run_bytes;
-      out.edge_index[i] = first_index + index_along_run(byte);
-      if (out.has_edge[i]) out.edge[i] = load_edge(first + byte);
+      const u64 byte = single_edge(static_cast<u32>(slot) + i * lanes, head);
+      if (byte < job.runs.run_bytes) load_edge(out, i, first + byte);
     }
   }
 
   SLUICE_DEVICE void fetch_runs(fetched<Loader>& out, u32 first_slot) const {
-    const run_walk& walk = job.runs;
-    const int outermost = job.walk.rank - 1;
-    u32 run[packs_in_flight];
-    u32 slot[packs_in_flight];
-    const char* start[packs_in_flight];
-    i64 index[packs_in_flight];
     SLUICE_UNROLL
     for (u32 i = 0; i < packs_in_flight; ++i) {
-      run[i] = first_slot + i * job.team.lanes;
-      slot[i] = divide(run[i], walk.slots_per_run);
-      start[i] = first;
-      index[i] = first_index;
-    }
-    SLUICE_KEEP_LOOP
-    for (int a = 1; a < outermost; ++a) {
-      SLUICE_UNROLL
-      for (u32 i = 0; i < packs_in_flight; ++i) {
-        const u32 coordinate = divide(run[i], walk.extent[a]);
-        start[i] += coordinate * on[0].stride[a];
-        index[i] += coordinate * weight(a);
-      }
-    }
-    const auto run_bytes = static_cast<u32>(walk.run_bytes);
-    SLUICE_UNROLL
-    for (u32 i = 0; i < packs_in_flight; ++i) {
-      const bool inside = run[i] < walk.extent[outermost].value;
-      const char* row = start[i] + run[i] * on[0].stride[outermost];
-      const i64 row_index = index[i] + run[i] * weight(outermost);
-      const u32 head = bytes_before_pack(row);
-      const u32 byte = head + slot[i] * pack_bytes;
-      out.has_pack[i] = inside && byte + pack_bytes <= run_bytes;
-      out.pack_index[i] = row_index + index_along_run(byte);
-      if (out.has_pack[i]) load_packs(out.pack[i], row + byte);
-      if (!walk.ragged) continue;
-      // The host made sure that no slot is both among the first for a head and the last for a tail.
-      const u32 from_front = slot[i] * loader.size();
-      const u32 from_back = (walk.slots_per_run.value - slot[i]) * loader.size();
-      const bool in_head = from_front < head;
-      const u32 edge = in_head ? from_front : run_bytes - from_back;
-      out.has_edge[i] = inside && (in_head || from_back <= (run_bytes - head) % pack_bytes);
-      out.edge_index[i] = row_index + index_along_run(edge);
-      if (out.has_edge[i]) out.edge[i] = load_edge(row + edge);
+      const auto run =
+          locate_slot<1>(job.runs, job.walk.rank - 1, on, first_slot + i * job.team.lanes);
+      const char* start = moved(first, run.offset[0]);
+      const u32 head = bytes_before_pack(start);
+      const auto pack = pack_in_slot(job.runs, run.slot, head);
+      if (both_hold(run.exists, pack.exists)) load_pack(out, i, start + pack.byte);
+      if (!job.runs.ragged) continue;
+      const auto edge = edge_in_slot(job.runs, run.slot, head, loader.size());
+      if (both_hold(run.exists, edge.exists)) load_edge(out, i, start + edge.byte);
     }
   }
 };

@@ -1,6 +1,8 @@
 // All that generated source includes.
 #pragma once
 
+#include <sluice/cuda/device/map_runs.hpp>
+#include <sluice/cuda/device/narrow_kernel.hpp>
 #include <sluice/cuda/device/short_kernel.hpp>
 #include <sluice/cuda/device/tile_kernels.hpp>
 #include <sluice/expressions/functions.hpp>

@@ -78,21 +78,23 @@ SLUICE_DEVICE void store_object(char* address, const T& object) {
   for (u64 i = 0; i < words.count; ++i) store(address + i * words.word_bytes, words.word[i]);
 }
 
-/// Reads what another block wrote in this launch, past the caches that are not coherent.
-template <class T>
+/// The default reads what another block wrote in this launch, past the caches that are not
+/// coherent.
+template <class T, class Memory = coherent_memory>
 SLUICE_DEVICE words_of<T> load_words(const char* address) {
   using word_type = typename words_of<T>::word_type;
   words_of<T> words;
   SLUICE_UNROLL
   for (u64 i = 0; i < words.count; ++i) {
-    words.word[i] = coherent_memory::load<word_type>(address + i * words.word_bytes);
+    words.word[i] = Memory::template load<word_type>(address + i * words.word_bytes);
   }
   return words;
 }
 
+/// Reads what was written before this launch.
 template <class T>
 SLUICE_DEVICE T load_object(const char* address) {
-  return __builtin_bit_cast(T, load_words<T>(address));
+  return __builtin_bit_cast(T, load_words<T, input_memory>(address));
 }
 
 }  // namespace sluice::detail::gpu

@@ -59,11 +59,11 @@ struct half_loader {
   using value = float;
   using raw = u32;
   static constexpr int operands = 1;
-  static constexpr int per_round = 4;
+  static constexpr int per_round = 8;
   static constexpr int neighbours = 4;
 
   SLUICE_DEVICE static u32 size() { return 2; }
-  SLUICE_DEVICE static int rounds() { return 2; }
+  SLUICE_DEVICE static int rounds() { return 1; }
 
   template <class Memory>
   SLUICE_DEVICE static raw load(const char* const* at) {
@@ -82,8 +82,10 @@ struct half_loader {
     return widen_float16(bits);
 #endif
   }
-  SLUICE_DEVICE static value unpack(const uint4* pack, int round, int i) {
-    return widen(piece_of<u32>(*pack, i) >> (16 * round));
+  SLUICE_DEVICE static value unpack(const uint4* pack, int /*round*/, int i) {
+    const u32 pair = piece_of<u32>(*pack, i / 2);
+    if (Brain && i % 2 == 1) return from_bits<float>(pair & 0xffff0000U);
+    return widen(pair >> (16 * (i % 2)));
   }
 };
 

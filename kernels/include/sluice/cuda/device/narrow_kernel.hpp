@@ -1,54 +1,170 @@
-// The reduction kernel for a dense slab of short rows, such as N x 12, along either axis. The slab
-// is read flat with 16-byte loads, and sorted into rows or columns from shared memory.
+// The reduction kernel for a slab of short rows, such as N x 3 or N x 50, along either axis. The
+// slab is read flat, so rows have no heads or tails, and threads take their elements from shared
+// memory.
 #pragma once
 
 #include <sluice/cuda/device/reduce_kernels.hpp>
+#include <sluice/cuda/device/stage.hpp>
 
 namespace sluice::detail::gpu {
 
-/// Copies at most a stage's bytes to shared memory, and returns where they are. The whole block
-/// must call this.
-SLUICE_DEVICE const char* stage(const char* first, u32 bytes) {
-  __shared__ uint4 staged[slab_walk::stage_bytes / pack_bytes + 1];
-  const u32 head = bytes_before_pack(first);
-  const u32 packs = bytes > head ? (bytes - head) / pack_bytes : 0;
-  uint4 pack[packs_in_flight]{};
-  SLUICE_UNROLL
-  for (u32 i = 0; i < packs_in_flight; ++i) {
-    const u32 slot = i * block_threads + threadIdx.x;
-    if (slot < packs) pack[i] = input_memory::load<uint4>(first + head + slot * pack_bytes);
-  }
-  const u32 edge = threadIdx.x < head ? threadIdx.x : threadIdx.x + packs * pack_bytes;
-  const unsigned char edge_byte =
-      edge < bytes ? input_memory::load<unsigned char>(first + edge) : 0;
+/// One thread's elements in a stage: at least one.
+struct staged_line {
+  const char* first;
+  u32 step;
+  u32 count;
+  i64 first_index;
+  i64 weight;
+};
 
-  __syncthreads();  // every thread is done with the last stage
-  char* copy = reinterpret_cast<char*>(staged + 1) - head;
-  SLUICE_UNROLL
-  for (u32 i = 0; i < packs_in_flight; ++i) {
-    const u32 slot = i * block_threads + threadIdx.x;
-    if (slot < packs) staged[1 + slot] = pack[i];
+/// The first `count` of a line's next Size elements.
+template <u32 Size, class Loader>
+struct staged_batch {
+  typename Loader::value values[Size];
+  u32 count;
+
+  SLUICE_DEVICE staged_batch(const Loader& loader, const staged_line& line, u32 present)
+      : count(present) {
+    SLUICE_UNROLL
+    for (u32 i = 0; i < Size; ++i) {
+      const char* at[Loader::operands];
+      SLUICE_UNROLL
+      for (u32 k = 0; k < Loader::operands; ++k)
+        at[k] = line.first + i * line.step + k * slab_walk::staged_bytes;
+      values[i] = loader.widen(has()(static_cast<int>(i)) ? loader.template load<shared_memory>(at)
+                                                          : typename Loader::raw{});
+    }
   }
-  if (edge < bytes) copy[edge] = static_cast<char>(edge_byte);
-  __syncthreads();
-  return copy;
+
+  [[nodiscard]] SLUICE_DEVICE auto has() const {
+    return [present = count](int i) { return i == 0 || static_cast<u32>(i) < present; };
+  }
+
+  template <class Reducer>
+  SLUICE_DEVICE void feed_to(const Reducer& reducer, typename Reducer::state& state,
+                             const staged_line& line) const {
+    feed(reducer, state, values, has(), evenly_spaced<Size>(line.first_index, line.weight));
+  }
+};
+
+/// The one batch that may be incomplete comes first.
+template <class Loader, class Reducer>
+SLUICE_DEVICE void feed_line(const Loader& loader, const Reducer& reducer,
+                             typename Reducer::state& state, staged_line line) {
+  constexpr u32 size = slab_walk::batch;
+  const auto feed_next = [&](const auto& batch) {
+    batch.feed_to(reducer, state, line);
+    line.first += batch.count * line.step;
+    line.first_index += batch.count * line.weight;
+  };
+  const u32 first = (line.count - 1) % size + 1;
+  if (first > size / 2) {
+    feed_next(staged_batch<size, Loader>(loader, line, first));
+  } else {
+    feed_next(staged_batch<size / 2, Loader>(loader, line, first));
+  }
+  SLUICE_KEEP_LOOP
+  for (u32 left = (line.count - 1) / size; left != 0; --left)
+    feed_next(staged_batch<size, Loader>(loader, line, size));
 }
 
-/// Feeds `count` staged elements that are `step` bytes and `weight` logical places apart.
-template <int Batch, class Loader, class Reducer>
-SLUICE_DEVICE void feed_staged(const Loader& loader, const Reducer& reducer,
-                               typename Reducer::state& state, const char* first, u32 step,
-                               u32 count, i64 first_index, i64 weight) {
-  SLUICE_KEEP_LOOP
-  for (u32 done = 0; done < count; done += Batch) {
-    const auto has = [&](int i) { return done + static_cast<u32>(i) < count; };
-    typename Loader::value batch[Batch]{};
+/// Reduces a row of at most Size elements, and stores its results.
+template <u32 Size, class Loader, class Reducer, class OffsetOf>
+SLUICE_DEVICE void reduce_one_batch(const reduce_job& job, const track* to, const Loader& loader,
+                                    const Reducer& reducer, const staged_line& row,
+                                    OffsetOf offset_of) {
+  const staged_batch<Size, Loader> batch(loader, row, row.count);
+  if constexpr (has_plain_root<Reducer>) {
+    const auto sum = reducer.sum_batch(batch.values, batch.has(), 1);
+    if (both_hold(reducer.form == ending::norm, reducer.is_safe(sum)))
+      return store_plain_root<Reducer>(to->first + offset_of(0), sum);
+  }
+  auto state = reducer.identity();
+  batch.feed_to(reducer, state, row);
+  store_short_results(job, to, reducer, state, offset_of);
+}
+
+/// Each lane of a team has one stretch of its row. A stage has more rows than teams only if a team
+/// is one thread.
+template <class Loader, class Reducer>
+SLUICE_DEVICE void reduce_slab_rows(const reduce_job& job, const track* on, const Loader& loader,
+                                    const Reducer& reducer) {
+  const slab_walk& slab = job.slab;
+  const teamwork& work = job.team;
+  const track* to = on + Loader::operands + 1;
+  const i64 weight = on[Loader::operands].stride[0];
+  const u32 column = lane_in(work) * slab.columns >> work.team_shift;
+  const u32 count = ((lane_in(work) + 1) * slab.columns >> work.team_shift) - column;
+  const auto reduce_stage = [&](const char* staged, u64 first_row, u32 rows) {
+    // A warp's teams stay together, because they merge with shuffles. Spare ones redo the last row.
+    if ((threadIdx.x / warp_threads * warp_threads >> work.team_shift) >= rows) return;
+    const u32 row = math::min(team_in(work), rows - 1);
+    // From this thread's row to the stage's end, if it is to store any result.
+    u32 left = both_hold(row == team_in(work), lane_in(work) == 0) ? rows - row : 0;
+    staged_line line{staged + row * slab.staged_pitch + column * loader.size(), loader.size(),
+                     count, job.first_index + column * weight, weight};
+    i64 offset[results_of<Reducer>];
     SLUICE_UNROLL
-    for (int i = 0; i < Batch; ++i) {
-      const char* at = first + (done + static_cast<u32>(i)) * step;
-      if (has(i)) batch[i] = loader.widen(loader.template load<shared_memory>(&at));
+    for (int k = 0; k < results_of<Reducer>; ++k)
+      offset[k] = static_cast<i64>(first_row + row) * to[k].stride[1];
+    const auto offset_of = [&](int k) { return offset[k]; };
+    const auto for_each_row = [&](auto reduce_row) {
+      SLUICE_KEEP_LOOP
+      for (;; left -= block_threads) {
+        reduce_row();
+        if (left <= block_threads) return;
+        line.first += block_threads * slab.staged_pitch;
+        SLUICE_UNROLL
+        for (int k = 0; k < results_of<Reducer>; ++k) offset[k] += block_threads * to[k].stride[1];
+      }
+    };
+
+    constexpr u32 size = slab_walk::batch;
+    if (slab.columns > size) {
+      for_each_row([&] {
+        auto state = reducer.identity();
+        feed_line(loader, reducer, state, line);
+        state = merge_in_warp(reducer, state, work, work.lanes);
+        if (left != 0) store_short_results(job, to, reducer, state, offset_of);
+      });
+    } else if (left != 0 && slab.columns > size / 2) {
+      for_each_row([&] { reduce_one_batch<size>(job, to, loader, reducer, line, offset_of); });
+    } else if (left != 0) {
+      for_each_row([&] { reduce_one_batch<size / 2>(job, to, loader, reducer, line, offset_of); });
     }
-    feed(reducer, state, batch, has, [&](int i) { return first_index + (i64{done} + i) * weight; });
+  };
+  for_each_stage<Loader::operands>(slab, on, blockIdx.x, gridDim.x, reduce_stage);
+}
+
+/// A team stays on one column, and its lanes take the rows in turn.
+template <class Loader, class Reducer>
+SLUICE_DEVICE void reduce_slab_columns(const reduce_job& job, const track* on, const Loader& loader,
+                                       const Reducer& reducer) {
+  const slab_walk& slab = job.slab;
+  const teamwork& work = job.team;
+  const i64 weight = on[Loader::operands].stride[0];
+  const u32 lane = lane_in(work);
+  const auto gather = [&](auto& states, u64 column, u32 split) {
+    const auto reduce_stage = [&](const char* staged, u64 first_row, u32 rows) {
+      if (column >= slab.columns || lane >= rows) return;
+      feed_line(
+          loader, reducer, states[0],
+          {staged + lane * slab.staged_pitch + static_cast<u32>(column) * loader.size(),
+           work.lanes * slab.staged_pitch, (rows + work.lanes - 1 - lane) >> work.team_shift,
+           job.first_index + static_cast<i64>(first_row + lane) * weight, work.lanes * weight});
+    };
+    for_each_stage<Loader::operands>(slab, on, split, work.splits, reduce_stage);
+  };
+  for_each_output<1>(job, on + Loader::operands + 1, reducer, gather);
+}
+
+template <class Loader, class Reducer>
+SLUICE_DEVICE void run_reduce_narrow(const reduce_job& job, const track* on, const Loader& loader,
+                                     const Reducer& reducer) {
+  if (job.slab.reduces_rows) {
+    reduce_slab_rows(job, on, loader, reducer);
+  } else {
+    reduce_slab_columns(job, on, loader, reducer);
   }
 }
 
@@ -57,42 +173,7 @@ __global__ void __launch_bounds__(block_threads, (resident_blocks<Loader, Reduce
     reduce_narrow(const __grid_constant__ reduce_job job,
                   const __grid_constant__ reduce_tracks<Loader, Reducer> on, const Loader loader,
                   const Reducer reducer) {
-  const slab_walk& slab = job.slab;
-  const u32 row_bytes = slab.columns * loader.size();
-  const i64 weight = on.of[1].stride[0];
-  const track* to = on.of + 2;
-  const auto for_each_stage = [&](u64 number, u64 step, auto use) {
-    SLUICE_KEEP_LOOP
-    for (u64 row = number * slab.rows_per_stage; row < slab.rows;
-         row += step * slab.rows_per_stage) {
-      const auto rows = static_cast<u32>(math::min<u64>(slab.rows_per_stage, slab.rows - row));
-      use(stage(on.of[0].first + row * row_bytes, rows * row_bytes), row, rows);
-    }
-  };
-
-  if (slab.reduces_rows) {
-    for_each_stage(blockIdx.x, gridDim.x, [&](const char* staged, u64 first_row, u32 rows) {
-      SLUICE_KEEP_LOOP
-      for (u32 row = threadIdx.x; row < rows; row += block_threads) {
-        auto state = reducer.identity();
-        feed_staged<4>(loader, reducer, state, staged + row * row_bytes, loader.size(),
-                       slab.columns, job.first_index, weight);
-        store_results(job, to, reducer, state,
-                      [&](int k) { return static_cast<i64>(first_row + row) * to[k].stride[1]; });
-      }
-    });
-    return;
-  }
-  for_each_output<1>(job, to, reducer, [&](auto& states, u64 column, u32 split) {
-    for_each_stage(split, job.team.splits, [&](const char* staged, u64 first_row, u32 rows) {
-      const u32 lane = lane_in(job.team);
-      const u32 lanes = job.team.lanes;
-      if (column >= slab.columns || lane >= rows) return;
-      feed_staged<8>(loader, reducer, states[0], staged + lane * row_bytes + column * loader.size(),
-                     lanes * row_bytes, (rows - lane - 1) / lanes + 1,
-                     job.first_index + static_cast<i64>(first_row + lane) * weight, lanes * weight);
-    });
-  });
+  run_reduce_narrow(job, on.of, loader, reducer);
 }
 
 }  // namespace sluice::detail::gpu

@@ -20,8 +20,8 @@ using reduce_tracks = tracks<Loader::operands + 1 + results_of<Reducer>>;
 /// Four blocks to a multiprocessor leave each thread 64 registers. Kernels that hold more than one
 /// small state and one operand take two, so that a grid sized for four is still whole waves.
 template <class Loader, class Reducer, int States = outputs_of<Loader>>
-inline constexpr int resident_blocks = heavy<Reducer> || needs_index<Reducer> ||
-                                               Loader::operands > 1 ||
+inline constexpr int resident_blocks = heavy<Reducer> || Loader::operands > 1 ||
+                                               (needs_index<Reducer> && outputs_of<Loader> > 1) ||
                                                sizeof(typename Reducer::state) * States > 64
                                            ? 2
                                            : 4;
@@ -30,44 +30,31 @@ inline constexpr int resident_blocks = heavy<Reducer> || needs_index<Reducer> ||
 template <class Loader, class Reducer>
 SLUICE_DEVICE void run_reduce_runs(const reduce_job& job, const track* on, const Loader& loader,
                                    const Reducer& reducer) {
-  constexpr int per_round = Loader::per_round;
   const auto gather = [&](auto& states, u64 output, u32 split) {
     if (output >= job.walk.outputs) return;
     const run_reader<Loader> reader{job, on, loader,
-                                    on[0].first + locate_output<1>(job.walk, on, output).offset[0],
-                                    job.first_index};
-    const u32 round_slots = job.team.lanes * packs_in_flight;
+                                    on[0].first + locate_output<1>(job.walk, on, output).offset[0]};
+    const u32 lanes = job.team.lanes;
+    const u32 round_slots = lanes * packs_in_flight;
     // A run too short for any pack still has a round, for its edges.
-    const u64 end = math::max<u64>(job.runs.slots, job.team.lanes);
+    const u64 end = math::max<u64>(job.runs.slots, lanes);
+    SLUICE_KEEP_LOOP
     for (u64 slot = split * round_slots + lane_in(job.team); slot < end;
          slot += job.team.splits * round_slots) {
       const fetched<Loader> in = reader.fetch(slot);
-      bool any_edge = false;
-      SLUICE_UNROLL
-      for (const bool has_edge : in.has_edge) any_edge |= has_edge;
-      if (any_edge) {
+      const auto slot_of = [&](int i) { return slot + static_cast<u32>(i) * lanes; };
+      if (in.edges != 0) {
         typename Loader::value edges[packs_in_flight];
         SLUICE_UNROLL
         for (int i = 0; i < packs_in_flight; ++i) edges[i] = loader.widen(in.edge[i]);
         feed(
-            reducer, states[0], edges, [&](int i) { return in.has_edge[i]; },
-            [&](int i) { return in.edge_index[i]; });
+            reducer, states[0], edges, [&](int i) { return (in.edges >> i & 1U) != 0; },
+            in_groups<1>([&](int i) { return reader.index_at(slot_of(i), true); }, 0, false));
       }
-
-      SLUICE_KEEP_LOOP
-      for (int round = 0; round < loader.rounds(); ++round) {
-        typename Loader::value batch[packs_in_flight * per_round];
-        SLUICE_UNROLL
-        for (int i = 0; i < packs_in_flight * per_round; ++i) {
-          batch[i] = loader.unpack(in.pack[i / per_round], round, i % per_round);
-        }
-        feed(
-            reducer, states[0], batch, [&](int i) { return in.has_pack[i / per_round]; },
-            [&](int i) {
-              const int place = i % per_round * loader.rounds() + round;
-              return in.pack_index[i / per_round] + place * reader.weight(0);
-            });
-      }
+      feed_packs(
+          loader, reducer, states[0], in.pack, [&](int p) { return (in.packs >> p & 1U) != 0; },
+          [&](int p) { return reader.index_at(slot_of(p), false); }, reader.weight(),
+          reader.is_single_run() && reader.weight() >= 0);
     }
   };
   for_each_output<1>(job, on + Loader::operands + 1, reducer, gather);
@@ -82,28 +69,38 @@ SLUICE_DEVICE void run_reduce_strided(const reduce_job& job, const track* on, co
   constexpr int outputs = outputs_of<Loader>;
   constexpr int logical = Loader::operands;
   const strided_walk& walk = job.walk;
+  const auto reduce_item = [&](auto& states, const work_item<logical + 1>& item) {
+    const auto has = [&](int j) { return j < item.elements; };
+    typename Loader::raw element[count]{};
+    load_item<input_memory>(loader, on, item, element);
+    SLUICE_UNROLL
+    for (int k = 0; k < outputs; ++k) {
+      typename Loader::value batch[count];
+      SLUICE_UNROLL
+      for (int j = 0; j < count; ++j) {
+        if constexpr (outputs == 1) {
+          batch[j] = loader.widen(element[j]);
+        } else {
+          batch[j] = loader.widen(element[j], k);
+        }
+      }
+      feed(reducer, states[k], batch, has,
+           evenly_spaced<count>(job.first_index + item.offset[logical], on[logical].step));
+    }
+  };
   const auto gather = [&](auto& states, u64 output, u32 split) {
     if (output >= walk.outputs) return;
     const auto start = locate_output<logical + 1>(walk, on, output);
     for (u64 number = split * job.team.lanes + lane_in(job.team); number < walk.items;
          number += job.team.splits * job.team.lanes) {
-      const auto item = locate(walk, on, number, start);
-      const auto has = [&](int j) { return j < item.elements; };
-      typename Loader::raw element[count]{};
-      load_item<input_memory>(loader, on, item, element);
-      SLUICE_UNROLL
-      for (int k = 0; k < outputs; ++k) {
-        typename Loader::value batch[count];
-        SLUICE_UNROLL
-        for (int j = 0; j < count; ++j) {
-          if constexpr (outputs == 1) {
-            batch[j] = loader.widen(element[j]);
-          } else {
-            batch[j] = loader.widen(element[j], k);
-          }
-        }
-        feed(reducer, states[k], batch, has,
-             [&](int j) { return job.first_index + item.offset[logical] + j * on[logical].step; });
+      auto item = locate(walk, on, number, start);
+      // Nearly every item is whole. Testing for each of many elements would add a third to the
+      // cost.
+      if (count > 8 && !heavy<Reducer> && item.elements == count) {
+        item.elements = count;
+        reduce_item(states, item);
+      } else {
+        reduce_item(states, item);
       }
     }
   };

@@ -1,23 +1,11 @@
-// The reduction kernel for many results of a few elements each, such as the rows of N x 3. A thread
-// has several results to itself, so nothing is merged, and one set of divisions locates them all.
+// The reduction kernel for many results of a few elements each, such as the columns of 3 x N. A
+// thread has several results to itself, so nothing is merged, and one set of divisions locates them
+// all.
 #pragma once
 
 #include <sluice/cuda/device/reduce_kernels.hpp>
 
 namespace sluice::detail::gpu {
-
-/// Whether the state holds the square of a float's norm, as it is. Its root in single precision
-/// then takes a quarter of the instructions of `finish`.
-template <class Reducer>
-SLUICE_DEVICE bool has_plain_square(const reduce_job& job, const Reducer& reducer,
-                                    const typename Reducer::state& state) {
-  return reducer.form == ending::norm && job.repeats == 1 && state.exponent == 0 &&
-         state.sum.high <= double{Reducer::highest_trusted};
-}
-
-template <class Reducer>
-inline constexpr bool sums_float_squares = is_same<Reducer, sum_of_powers<float, 2>> ||
-                                           is_same<Reducer, sum_of_powers<complex_pair<float>, 2>>;
 
 /// Axis 0 is the only reduced one. The walk's outputs are work items, whose elements are results.
 template <class Loader, class Reducer>
@@ -56,20 +44,20 @@ SLUICE_DEVICE void run_reduce_short(const reduce_job& job, const track* on, cons
         for (int j = 0; j < short_batch; ++j) batch[j] = loader.widen(element[r][j]);
         feed(
             reducer, states[r], batch, [&](int j) { return j < length - done; },
-            [&](int j) { return job.first_index + (done + j) * on[logical].stride[0]; });
+            evenly_spaced<short_batch>(job.first_index + done * on[logical].stride[0],
+                                       on[logical].stride[0]));
       }
     }
 
-    if constexpr (sums_float_squares<Reducer>) {
+    if constexpr (has_plain_root<Reducer>) {
       bool all_plain = true;
       SLUICE_UNROLL
-      for (const auto& state : states) all_plain &= has_plain_square(job, reducer, state);
+      for (const auto& state : states) all_plain &= reducer.has_plain_norm(state);
       if (all_plain) {
         char* address = to->first + item.offset[logical + 1];
         SLUICE_UNROLL
         for (int r = 0; r < results; ++r) {
-          const float norm = math::sqrt(static_cast<float>(states[r].sum.high));
-          if (r < item.elements) store(address, to_bits(norm));
+          if (r < item.elements) store_plain_root<Reducer>(address, states[r].sum.value());
           address = moved(address, to->step);
         }
         continue;
@@ -77,8 +65,8 @@ SLUICE_DEVICE void run_reduce_short(const reduce_job& job, const track* on, cons
     }
     SLUICE_KEEP_LOOP
     for (int r = 0; r < item.elements; ++r) {
-      store_results(job, to, reducer, take_first(states),
-                    [&](int k) { return item.offset[logical + 1 + k] + r * to[k].step; });
+      store_short_results(job, to, reducer, take_first(states),
+                          [&](int k) { return item.offset[logical + 1 + k] + r * to[k].step; });
     }
   }
 }

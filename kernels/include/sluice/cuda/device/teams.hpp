@@ -4,6 +4,7 @@
 #pragma once
 
 #include <sluice/cuda/device/locate.hpp>
+#include <sluice/cuda/device/results.hpp>
 
 namespace sluice::detail::gpu {
 
@@ -14,29 +15,38 @@ SLUICE_DEVICE u32 team_in(const teamwork& work) {
   return (threadIdx.x >> work.team_shift) & (work.teams - 1);
 }
 
-/// Lane 0 gets the merge of its team's states. The whole block must call this.
+/// Lane 0 gets the merge of the states of its team's first `lanes`, which are in one warp. The
+/// whole warp must call this.
 template <class Reducer, class State>
-SLUICE_DEVICE State merge_team(const Reducer& reducer, State state, const teamwork& work) {
-  __shared__ words_of<State> of_thread[block_threads];
+SLUICE_DEVICE State merge_in_warp(const Reducer& reducer, State state, const teamwork& work,
+                                  u32 lanes) {
   SLUICE_KEEP_LOOP
-  for (u32 apart = work.lanes / 2; apart > 0; apart /= 2) {
-    const u32 distance = apart << work.lane_shift;
+  for (u32 apart = lanes / 2; apart > 0; apart /= 2) {
     auto words = __builtin_bit_cast(words_of<State>, state);
-    if (distance >= warp_threads) {
-      of_thread[threadIdx.x] = words;
-      __syncthreads();
-      words = of_thread[(threadIdx.x + distance) % block_threads];
-      __syncthreads();
-    } else {
-      SLUICE_UNROLL
-      for (auto& word : words.word) {
-        word = static_cast<typename words_of<State>::word_type>(
-            __shfl_down_sync(0xffffffffU, u32{word}, distance));
-      }
+    SLUICE_UNROLL
+    for (auto& word : words.word) {
+      word = static_cast<typename words_of<State>::word_type>(
+          __shfl_down_sync(0xffffffffU, u32{word}, apart << work.lane_shift));
     }
     if (lane_in(work) < apart) state = reducer.merge(state, __builtin_bit_cast(State, words));
   }
   return state;
+}
+
+/// Lane 0 gets the merge of its team's states. The whole block must call this.
+template <class Reducer, class State>
+SLUICE_DEVICE State merge_team(const Reducer& reducer, State state, const teamwork& work) {
+  __shared__ words_of<State> of_thread[block_threads];
+  u32 lanes = work.lanes;
+  SLUICE_KEEP_LOOP
+  for (; lanes / 2 << work.lane_shift >= warp_threads; lanes /= 2) {
+    of_thread[threadIdx.x] = __builtin_bit_cast(words_of<State>, state);
+    __syncthreads();
+    const auto words = of_thread[(threadIdx.x + (lanes / 2 << work.lane_shift)) % block_threads];
+    __syncthreads();
+    if (lane_in(work) < lanes / 2) state = reducer.merge(state, __builtin_bit_cast(State, words));
+  }
+  return merge_in_warp(reducer, state, work, lanes);
 }
 
 /// Tells every thread whether this block was the last of `splits` to have stored its states.
@@ -50,23 +60,6 @@ SLUICE_DEVICE bool arrive_last(u32* arrivals, u32 splits) {
   }
   __syncthreads();
   return is_last;
-}
-
-/// Finishes a state, and stores it at `offset_of(k)` on each output's track.
-template <class Reducer, class OffsetOf>
-SLUICE_DEVICE void store_results(const reduce_job& job, const track* to, const Reducer& reducer,
-                                 const typename Reducer::state& state, OffsetOf offset_of) {
-  constexpr int count = results_of<Reducer>;
-  const auto results = reducer.finish(state, job.repeats);
-  SLUICE_UNROLL
-  for (int k = 0; k < count; ++k) {
-    char* address = to[k].first + offset_of(k);
-    if constexpr (is_same<decltype(results), const outcomes<count>>) {
-      store_element(address, results.item[k], job.format[k]);
-    } else {
-      store_object(address, results);
-    }
-  }
 }
 
 /// Returns the first and moves the others up, so that a loop keeps them all in registers.
@@ -125,7 +118,7 @@ SLUICE_DEVICE void conclude(const reduce_job& job, const track* to, const Reduce
       if (!exists || lane_in(work) != 0) continue;
       if (is_final) {
         const auto item = locate_output<results_of<Reducer>>(job.walk, to, output);
-        store_results(job, to, reducer, state,
+        store_results(job, to, reducer, state, job.repeats,
                       [&](int k) { return item.offset[k] + j * to[k].step; });
       } else {
         store_object(partial(blockIdx.x % work.splits, j), state);

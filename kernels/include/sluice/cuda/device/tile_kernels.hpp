@@ -136,7 +136,8 @@ SLUICE_DEVICE void run_reduce_tiles(const reduce_job& job, const track* on, cons
       for (int j = 0; j < square_rounds<Loader>; ++j) batch[j] = loader.widen(element[j]);
       feed(
           reducer, states[0], batch, [&](int j) { return share.has(j); },
-          [&](int j) { return job.first_index + share.offset(logical, j); });
+          evenly_spaced<square_rounds<Loader>>(job.first_index + share.offset(logical, 0),
+                                               share.warps * on[logical].stride[job.sides.y_axis]));
     }
   };
   for_each_output<1>(job, on + logical + 1, reducer, gather);

@@ -66,7 +66,7 @@ struct strided_walk {
 
 /// Contiguous runs along axis 0, read as aligned 16-byte packs. Each run has `slots_per_run` slots;
 /// a run that starts between packs may leave its last one empty. What lies before the first pack
-/// and after the last is read element by element. All inputs have the first one's strides.
+/// and after the last is read element by element. A reduction's inputs all have the same strides.
 struct run_walk {
   u64 run_bytes;
   u64 slots;  // of one output; below 2^31 if it has several runs
@@ -75,12 +75,23 @@ struct run_walk {
   divisor<u32> extent[most_axes];
 };
 
-/// Short rows that follow one another in memory, taken into shared memory a stage at a time.
+/// Short rows that follow one another in memory, with small gaps at most. They are taken into
+/// shared memory a stage at a time.
 struct slab_walk {
   static constexpr u32 stage_bytes = block_threads * packs_in_flight * pack_bytes;
+  /// A stage's room in shared memory, where its packs are aligned as they are in global memory.
+  static constexpr u32 staged_bytes = stage_bytes + pack_bytes;
+  /// Rows of whole packs would all start in the same few banks, so each is moved on by this much.
+  static constexpr u32 skew_bytes = 8;
+  /// The elements that a thread takes from a stage at a time.
+  static constexpr u32 batch = 8;
 
   u64 rows;
   u32 columns;
+  u32 row_bytes;
+  u32 pitch;            // from one row to the next, in bytes
+  u32 staged_pitch;     // the same in shared memory
+  u32 skew_multiplier;  // 2^32 / pitch, rounded up, if rows are skewed, and else 0
   u32 rows_per_stage;
   bool reduces_rows;  // else each column has a result
 };
@@ -139,6 +150,7 @@ struct reduce_job {
 struct map_job {
   strided_walk walk;
   square_walk sides;
+  run_walk runs;
 };
 
 }  // namespace sluice::detail::gpu
