@@ -21,7 +21,8 @@ CACHE = dict(re.findall(r"^([\w-]+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_
 ALIKE = [
     f"-D{name}={CACHE[name]}"
     for name in ("CMAKE_BUILD_TYPE", "CMAKE_CXX_COMPILER", "CMAKE_CXX_COMPILER_LAUNCHER",
-                 "CMAKE_CUDA_COMPILER_LAUNCHER", "SLUICE_CUDA", "SLUICE_OPENCL", "SLUICE_WERROR")
+                 "CMAKE_CUDA_COMPILER_LAUNCHER", "SLUICE_CUDA", "SLUICE_CUDA_WITHOUT_GPU", "SLUICE_OPENCL",
+                 "SLUICE_WERROR")
     if name in CACHE
 ]
 HAS_CUDA = "CMAKE_CUDA_COMPILER" in CACHE
@@ -154,15 +155,18 @@ class Package(unittest.TestCase):
             (self.folder / name).write_text(f"#!/bin/sh\n{script}\n")
             (self.folder / name).chmod(0o755)
 
-        stand_in("nvcc", r"printf 'sm_75\nsm_86\nsm_90\nsm_120\n'")
+        stand_in("nvcc", r"printf 'sm_75\nsm_80\nsm_86\nsm_90\nsm_120\n'")
         (self.folder / "ask.cmake").write_text(f"""include({SOURCE}/.cmake/cuda_architectures.cmake)
             sluice_default_architectures(chosen {self.folder}/nvcc)
             message("${{chosen}}")""")
         self.environment["PATH"] = f"{self.folder}:{os.environ['PATH']}"
-        for report, wanted in ((r"printf '8.6\n12.0\n8.6\n'", "86-real;120-real"), ("echo 6.1", "90-real"),
-                               ("echo 14.0", "90-real"), ("echo no driver 8.6; exit 9", "90-real")):
+        common = "80-real;86-real;90-real;120-real"
+        for report, wanted in ((r"printf '8.6\n12.0\n8.6\n'", "86-real;120-real"), ("echo 6.1", common),
+                               ("echo 14.0", common), ("echo no driver 8.6; exit 9", common)):
             stand_in("nvidia-smi", report)
             self.assertEqual(self.call("cmake", "-P", "ask.cmake").strip(), wanted + ";75-virtual")
+        stand_in("nvcc", r"printf 'sm_75\nsm_80\nsm_90\n'")
+        self.assertEqual(self.call("cmake", "-P", "ask.cmake").strip(), "80-real;90-real;75-virtual")
 
 
 if __name__ == "__main__":
