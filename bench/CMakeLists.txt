@@ -29,7 +29,7 @@ sluice_add_bench(cpu_formats SOURCES cpu_formats.cpp LINK cpu_peers)
 sluice_add_bench(cpu_reductions SOURCES cpu_reductions.cpp LINK cpu_peers)
 
 if(SLUICE_HAS_CUDA)
-  sluice_add_bench(gpu_norm SOURCES gpu_layouts.cpp gpu_norm.cpp gpu_peers.cu LINK CUDA::cublas)
+  sluice_add_bench(gpu_norm SOURCES gpu_layouts.cpp gpu_norm.cpp gpu_peers.cu LINK CUDA::cudart_static)
   sluice_add_bench(gpu_survey SOURCES gpu_survey.cpp)
   target_include_directories(bench_gpu_survey PRIVATE ${PROJECT_SOURCE_DIR}/kernels/src)
 endif()

@@ -43,8 +43,8 @@ std::vector<layout_case> layouts() {
       {{"stride 16", n / 8, n, 16 * n, 16, 0}, 0.7},
       {{"3 of 4", n * n / 4, 3, 4, 1, 0}, 0.7}};
   constexpr sl::index third = n * n / 12 * 4;
-  for (const window& w :
-       {matrix(n, n), matrix(third, 3), matrix(3, third), matrix(n * n / 128, 128)}) {
+  for (const window& w : {matrix(n, n), matrix(third, 3), matrix(3, third), matrix(n * n / 50, 50),
+                          matrix(n * n / 128, 128)}) {
     for (const int axis : {0, 1}) all.push_back({w, 0.85, axis});
   }
   return all;
@@ -71,7 +71,7 @@ race race_of(const layout_case& each, buffers data, float* results) {
              {},
              {{each.share, {"line limit"}}, {0.95, {"CUB"}}},
              concat({index_span(each.extents), index_span(each.strides), " ", each.offset, " ",
-                     each.axis, " ", static_cast<sl::index>(lines)})};
+                     each.axis})};
   // The last result stands for them all. It is spoiled first, so that no other's is taken for it.
   const auto add = [&](const char* name, const std::function<void()>& queue, double power = 1) {
     const auto answer = [=] {
@@ -88,7 +88,7 @@ race race_of(const layout_case& each, buffers data, float* results) {
                     : sl::norm(x, sl::axes{0, 1, 2 + axis}, sl::into(out)));
   });
   add("CUB", [=] { queue_cub_squares(data.device, w, each.axis, results); }, 0.5);
-  if (each.axis < 0 && w.is_vector()) {
+  if (each.axis < 0 && w.is_vector() && has_cublas()) {
     add("cuBLAS", [=] { queue_cublas_norm(data.device, w, results); });
     event.targets.back().against.emplace_back("cuBLAS");
   }

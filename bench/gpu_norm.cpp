@@ -25,8 +25,8 @@ bench::race norm_race(const std::string& label, buffers data, const window& w, d
   event.contenders.push_back({"Sluice", [=] { return double{sl::norm(x, p).value_or(NAN)}; }});
   event.contenders.push_back(
       {"CUB plain sum", [=] { return bench::cub_sum(data.device, w); }, false});
-  if (p == 2)
-    event.contenders.push_back({"cuBLAS", [=] { return bench::cublas_norm(data.device, w); }});
+  if (p != 2 || !bench::has_cublas()) return event;
+  event.contenders.push_back({"cuBLAS", [=] { return bench::cublas_norm(data.device, w); }});
   if (w.size() == 1024) event.targets = {{1, {"cuBLAS"}}};
   return event;
 }
@@ -55,13 +55,16 @@ bench::race iamax_race(const std::string& label, buffers data, const window& w) 
   const auto ours = [=] {
     return static_cast<double>(sl::blas::iamax(w.size(), data.device, 1, sl::cuda{}).value_or(-1));
   };
-  return {label + ", iamax",
-          w.bytes(),
-          bench::plain_iamax(data.host, w.size()),
-          {{"Sluice", ours},
-           {"cuBLAS", [=] { return bench::cublas_iamax(data.device, w); }},
-           {"CUB plain sum", [=] { return bench::cub_sum(data.device, w); }, false}},
-          {{0.95, {"cuBLAS"}}}};
+  bench::race event{
+      label + ", iamax",
+      w.bytes(),
+      bench::plain_iamax(data.host, w.size()),
+      {{"Sluice", ours}, {"CUB plain sum", [=] { return bench::cub_sum(data.device, w); }, false}},
+      {}};
+  if (!bench::has_cublas()) return event;
+  event.contenders.push_back({"cuBLAS", [=] { return bench::cublas_iamax(data.device, w); }});
+  event.targets = {{0.95, {"cuBLAS"}}};
+  return event;
 }
 
 }  // namespace
@@ -72,6 +75,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends
     std::cout << "SKIPPED: " << ready.error() << '\n';
     return 77;
   }
+  if (!has_cublas()) std::cout << "cuBLAS is left out: set SLUICE_CUBLAS to its path\n";
   auto host = sl::zeros<float>({buffer_length(large)}).value();
   fill_at_random(host.data(), host.size());
   const auto device = sl::to(sl::cuda{}, host).value();

@@ -1,10 +1,13 @@
 #include <cublas_v2.h>
+#include <dlfcn.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
+#include <cstdlib>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
 #include <stdexcept>
+#include <string>
 
 #include "gpu_peers.hpp"
 
@@ -83,19 +86,39 @@ void queue_sums(Iterator first, std::int64_t count, std::int64_t length, float* 
                                                static_cast<int>(count), starts, starts + 1));
 }
 
+void* cublas_library() {
+  static void* const library = [] {
+    const char* chosen = std::getenv("SLUICE_CUBLAS");
+    const std::string own = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
+    return dlopen(chosen != nullptr && *chosen != '\0' ? chosen : own.c_str(), RTLD_NOW);
+  }();
+  return library;
+}
+
+/// Each function that is called has a type of its own, and so its own pointer.
+template <class Function, class... Args>
+void call_cublas(const char* name, Args... args) {
+  static auto* const function = reinterpret_cast<Function*>(dlsym(cublas_library(), name));
+  if (function == nullptr) throw std::runtime_error(std::string("cuBLAS has no ") + name);
+  insist(function(args...));
+}
+#define CALL_CUBLAS(name, ...) call_cublas<decltype(name)>(#name, __VA_ARGS__)
+
 cublasHandle_t cublas(cublasPointerMode_t results_go_to) {
   static cublasHandle_t handle = nullptr;
-  if (handle == nullptr) insist(cublasCreate(&handle));
-  insist(cublasSetPointerMode(handle, results_go_to));
+  if (handle == nullptr) CALL_CUBLAS(cublasCreate_v2, &handle);
+  CALL_CUBLAS(cublasSetPointerMode_v2, handle, results_go_to);
   return handle;
 }
 
 void call_snrm2(cublasPointerMode_t mode, const float* data, const window& w, float* result) {
-  insist(cublasSnrm2(cublas(mode), static_cast<int>(w.size()), data + w.offset,
-                     static_cast<int>(w.column_stride), result));
+  CALL_CUBLAS(cublasSnrm2_v2, cublas(mode), static_cast<int>(w.size()), data + w.offset,
+              static_cast<int>(w.column_stride), result);
 }
 
 }  // namespace
+
+bool has_cublas() { return cublas_library() != nullptr; }
 
 double device_seconds(const std::function<void()>& queue) {
   static cudaEvent_t before = nullptr;
@@ -151,8 +174,8 @@ double cublas_norm(const float* data, const window& w) {
 
 double cublas_iamax(const float* data, const window& w) {
   int found = 0;
-  insist(
-      cublasIsamax(cublas(CUBLAS_POINTER_MODE_HOST), static_cast<int>(w.size()), data, 1, &found));
+  CALL_CUBLAS(cublasIsamax_v2, cublas(CUBLAS_POINTER_MODE_HOST), static_cast<int>(w.size()), data,
+              1, &found);
   return found - 1;
 }
 

@@ -10,6 +10,10 @@ namespace bench {
 /// Between events before and after what `queue` puts on the stream.
 double device_seconds(const std::function<void()>& queue);
 
+/// cuBLAS is loaded when the program runs, from $SLUICE_CUBLAS if that is set, so any version will
+/// do.
+bool has_cublas();
+
 // These only queue work, whose results go to device memory.
 
 /// CUB's sums of squares, through a transform iterator: of all elements, or along axis 0 or 1 of a

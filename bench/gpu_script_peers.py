@@ -1,24 +1,24 @@
-"""Times PyTorch and CuPy on the layouts of bench_gpu_norm, and judges Sluice against every peer.
+"""Times PyTorch, and CuPy if it is installed, on the layouts of bench_gpu_norm.
 
-Usage: gpu_script_peers.py RESULTS.json DEVICE, where the first is that program's --benchmark_out.
-DEVICE is cuda, or cpu to try this script with NumPy in CuPy's place. It exits with 2 on a missed target.
+Usage: gpu_script_peers.py RACES.jsonl DEVICE, where the first is that program's --races_out, and gets a line for
+each layout. DEVICE is cuda, or cpu to try this script with NumPy in CuPy's place.
 """
 
+import importlib.util
 import json
 import re
 import statistics
 import sys
 import time
 
+if not importlib.util.find_spec("torch"):
+    print("SKIPPED: PyTorch is not installed")
+    sys.exit(77)
 import torch
 
 path, device = sys.argv[1:]
-if device == "cuda":
-    import cupy as xp
-else:
-    import numpy as xp
-
-GIB = 1 << 30
+other = "cupy" if device == "cuda" else "numpy"
+xp = importlib.util.find_spec(other) and importlib.import_module(other)
 
 
 def seconds_of(call):
@@ -51,31 +51,21 @@ def peers_on(extents, strides, offset, axis):
     axis = None if axis < 0 else axis
     if x.is_contiguous() and axis is None:
         x = x.view(-1)
-    same = xp.from_dlpack(x)
     expected = torch.linalg.vector_norm(x, 2, axis, dtype=torch.float64)
-    calls = {"PyTorch": lambda: torch.linalg.vector_norm(x, 2, axis),
-             "CuPy": lambda: xp.asarray(xp.linalg.norm(same, axis=axis))}
+    calls = {"PyTorch": lambda: torch.linalg.vector_norm(x, 2, axis)}
+    if xp:
+        same = xp.from_dlpack(x)
+        calls["CuPy"] = lambda: xp.asarray(xp.linalg.norm(same, axis=axis))
     return {name: median_of(call) for name, call in calls.items()
             if torch.allclose(torch.from_dlpack(call()).double(), expected, rtol=1e-3)}
 
 
-races = {}
 with open(path) as file:
-    for run in json.load(file)["benchmarks"]:
-        if run.get("label") and run.get("aggregate_name") == "median":
-            race, contender = run["name"].split("/")[:2]
-            races.setdefault((race, run["label"]), {})[contender] = run["real_time"] * 1e-9
-
-status = 0 if races else 1
-for (race, label), times in races.items():
-    numbers = [int(word) for word in re.findall(r"-?\d+", label)]
-    offset, axis, line_bytes = numbers[8:]
-    ours, limit = times.pop("Sluice"), times.pop("line limit") * line_bytes / GIB
-    times |= peers_on(numbers[:4], numbers[4:8], offset, axis)
-    best = min(times.values())
-    target = 2 if limit / best < 0.4 else 0.95
-    status = status if best / ours >= target else 2
-    print(f"{race:26}{limit / ours:5.0%} of the line limit;",
-          ", ".join(f"{seconds / ours:.2f}x {name}" for name, seconds in times.items()) + ";",
-          f"target {target}x: {'met' if best / ours >= target else 'MISSED'}")
-sys.exit(status)
+    races = [json.loads(line) for line in file]
+for race in races:
+    if race.get("label"):
+        numbers = [int(word) for word in re.findall(r"-?\d+", race["label"])]
+        line = json.dumps({"name": race["name"], "seconds": peers_on(numbers[:4], numbers[4:8], *numbers[8:])})
+        print(line, flush=True)
+        with open(path, "a") as file:
+            print(line, file=file)

@@ -5,7 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
 #include <map>
+#include <sstream>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -13,8 +18,11 @@ namespace {
 /// Collects the median seconds of each benchmark, and prints nothing.
 class median_collector : public benchmark::BenchmarkReporter {
  public:
+  /// It would be told of every race that a filter leaves out.
+  median_collector() { SetErrorStream(&unwanted_); }
+
   bool ReportContext(const Context& context) override {
-    PrintBasicContext(&GetErrorStream(), context);
+    if (std::exchange(is_first_, false)) PrintBasicContext(&std::cerr, context);
     return true;
   }
   void ReportRuns(const std::vector<Run>& runs) override {
@@ -25,6 +33,10 @@ class median_collector : public benchmark::BenchmarkReporter {
   }
 
   std::map<std::string, double> seconds;
+
+ private:
+  std::ostringstream unwanted_;
+  bool is_first_ = true;
 };
 
 std::string key_of(const race& event, const std::string& name) { return event.name + "/" + name; }
@@ -47,22 +59,30 @@ double scaled(const race& event, const contender& runner, double seconds) {
   return runner.bytes == 0 ? seconds : seconds * event.bytes / runner.bytes;
 }
 
-/// Prints one race, and returns its exit status.
-int report(const race& event, const std::map<std::string, double>& seconds) {
+/// Prints one race, writes its line of JSON, and returns its exit status.
+int report(const race& event, const std::map<std::string, double>& seconds, std::ostream& json) {
   const auto ours = seconds.find(key_of(event, event.contenders.front().name));
   if (ours == seconds.end()) return 0;
   int status = 0;
+  std::ostringstream times;
+  std::ostringstream wrong_ones;
+  const auto next = [](std::ostringstream& list) -> std::ostream& {
+    return list << (list.tellp() == 0 ? "" : ", ");
+  };
   std::printf("\n%s\n", event.name.c_str());
   for (const contender& runner : event.contenders) {
     const auto found = seconds.find(key_of(event, runner.name));
     if (found == seconds.end()) continue;
     const double error = std::abs(runner.run() - event.expected);
-    const bool wrong = runner.is_peer && !(error <= 1e-3 * std::abs(event.expected));
-    if (found == ours && !(error <= 32 * 0x1p-23 * std::abs(event.expected))) status = 1;
+    const double tolerance = found == ours ? 32 * 0x1p-23 : 1e-3;
+    const bool wrong = runner.is_peer && !(error <= tolerance * std::abs(event.expected));
+    if (wrong && found == ours) status = 1;
     const double time = scaled(event, runner, found->second);
     std::printf("  %-22s%12.3f us%9.1f GB/s   Sluice is %6.2fx%s\n", runner.name.c_str(),
                 found->second * 1e6, event.bytes / time / 1e9, time / ours->second,
-                wrong || (found == ours && status == 1) ? "   WRONG ANSWER" : "");
+                wrong ? "   WRONG ANSWER" : "");
+    next(times) << std::quoted(runner.name) << ": " << time;
+    if (wrong) next(wrong_ones) << std::quoted(runner.name);
   }
   for (const target& goal : event.targets) {
     double fastest = INFINITY;
@@ -79,6 +99,12 @@ int report(const race& event, const std::map<std::string, double>& seconds) {
                 fastest / ours->second, met ? "met" : "MISSED");
     if (!met && status == 0) status = 2;
   }
+  std::fflush(stdout);
+  json << R"({"name": )" << std::quoted(event.name) << R"(, "label": )" << std::quoted(event.label)
+       << R"(, "bytes": )" << event.bytes << R"(, "seconds": {)" << times.str()
+       << R"(}, "wrong": [)" << wrong_ones.str() << R"(], "missed": )" << std::boolalpha
+       << (status == 2) << "}\n"
+       << std::flush;
   return status;
 }
 
@@ -87,23 +113,31 @@ int report(const race& event, const std::map<std::string, double>& seconds) {
 int run_races(int argc, char** argv, const std::vector<race>& races) {
   std::vector<std::string> words{argv[0], "--benchmark_repetitions=15", "--benchmark_min_time=0.03",
                                  "--benchmark_enable_random_interleaving=true"};
-  words.insert(words.end(), argv + 1, argv + argc);
+  std::ofstream json;
+  for (const std::string& word : std::vector<std::string>(argv + 1, argv + argc)) {
+    if (!word.starts_with("--races_out=")) {
+      words.push_back(word);
+    } else if (json.open(word.substr(word.find('=') + 1)); !json) {
+      std::cerr << "cannot write " << word << '\n';
+      return 1;
+    }
+  }
   std::vector<char*> flags(words.size());
   std::ranges::transform(words, flags.begin(), [](std::string& word) { return word.data(); });
   int count = static_cast<int>(flags.size());
   benchmark::Initialize(&count, flags.data());
   if (benchmark::ReportUnrecognizedArguments(count, flags.data())) return 1;
 
-  for (const race& event : races) {
-    for (const contender& runner : event.contenders) enter(event, runner);
-  }
   median_collector medians;
-  benchmark::RunSpecifiedBenchmarks(&medians);
   int status = 0;
   for (const race& event : races) {
-    const int outcome = report(event, medians.seconds);
+    benchmark::ClearRegisteredBenchmarks();
+    for (const contender& runner : event.contenders) enter(event, runner);
+    benchmark::RunSpecifiedBenchmarks(&medians);
+    const int outcome = report(event, medians.seconds, json);
     if (outcome != 0 && status != 1) status = outcome;
   }
+  if (medians.seconds.empty()) std::cerr << "no race matches the filter\n";
   return status;
 }
 

@@ -31,11 +31,12 @@ struct race {
   double expected;
   std::vector<contender> contenders;  ///< Sluice first
   std::vector<target> targets;
-  /// Goes into --benchmark_out, for a script that adds peers.
+  /// Goes into --races_out, for a script that adds peers.
   std::string label{};  // NOLINT(readability-redundant-member-init): may be left out
 };
 
-/// Takes Google Benchmark's flags. Returns 1 if Sluice gave a wrong answer, 2 if it missed a
+/// Runs one race after another. It takes Google Benchmark's flags, and `--races_out=FILE`, which
+/// gets a line of JSON as each race ends. Returns 1 if Sluice gave a wrong answer, 2 if it missed a
 /// target.
 int run_races(int argc, char** argv, const std::vector<race>& races);
 
