@@ -83,14 +83,15 @@ TEST(EachKernel, WritesExpressions) {
 
 TEST(EachKernel, CopiesFillsAndDivides) {
   const auto write = [](auto& x) {
-    const auto block = [&](sl::index top, range_slice columns) {
+    const auto block = [&](sl::index top, auto columns) {
       return sl::slice(x, range_slice{top, top + 100}, columns);
     };
-    EXPECT_OK(sl::copy(block(0, {1, 198}), block(100, {1, 198})));
-    EXPECT_OK(sl::copy(block(100, {0, 100}), sl::transpose(block(0, {0, 100}))));
-    EXPECT_OK(sl::copy(block(0, {0, 200, 2}), block(100, {0, 100})));
-    EXPECT_OK(sl::fill(block(150, {3, 190}), 9));
-    EXPECT_OK(sl::fill(block(0, {1, 200, 9}), 8));
+    EXPECT_OK(sl::copy(block(0, range_slice{1, 198}), block(100, range_slice{1, 198})));
+    EXPECT_OK(
+        sl::copy(block(100, range_slice{0, 100}), sl::transpose(block(0, range_slice{0, 100}))));
+    EXPECT_OK(sl::copy(block(0, range_slice{0, 200, 2}), block(100, range_slice{0, 100})));
+    EXPECT_OK(sl::fill(block(150, range_slice{3, 190}), 9));
+    EXPECT_OK(sl::fill(block(0, range_slice{1, 200, 9}), 8));
     return test::elements_of(x);
   };
   twins x(250, 200);

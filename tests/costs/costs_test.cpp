@@ -105,7 +105,7 @@ TEST(Costs, AxesAreOneLaunchThatFillsTheDeviceAndReadsEachSectorAboutOnce) {
 TEST(Costs, LongReductionsComeInWaves) {
   const test::forced_steps restores_tuning(test::step_choice::by_size);
   auto& tuning = sl::detail::gpu::tuning;
-  tuning.wave_block_bytes = 16 << 10;
+  tuning.wave_block_bytes = tuning.whole_block_bytes = 16 << 10;
   tuning.enough_tiles = 8;
   const sl::index wave = simt::multiprocessors * tuning.blocks_per_multiprocessor;
   const auto blocks_for = [](sl::index rows, sl::index length) {

@@ -14,14 +14,14 @@ void make_current(int device) {
 
 /// A context's handle is the address of its device's flag.
 int get_context(void** handle) {
-  return contextless_call([&] {
+  return driver_call([&] {
     *handle = context ? &the_machine().has_context.at(static_cast<std::size_t>(*context)) : nullptr;
     return cudaSuccess;
   });
 }
 
 int set_context(void* handle) {
-  return contextless_call([&] {
+  return driver_call([&] {
     context.reset();
     if (handle != nullptr)
       context = static_cast<int>(static_cast<bool*>(handle) - the_machine().has_context.data());

@@ -33,6 +33,13 @@ cudaError_t detail::contextless_call(const std::function<cudaError_t()>& body,
   return status;
 }
 
+int detail::driver_call(const std::function<cudaError_t()>& body, std::source_location caller) {
+  const cudaError_t of_runtime = last_error;
+  const cudaError_t status = contextless_call(body, caller);
+  last_error = of_runtime;
+  return status;
+}
+
 void detail::raise_fault(cudaError_t error, const std::string& text) {
   machine& m = the_machine();
   if (m.fault != cudaSuccess) return;

@@ -97,6 +97,10 @@ inline int current_device() { return context.value_or(0); }
 cudaError_t contextless_call(const std::function<cudaError_t()>& body,
                              std::source_location caller = std::source_location::current());
 
+/// The same for a function of the driver, which leaves the runtime's last error alone.
+int driver_call(const std::function<cudaError_t()>& body,
+                std::source_location caller = std::source_location::current());
+
 /// The same for any other, which first gives a thread that has no context one on device 0.
 cudaError_t runtime_call(const std::function<cudaError_t()>& body,
                          std::source_location caller = std::source_location::current());

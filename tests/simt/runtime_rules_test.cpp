@@ -6,7 +6,6 @@
 
 #include "cuda/tuning.hpp"
 #include "support/expect.hpp"
-#include "support/tunings.hpp"
 
 namespace {
 
@@ -58,24 +57,25 @@ TEST(Contexts, AThreadGetsBackTheOneThatItHadOrNone) {
 }
 
 TEST(Pools, KeepTemporariesHoweverLargeTheArraysAreAndGiveBackTheRest) {
-  const test::forced_steps restores_tuning(test::step_choice::by_size);
-  constexpr sl::index kept = 1 << 20;
-  sl::detail::gpu::tuning.pool_keeps_bytes = kept;
-  {
-    const auto large = sl::zeros<std::int8_t>({8 * kept}, sl::cuda{});
-    auto x = sl::zeros<float>({kept / 16}, sl::cuda{});
-    for (const bool is_first : {true, false}) {
-      simt::take_counters();
-      EXPECT_OK(sl::assign(x, sl::flip(x, 0)));  // with a temporary
-      EXPECT_OK(sl::to(sl::cuda{}, x));          // and with a new array
-      EXPECT_OK(sl::synchronize(sl::cuda{}));
-      const simt::counters cost = simt::take_counters();
-      EXPECT_EQ(cost.allocations, 2);
-      EXPECT_TRUE(is_first || cost.bytes_mapped == 0) << cost.bytes_mapped;
+  expect_in_new_process([] {
+    constexpr sl::index kept = 1 << 20;
+    sl::detail::gpu::tuning.pool_keeps_bytes = kept;
+    {
+      const auto large = sl::zeros<std::int8_t>({8 * kept}, sl::cuda{});
+      auto x = sl::zeros<float>({kept / 16}, sl::cuda{});
+      for (const bool is_first : {true, false}) {
+        simt::take_counters();
+        EXPECT_OK(sl::assign(x, sl::flip(x, 0)));  // with a temporary
+        EXPECT_OK(sl::to(sl::cuda{}, x));          // and with a new array
+        EXPECT_OK(sl::synchronize(sl::cuda{}));
+        const simt::counters cost = simt::take_counters();
+        EXPECT_EQ(cost.allocations, 2);
+        EXPECT_TRUE(is_first || cost.bytes_mapped == 0) << cost.bytes_mapped;
+      }
     }
-  }
-  EXPECT_OK(sl::synchronize(sl::cuda{}));
-  EXPECT_LE(simt::idle_pool_bytes(), kept);
+    EXPECT_OK(sl::synchronize(sl::cuda{}));
+    EXPECT_LE(simt::idle_pool_bytes(), kept);
+  });
 }
 
 TEST(Pools, AreNotNeeded) {

@@ -17,6 +17,11 @@ struct staged_line {
   i64 weight;
 };
 
+/// Wide values come in smaller batches, which fit the registers.
+template <class Loader>
+inline constexpr u32 staged_batch_size =
+    slab_walk::batch / (sizeof(typename Loader::value) > 4 && Loader::operands == 1 ? 2 : 1);
+
 /// The first `count` of a line's next Size elements.
 template <u32 Size, class Loader>
 struct staged_batch {
@@ -51,7 +56,7 @@ struct staged_batch {
 template <class Loader, class Reducer>
 SLUICE_DEVICE void feed_line(const Loader& loader, const Reducer& reducer,
                              typename Reducer::state& state, staged_line line) {
-  constexpr u32 size = slab_walk::batch;
+  constexpr u32 size = staged_batch_size<Loader>;
   const auto feed_next = [&](const auto& batch) {
     batch.feed_to(reducer, state, line);
     line.first += batch.count * line.step;
@@ -119,7 +124,7 @@ SLUICE_DEVICE void reduce_slab_rows(const reduce_job& job, const track* on, cons
       }
     };
 
-    constexpr u32 size = slab_walk::batch;
+    constexpr u32 size = staged_batch_size<Loader>;
     if (slab.columns > size) {
       for_each_row([&] {
         auto state = reducer.identity();
@@ -168,8 +173,14 @@ SLUICE_DEVICE void run_reduce_narrow(const reduce_job& job, const track* on, con
   }
 }
 
+/// Two wide results for each row need more registers than four blocks leave.
 template <class Loader, class Reducer>
-__global__ void __launch_bounds__(block_threads, (resident_blocks<Loader, Reducer>))
+inline constexpr int resident_slabs = results_of<Reducer> > 1 && sizeof(typename Loader::value) > 4
+                                          ? 2
+                                          : resident_blocks<Loader, Reducer>;
+
+template <class Loader, class Reducer>
+__global__ void __launch_bounds__(block_threads, (resident_slabs<Loader, Reducer>))
     reduce_narrow(const __grid_constant__ reduce_job job,
                   const __grid_constant__ reduce_tracks<Loader, Reducer> on, const Loader loader,
                   const Reducer reducer) {
