@@ -1,16 +1,21 @@
 # The libraries that every build needs. One that the parent project or the system has comes first.
 # A missing one is fetched, and its own build is not run, so it adds no target, option or install rule.
 include(FetchContent)
+include(${CMAKE_CURRENT_LIST_DIR}/sluice-find-headers.cmake)
 if(POLICY CMP0135)
   cmake_policy(SET CMP0135 NEW)
 endif()
 
-# Sets SLUICE_FETCHED_<name> to the folder of its source, unless `target` exists or can be found.
-macro(sluice_find_or_fetch name target package version url sha256)
+sluice_find_boost()
+sluice_find_expected()
+sluice_find_headers(range-v3::range-v3 range-v3 "" range/v3/version.hpp)
+if(NOT TARGET hwy::hwy)
+  find_package(hwy 1.0 CONFIG QUIET)
+endif()
+
+# Sets SLUICE_FETCHED_<name> to the folder of its source, unless `target` exists.
+macro(sluice_fetch_missing name target package url sha256)
   set(SLUICE_FETCHED_${name} "")
-  if(NOT TARGET ${target})
-    find_package(${package} ${version} CONFIG QUIET)
-  endif()
   if(NOT TARGET ${target})
     if(NOT SLUICE_FETCH)
       message(FATAL_ERROR "Sluice needs ${package}. Install it, or set SLUICE_FETCH=ON to download it.")
@@ -22,17 +27,17 @@ macro(sluice_find_or_fetch name target package version url sha256)
   endif()
 endmacro()
 
-sluice_find_or_fetch(
-  boost Boost::headers Boost 1.74 https://archives.boost.io/release/1.74.0/source/boost_1_74_0.tar.bz2
+sluice_fetch_missing(
+  boost Boost::headers Boost https://archives.boost.io/release/1.74.0/source/boost_1_74_0.tar.bz2
   83bfc1507731a0906e387fc28b7ef5417d591429e51e788417fe9ff025e116b1)
-sluice_find_or_fetch(
-  expected tl::expected tl-expected "" https://github.com/TartanLlama/expected/archive/refs/tags/v1.1.0.tar.gz
+sluice_fetch_missing(
+  expected tl::expected tl-expected https://github.com/TartanLlama/expected/archive/refs/tags/v1.1.0.tar.gz
   1db357f46dd2b24447156aaf970c4c40a793ef12a8a9c2ad9e096d9801368df6)
-sluice_find_or_fetch(
-  ranges range-v3::range-v3 range-v3 "" https://github.com/ericniebler/range-v3/archive/refs/tags/0.12.0.tar.gz
+sluice_fetch_missing(
+  ranges range-v3::range-v3 range-v3 https://github.com/ericniebler/range-v3/archive/refs/tags/0.12.0.tar.gz
   015adb2300a98edfceaf0725beec3337f542af4915cec4d0b89fa0886f4ba9cb)
-sluice_find_or_fetch(
-  highway hwy::hwy hwy 1.0 https://github.com/google/highway/archive/refs/tags/1.0.3.tar.gz
+sluice_fetch_missing(
+  highway hwy::hwy hwy https://github.com/google/highway/archive/refs/tags/1.0.3.tar.gz
   566fc77315878473d9a6bd815f7de78c73734acdcb745c3dde8579560ac5440e)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 

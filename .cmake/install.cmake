@@ -22,7 +22,7 @@ configure_file(.cmake/sluice-config.cmake.in sluice-config.cmake @ONLY)
 # A later release keeps every program working, whatever its major number.
 write_basic_package_version_file(sluice-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/sluice-config.cmake ${PROJECT_BINARY_DIR}/sluice-config-version.cmake
-        DESTINATION ${package_folder})
+              .cmake/sluice-find-headers.cmake DESTINATION ${package_folder})
 
 # What a program must link beside static libraries, as linker flags.
 set(pc_libraries "")

@@ -7,6 +7,9 @@ function(sluice_own_code target)
                                            "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_options}>")
 endfunction()
 
+# Results depend on each operation being rounded as written, whatever a parent project's flags are.
+set(SLUICE_EXACT_ARITHMETIC -fno-fast-math -ffp-contract=off -fno-math-errno)
+
 # Adds sluice_<name>, known to users as sluice::<name>.
 function(sluice_add_library name)
   add_library(sluice_${name} ${ARGN})
@@ -24,7 +27,7 @@ function(sluice_add_library name)
   if(BUILD_SHARED_LIBS AND NOT SLUICE_SANITIZE)
     target_link_options(sluice_${name} PRIVATE LINKER:--no-undefined)
   endif()
-  target_compile_options(sluice_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+  target_compile_options(sluice_${name} PRIVATE -fno-semantic-interposition ${SLUICE_EXACT_ARITHMETIC})
   sluice_own_code(sluice_${name})
 endfunction()
 

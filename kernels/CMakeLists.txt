@@ -1,17 +1,13 @@
 include(${PROJECT_SOURCE_DIR}/.cmake/embed.cmake)
 
-# The reducers depend on each operation being rounded as written.
-set(SLUICE_EXACT_ARITHMETIC -fno-fast-math -ffp-contract=off -fno-math-errno)
-set(SLUICE_EXACT_ARITHMETIC ${SLUICE_EXACT_ARITHMETIC} PARENT_SCOPE)
-
 # The operations and the planner. The CPU backend adds itself to this library.
 sluice_add_library(
-  kernels src/checks.cpp src/formula.cpp src/list_checks.cpp src/partial_state.cpp src/plan.cpp
-  src/reduce_plan.cpp src/reduction.cpp src/generator/disk_cache.cpp src/generator/generator.cpp)
+  kernels src/checks.cpp src/comparisons.cpp src/disjoint.cpp src/formula.cpp src/list_checks.cpp
+  src/partial_state.cpp src/plan.cpp src/reduce_plan.cpp src/reduction.cpp src/scalars.cpp
+  src/generator/disk_cache.cpp src/generator/generator.cpp)
 sluice_add_headers(kernels)
 target_include_directories(sluice_kernels PRIVATE src)
 target_link_libraries(sluice_kernels PUBLIC sluice::arrays PRIVATE ${CMAKE_DL_LIBS})
-target_compile_options(sluice_kernels PRIVATE ${SLUICE_EXACT_ARITHMETIC})
 
 include(src/cpu/build.cmake)
 include(src/cuda/build.cmake)

@@ -46,9 +46,12 @@ result<scalar_indexing> mode_for(std::string_view operation, const detail::call_
 
 bool first_visit(const std::source_location& where) {
   const std::scoped_lock lock(state().mutex);
-  return state()
-      .warned.insert(detail::concat({where.file_name(), ":", where.line(), ":", where.column()}))
-      .second;
+  const auto insert = [&]() -> result<bool> {
+    return state()
+        .warned.insert(detail::concat({where.file_name(), ":", where.line(), ":", where.column()}))
+        .second;
+  };
+  return detail::unless_out_of_memory("get", insert).value_or(true);
 }
 
 }  // namespace

@@ -4,6 +4,22 @@
 #include <sluice/result.hpp>
 
 namespace sluice {
+namespace {
+
+/// Short enough for a string to hold without allocating.
+constexpr const char* no_room = "out of memory";
+
+}  // namespace
+
+error::error(const error& other) noexcept : code_(other.code_) {
+  try {
+    message_ = other.message_;
+  } catch (const std::bad_alloc&) {
+    *this = error(errc::out_of_memory, no_room);
+  }
+}
+
+error& error::operator=(const error& other) noexcept { return *this = error(other); }
 
 std::string_view to_string(errc code) noexcept {
   switch (code) {
@@ -71,8 +87,16 @@ std::string concat(std::initializer_list<text_piece> pieces) {
 }
 
 tl::unexpected<error> fail(errc code, std::string_view operation,
-                           std::initializer_list<text_piece> pieces) {
-  return tl::unexpected<error>(error(code, concat({operation, ": ", concat(pieces)})));
+                           std::initializer_list<text_piece> pieces) noexcept {
+  try {
+    return tl::unexpected<error>(error(code, concat({operation, ": ", concat(pieces)})));
+  } catch (const std::bad_alloc&) {
+    return tl::unexpected<error>(error(errc::out_of_memory, no_room));
+  }
+}
+
+tl::unexpected<error> out_of_host_memory(std::string_view operation) noexcept {
+  return fail(errc::out_of_memory, operation, {"the host has no memory left; free some"});
 }
 
 }  // namespace detail

@@ -34,8 +34,13 @@ bool same_elements(const formula_builder::operand& a, const formula_builder::ope
 
 }  // namespace
 
-std::shared_ptr<const array_extras> share(array_extras extras) {
-  return std::make_shared<const array_extras>(std::move(extras));
+std::shared_ptr<const array_extras> share(array_extras extras) noexcept {
+  try {
+    return std::make_shared<const array_extras>(std::move(extras));
+  } catch (const std::bad_alloc&) {
+    static const array_extras failed{out_of_host_memory("expression").value(), {}, {}};
+    return {std::shared_ptr<void>(), &failed};
+  }
 }
 
 using value = formula_builder::value;
@@ -83,6 +88,18 @@ value formula_builder::scalar(const raw_value& in_carrier, dtype type) {
   return append({step_kind::scalar, type, {}, 0, {static_cast<std::uint8_t>(scalar_count_++)}}, {});
 }
 
+value formula_builder::number(const exact_number& x, dtype type, bool exactly) {
+  if (type == dtype::boolean) return scalar(raw_value_of(x != exact_number{}), type);
+  const bool is_kept_wide = is_half(type) && !exactly;
+  const auto held = to_element(operation_, x, is_kept_wide ? dtype::float32 : type);
+  if (!held) return fail(held.error(), type);
+  if (is_kept_wide || !is_narrow(type)) return scalar(*held, type);
+  if (is_integer(type)) return scalar(*to_element(operation_, x, carrier_of(type)), type);
+  const auto bits = std::bit_cast<std::array<std::uint16_t, 8>>(held->bytes)[0];
+  return scalar(raw_value_of(type == dtype::float16 ? widen_float16(bits) : widen_bfloat16(bits)),
+                type);
+}
+
 value formula_builder::call(function_id function, dtype type, std::span<const value> arguments) {
   step next{step_kind::call, type, function, 0, {}};
   layout shape;
@@ -104,7 +121,7 @@ value formula_builder::call(function_id function, dtype type, std::span<const va
 value formula_builder::cast(value x, dtype type, bool exactly) {
   const dtype from = std::exchange(x.type, type);
   if (carrier_of(from) != carrier_of(type)) {
-    const bool rounds_twice = from == dtype::float64 && is_half(type);
+    const bool rounds_twice = is_half(type) && size_of(from) >= 4;
     x = append({rounds_twice ? step_kind::to_odd : step_kind::convert, type, {}, 1, {x.step}},
                x.shape);
   }
@@ -231,13 +248,14 @@ bool needs_temporary(const formula_builder& source, const placed_layout& destina
   });
 }
 
-tl::unexpected<error> check_failed(std::string_view operation, std::string_view what,
+tl::unexpected<error> check_failed(std::string_view operation, const claim& what,
                                    index_span extents, index position) {
   layout at(extents, extents);
   for (std::size_t axis = at.rank; axis-- != 0; position /= extents[axis])
     at.extent[axis] = position % extents[axis];
   return fail(errc::domain, operation,
-              {what, ": this fails first at position ", at.extents(), " of extents ", extents});
+              {what.subject, what.predicate, ": this fails first at position ", at.extents(),
+               " of extents ", extents});
 }
 
 }  // namespace sluice::detail

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "disjoint.hpp"
+
 namespace sluice::detail {
 namespace {
 
@@ -14,53 +16,27 @@ address start_of(const any_view& x) {
                                                    : address_of(x.data());
 }
 
-bool overlap(const any_view& a, const any_view& b) {
-  return share_bytes({layout(a.extents(), a.strides()), start_of(a), size_of(a.type())},
-                     {layout(b.extents(), b.strides()), start_of(b), size_of(b.type())});
+placed_layout placed(const any_view& x) {
+  return {x.extents(), x.strides().data(), start_of(x), size_of(x.type())};
 }
 
-/// The bytes from the lowest of an entry to just past its highest.
-struct reach {
-  std::pair<std::uintptr_t, __int128_t> first;
-  std::pair<std::uintptr_t, __int128_t> end;
-  std::size_t entry;
-};
-
-reach reach_of(const any_view& x, std::size_t entry) {
-  const address start = start_of(x);
-  const auto region = reinterpret_cast<std::uintptr_t>(start.region);
-  const byte_span span = bytes_spanned(x.extents(), x.strides(), size_of(x.type()));
-  return {{region, __int128_t{start.byte} + span.first},
-          {region, __int128_t{start.byte} + span.end},
-          entry};
-}
-
-/// Sorting leaves only the entries whose reaches meet to be compared exactly.
 result<void> check_disjoint(const list_call& call) {
-  std::vector<reach> all;
-  for (std::size_t i = 0; i != call.entries.size(); ++i) {
-    if (call.entries[i].size() != 0) all.push_back(reach_of(call.entries[i], i));
-  }
-  std::ranges::sort(all, {}, [](const reach& r) { return std::pair(r.first, r.entry); });
-  for (auto a = all.begin(); a != all.end(); ++a) {
-    for (auto b = a + 1; b != all.end() && b->first < a->end; ++b) {
-      if (!overlap(call.entries[a->entry], call.entries[b->entry])) continue;
-      return fail(errc::overlap, call.operation,
-                  {"entries ", std::min(a->entry, b->entry), " and ", std::max(a->entry, b->entry),
-                   " share memory, which would be scaled twice; list tied weights once"});
-    }
-  }
-  return {};
+  std::vector<placed_layout> all;
+  all.reserve(call.entries.size());
+  std::ranges::transform(call.entries, std::back_inserter(all), placed);
+  const auto found = find_overlap(all).views;
+  if (!found) return {};
+  return fail(errc::overlap, call.operation,
+              {"entries ", found->first, " and ", found->second,
+               " share memory, which would be scaled twice; list tied weights once"});
 }
 
 result<void> check_output(const list_call& call, const any_view& output, bool of_each) {
   const auto count = static_cast<index>(call.entries.size());
   auto valid = check_output_extents(call.operation, output.extents(), {&count, of_each ? 1U : 0U});
   if (valid) valid = check_destination(call.operation, layout(output.extents(), output.strides()));
-  const reach own = reach_of(output, 0);
   for (std::size_t i = 0; valid && i != call.entries.size(); ++i) {
-    const reach other = reach_of(call.entries[i], i);
-    if (other.first < own.end && own.first < other.end && overlap(output, call.entries[i])) {
+    if (share_bytes(placed(output), placed(call.entries[i]))) {
       return fail(errc::overlap, call.operation,
                   {"the output overlaps entry ", i, "; write to other memory"});
     }

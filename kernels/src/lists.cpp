@@ -4,6 +4,7 @@
 #include <sluice/reducers/clip.hpp>
 #include <sluice/sluice.hpp>
 
+#include "host_state.hpp"
 #include "list_checks.hpp"
 
 namespace sluice::detail {
@@ -206,29 +207,38 @@ class list_runner {
   raw_view<Space> output_;
 };
 
-/// Returns `use(runner)` for a call that has passed its checks.
+/// Returns `use(runner)`, if the call passes its checks.
 template <class Use>
-auto with_runner(const list_call& call, const result<void>& checked, Use use) {
-  using outcome = std::invoke_result_t<Use, const list_runner<cpu>&>;
-  if (!checked) return outcome(pass_on(checked));
-  return std::visit([&](const auto& space) { return use(list_runner(call, space)); },
-                    space_of_list(call));
+auto with_runner(const list_call& call, bool of_each, Use use, std::optional<double> limit = {}) {
+  return shielded(call.operation, [&] {
+    return check_list(call, of_each)
+        .and_then([&] { return limit ? check_clipping(call, *limit) : result<void>{}; })
+        .and_then([&] {
+          return std::visit([&](const auto& space) { return use(list_runner(call, space)); },
+                            space_of_list(call));
+        });
+  });
 }
 
 }  // namespace
 
+result<void> list_call::reserve(std::size_t count) noexcept {
+  return unless_out_of_memory(operation, [&] {
+    entries.reserve(std::min(count, entries.max_size()));
+    return result<void>{};
+  });
+}
+
 result<void> write_norms(const list_call& call) {
-  return with_runner(call, check_list(call, true),
-                     [](const auto& runner) { return runner.write(); });
+  return with_runner(call, true, [](const auto& runner) { return runner.write(); });
 }
 
 result<void> write_total_norm(const list_call& call) {
-  return with_runner(call, check_list(call, false),
-                     [](const auto& runner) { return runner.write(); });
+  return with_runner(call, false, [](const auto& runner) { return runner.write(); });
 }
 
 result<std::vector<double>> norms_on_host(const list_call& call) {
-  return with_runner(call, check_list(call, true), [](const auto& runner) {
+  return with_runner(call, true, [](const auto& runner) {
     return runner.states(true).map([&](const std::vector<partial_state>& states) {
       std::vector<double> values(states.size());
       std::ranges::transform(states, values.begin(),
@@ -239,14 +249,11 @@ result<std::vector<double>> norms_on_host(const list_call& call) {
 }
 
 result<double> total_norm_on_host(const list_call& call) {
-  return with_runner(call, check_list(call, false),
-                     [](const auto& runner) { return runner.total(); });
+  return with_runner(call, false, [](const auto& runner) { return runner.total(); });
 }
 
 result<double> clip_entries(const list_call& call, double limit) {
-  return with_runner(call,
-                     check_list(call, false).and_then([&] { return check_clipping(call, limit); }),
-                     [&](const auto& runner) { return runner.clip(limit); });
+  return with_runner(call, false, [&](const auto& runner) { return runner.clip(limit); }, limit);
 }
 
 }  // namespace sluice::detail

@@ -4,6 +4,8 @@
 #include <sluice/ops/reduction.hpp>
 #include <sluice/partial_state.hpp>
 
+#include "host_state.hpp"
+
 namespace sluice::detail {
 namespace {
 
@@ -68,8 +70,7 @@ void set_product(partial_state& state, const number& mantissa, index exponent) {
 
 void merge_products(partial_state& a, const partial_state& b) {
   a.word *= b.word;
-  const number product = is_complex(a.type) ? number(a.first * b.first - a.second * b.second,
-                                                     a.first * b.second + a.second * b.first)
+  const number product = is_complex(a.type) ? number(a.first, a.second) * number(b.first, b.second)
                                             : number(a.first * b.first);
   set_product(a, product, a.position + b.position);
 }
@@ -152,6 +153,7 @@ part_reader::part_reader(partial_state& state, const reducer_choice& wanted,
 }
 
 void part_reader::read() noexcept {
+  const quiet_arithmetic quietly;
   const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(values_[0].bytes);
   if (is_position(choice_.what)) {
     state_.position = static_cast<index>(words[0]);
@@ -175,6 +177,7 @@ void part_reader::read() noexcept {
 }
 
 result<void> merge_into(partial_state& state, const partial_state& later) {
+  const quiet_arithmetic quietly;
   if (state.is_blank || later.is_blank) {
     if (state.is_blank) state = later;
     return {};
@@ -225,6 +228,7 @@ result<void> merge_into(partial_state& state, const partial_state& later) {
 }
 
 result<void> finish_into(std::string_view operation, const partial_state& state, void* values) {
+  const quiet_arithmetic quietly;
   const statistic what = state.choice.what;
   if (state.count == 0 && needs_elements(state.choice)) {
     return fail(errc::empty, operation,

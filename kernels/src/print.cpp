@@ -4,7 +4,7 @@
 #include <sluice/opencl/backend.hpp>
 #include <sluice/ops/print.hpp>
 #include <sluice/ops/transfer.hpp>
-#include <string>
+#include <string_view>
 #include <vector>
 
 namespace sluice::detail {
@@ -90,7 +90,8 @@ void print_from(std::ostream& out, std::streamsize width, excerpt& shown, std::s
     print_element(out, shown.type, shown.at(offset));
     return;
   }
-  const std::string between = axis + 1 == shape.rank ? ", " : ",\n" + std::string(axis + 1, ' ');
+  constexpr std::string_view next_line = ",\n        ";
+  const std::string_view between = axis + 1 == shape.rank ? ", " : next_line.substr(0, axis + 3);
   out << '[';
   for (index i = 0; i != shape.extent[axis]; ++i) {
     if (i != 0) out << between;
@@ -104,7 +105,9 @@ void print_from(std::ostream& out, std::streamsize width, excerpt& shown, std::s
 
 std::ostream& print(std::ostream& out, const any_view& x) {
   const std::streamsize width = out.width(0);
-  auto shown = std::visit([&](const auto& space) { return excerpt_of(x, space); }, x.space());
+  auto shown = unless_out_of_memory(operation, [&] {
+    return std::visit([&](const auto& space) { return excerpt_of(x, space); }, x.space());
+  });
   if (!shown) return out << shown.error();
   if (shown->shape.size() == 0) return out << "[]";
   print_from(out, width, *shown, 0, 0);

@@ -13,7 +13,7 @@ constexpr narrowing narrowing_to(dtype type) noexcept {
 }
 
 inline reducer_recipe recipe_for(const reducer_choice& choice, dtype type, index count) noexcept {
-  return {choice, count, is_signed_integer(type), narrowing_to(type)};
+  return {choice, count, is_signed_integer(type), type == dtype::boolean, narrowing_to(type)};
 }
 
 inline bool is_widening(const reducer_choice& choice, dtype type) noexcept {

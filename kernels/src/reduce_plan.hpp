@@ -5,7 +5,24 @@
 #include <optional>
 #include <sluice/reduce_primitive.hpp>
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SLUICE_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) || \
+    __has_feature(memory_sanitizer)
+#define SLUICE_SANITIZED
+#endif
+#endif
+
 namespace sluice::detail {
+
+/// Loading the small gaps of a view, and dropping them, is quicker than going round them. To a
+/// sanitizer that would be a race with whoever writes there.
+#ifdef SLUICE_SANITIZED
+inline constexpr bool may_read_gaps = false;
+#else
+inline constexpr bool may_read_gaps = true;
+#endif
 
 /// The loops that tell the results apart, and within them those that are reduced. There is at least
 /// one of each, and in each group the first input that moves does so forwards and fastest last.

@@ -1,8 +1,16 @@
-# Each adapter is tested against the real library. ./dev puts those that Debian lacks in build/extras.
+# Each adapter is tested against the real library. ./dev puts those that Debian lacks in build/.
 set(extras ${PROJECT_SOURCE_DIR}/build/extras/include)
 set(everything sluice::sluice test_support GTest::gmock_main)
 
 sluice_add_test(adapters TOGETHER SOURCES dlpack_test.cpp eigen_test.cpp std_test.cpp LINK ${everything} Eigen3::Eigen)
+
+set(eigen_5 ${PROJECT_SOURCE_DIR}/build/eigen-5/include/eigen3)
+if(EXISTS ${eigen_5})
+  sluice_add_test(eigen_5 SOURCES eigen_test.cpp LINK ${everything})
+  target_include_directories(test_eigen_5 SYSTEM PRIVATE ${eigen_5})
+else()
+  sluice_skip_test(eigen_5 "Eigen 5 is not in ${eigen_5}")
+endif()
 
 if(EXISTS ${extras}/dlpack/dlpack.h)
   sluice_add_test(dlpack_versioned SOURCES dlpack_test.cpp LINK ${everything})

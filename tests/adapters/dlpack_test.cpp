@@ -32,6 +32,13 @@ TEST_F(Dlpack, ImportsWithNullStridesAndAnOffset) {
   EXPECT_EQ(sl::from_dlpack(tensor)->space(), sl::any_space(sl::cuda{.device = 3}));
 }
 
+TEST_F(Dlpack, PinnedMemoryIsTheHostsAndManagedMemoryTheCurrentDevices) {
+  tensor.device = {kDLROCMHost, 0};
+  EXPECT_VALUE(sl::norm(sl::from_dlpack(tensor)), 5);
+  tensor.device = {kDLCUDAManaged, 0};
+  EXPECT_EQ(sl::from_dlpack(tensor)->space(), sl::any_space(sl::cuda{}));
+}
+
 TEST_F(Dlpack, MalformedTensorsAreNamed) {
   EXPECT_ERROR(import_with([](DLTensor& t) { t.dtype.code = 99; }), unsupported, "code 99");
   EXPECT_ERROR(import_with([](DLTensor& t) { t.dtype.bits = 24; }), unsupported, "24 bits");

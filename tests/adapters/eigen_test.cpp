@@ -36,6 +36,32 @@ TEST(EigenAdapter, SeesWhatEigenSees) {
               "cpu.reduce.strided");
 }
 
+template <class X>
+void expect_same_or_refused(X&& x) {
+  if constexpr (sl::array_like<std::remove_reference_t<X>>) {
+    EXPECT_VALUE(sl::sum(x), x.sum());
+    EXPECT_VALUE(sl::maximum(x), x.maxCoeff());
+  }
+}
+
+TEST(EigenAdapter, RefusesWhatReportsWrongStrides) {
+  Eigen::VectorXd cells = Eigen::VectorXd::LinSpaced(48, 0, 47);
+  Eigen::MatrixXd m = cells.reshaped(6, 8);
+  auto picked = m(3, Eigen::seqN(1, 3, 2));
+  static_assert(!sl::array_like<decltype(picked)> && !sl::array_like<decltype(picked.head(2))> &&
+                !sl::array_like<decltype(picked.transpose().array())>);
+  using strides = Eigen::Stride<-1, -1>;
+  Eigen::Map<Eigen::MatrixXd, 0, strides> spaced(cells.data(), 3, 3, strides(12, 2));
+  static_assert(!sl::array_like<decltype(spaced.diagonal())>);
+  expect_same_or_refused(m(Eigen::seqN(1, 2, 2), Eigen::seqN(1, 3, 2)));
+  expect_same_or_refused(m.row(1).reshaped(2, 4));
+  expect_same_or_refused(m.block(1, 1, 4, 4).reshaped(2, 8));
+  expect_same(cells.reshaped(6, 8), 2, "cpu.reduce.strided");
+  expect_same(m.block(1, 2, 4, 4).diagonal(1), 1, "cpu.reduce.strided");
+  expect_same(spaced.array().matrix().col(1).tail(2), 1, "cpu.reduce.strided");
+  expect_same(m(Eigen::seqN(1, 3), Eigen::seqN(2, 2)), 2, "cpu.reduce.strided");
+}
+
 TEST(EigenAdapter, WritesThroughBlocksAndKeepsOwnership) {
   Eigen::Matrix3f m = Eigen::Matrix3f::Zero();
   EXPECT_OK(sl::fill(m.block(1, 0, 2, 2), 3));

@@ -16,7 +16,7 @@ constexpr sl::index most = std::numeric_limits<sl::index>::max();
 constexpr sl::index least = std::numeric_limits<sl::index>::min();
 
 template <class Outcome, class View>
-constexpr bool holds = std::same_as<Outcome, sl::result<View>>;
+constexpr bool holds = std::same_as<Outcome, const sl::result<View>>;
 
 class Views : public testing::Test {
  protected:
@@ -57,6 +57,24 @@ TEST_F(Views, TheSlicesTypesDecideTheViewsType) {
   static_assert(holds<decltype(sl::slice(grid, some, 1)), sl::strided<int, 1>>);
   static_assert(holds<decltype(sl::slice(sl::transpose(grid), some, some)), sl::strided<int, 2>>);
   EXPECT_THAT(elements_of(sl::slice(grid, some, 1)), ElementsAre(1, 5));
+}
+
+template <class To, class From>
+concept can_assign = requires(To (*to)(), From (*from)()) { to() = from(); };
+
+TEST_F(Views, OnlyANamedOneCanBeAssignedTo) {
+  const auto row = [&](int i) -> decltype(auto) { return sl::slice(grid, i, full_extent); };
+  using made = decltype(row(0));
+  using column = sl::strided<int, 1>;
+  static_assert(!can_assign<made, made> && !can_assign<decltype(*row(0)), decltype(*row(1))>);
+  static_assert(!can_assign<decltype(sl::transpose(grid)), decltype(sl::transpose(grid))>);
+  static_assert(!can_assign<column, column> &&
+                !can_assign<sl::subarray<int, 1>, sl::subarray<int, 1>>);
+  static_assert(!can_assign<decltype(sl::get(grid, 0, 0)), int>);
+  static_assert(can_assign<column&, column> && std::is_trivially_copyable_v<column>);
+  auto named = row(0);
+  named = row(1);
+  EXPECT_THAT(elements_of(named), ElementsAre(4, 5, 6, 7));
 }
 
 template <class X>

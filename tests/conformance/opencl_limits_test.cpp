@@ -102,7 +102,7 @@ TEST_F(OpenClLimits, GroupsFitTheWorkGroupAndLocalMemoryLimits) {
   check("group's 4 ");
 }
 
-TEST_F(OpenClLimits, AJobTooLargeForAnArgumentGoesInABuffer) {
+TEST_F(OpenClLimits, AJobMayBeLargerThanTheArguments) {
   const auto x = upload<float>({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11});
   const auto at = [&](index first) { return sl::slice(x, sl::range_slice{first, first + 2}); };
   EXPECT_VALUE(sl::sum(at(0) + at(1) + at(2) + at(3) + at(4) + at(5) + at(6) + at(7) + 2 * at(8)),

@@ -1,9 +1,13 @@
 set(real_backends sluice::sluice test_support GTest::gmock_main)
-sluice_add_test(user_types TOGETHER SOURCES any_view_test.cpp overrides_test.cpp user_types_test.cpp
+sluice_add_test(user_types TOGETHER SOURCES any_view_test.cpp disjoint_test.cpp overrides_test.cpp user_types_test.cpp
                 LINK ${real_backends})
 sluice_add_test(heap SOURCES heap_test.cpp LINK ${real_backends})
 sluice_add_test(threads SOURCES shares_test.cpp threads_test.cpp LINK ${real_backends} OpenMP::OpenMP_CXX)
 set_property(TEST threads APPEND PROPERTY ENVIRONMENT ${SLUICE_TEST_CACHES})
+sluice_add_test(host_process SOURCES host_process_test.cpp fast_math_caller.cpp LINK ${real_backends})
+set_source_files_properties(fast_math_caller.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffast-math"
+                                                            SKIP_UNITY_BUILD_INCLUSION ON)
+set_tests_properties(host_process PROPERTIES ENVIRONMENT "${SLUICE_TEST_CACHES}")
 sluice_add_test(absent SOURCES absent_test.cpp LINK ${real_backends})
 set_tests_properties(absent PROPERTIES ENVIRONMENT
                      "CUDA_VISIBLE_DEVICES=-1;OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_vendors/;OCL_ICD_FILENAMES=")

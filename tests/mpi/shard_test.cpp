@@ -156,6 +156,18 @@ TEST(Shards, AnErrorOnOneRankIsAnErrorOnAll) {
   EXPECT_VALUE(sl::norm(x), 5);
 }
 
+TEST(Shards, ThatOverlapAreRefusedWhereverTheyLie) {
+  if (ranks == 1) return;
+  const std::vector<float> four(4, 1);
+  EXPECT_ERROR(sl::sum(shard(MPI_COMM_WORLD, four, {2 * (ranks - 1)}, {4 * ranks})), overlap,
+               "uncovered");
+  if (ranks != 4) return;
+  const auto tile = sl::view(four.data(), {2, 2}).value();
+  const index top = own_rank / 2 * 2;
+  EXPECT_ERROR(sl::sum(shard(MPI_COMM_WORLD, tile, {top, top}, {4, 4})), overlap, "uncovered");
+  EXPECT_VALUE(sl::sum(shard(MPI_COMM_WORLD, tile, {top, own_rank % 2 * 2}, {4, 4})), 16);
+}
+
 TEST(Shards, RanksThatDisagreeAreTold) {
   const std::vector<float> whole{3, 0, 4};
   const auto x = shard_of(whole, {1, 2});

@@ -150,6 +150,16 @@ class Package(unittest.TestCase):
                      program="collide", library="sluice::dispatch")
         self.assertIn("download/include", (self.folder / "use/compile_commands.json").read_text())
 
+    def test_boost_needs_no_config_file(self):
+        (self.folder / "bare/include").mkdir(parents=True)
+        (self.folder / "bare/include/boost").symlink_to("/usr/include/boost")
+        prefixes = f"-DCMAKE_PREFIX_PATH={self.folder}/bare;{self.install(BUILD)}"
+        hidden = f"-DCMAKE_IGNORE_PATH={CACHE['Boost_DIR']};{CACHE['Boost_DIR'].replace('/usr/lib', '/lib')}"
+        self.configure(SOURCE, "own", prefixes, hidden, "-DSLUICE_FETCH=OFF", "-DSLUICE_CUDA=OFF", "-DBUILD_TESTING=OFF")
+        self.assertIn("bare/include", (self.folder / "own/compile_commands.json").read_text())
+        self.consume(prefixes, hidden, "-DCOMPONENTS=dispatch", program="collide", library="sluice::dispatch")
+        self.assertIn("bare/include", (self.folder / "use/compile_commands.json").read_text())
+
     def test_cuda_architectures_follow_the_gpus_present(self):
         def stand_in(name, script):
             (self.folder / name).write_text(f"#!/bin/sh\n{script}\n")

@@ -33,6 +33,13 @@ class error {
  public:
   error(errc code, std::string message) : code_(code), message_(std::move(message)) {}
 
+  /// If there is no memory for the message, the copy is an errc::out_of_memory.
+  error(const error& other) noexcept;
+  error& operator=(const error& other) noexcept;
+  error(error&&) noexcept = default;
+  error& operator=(error&&) noexcept = default;
+  ~error() = default;
+
   [[nodiscard]] errc code() const noexcept { return code_; }
   [[nodiscard]] const std::string& message() const noexcept { return message_; }
 

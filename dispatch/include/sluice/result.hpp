@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <new>
 #include <sluice/error.hpp>
 #include <tl/expected.hpp>
 #include <type_traits>
@@ -32,8 +33,26 @@ template <class T>
 using as_result = std::conditional_t<is_result<T>, T, result<T>>;
 
 /// The error "operation: pieces", which converts to any result.
-[[nodiscard, gnu::cold]] tl::unexpected<error> fail(errc code, std::string_view operation,
-                                                    std::initializer_list<text_piece> pieces);
+[[nodiscard, gnu::cold]] tl::unexpected<error> fail(
+    errc code, std::string_view operation, std::initializer_list<text_piece> pieces) noexcept;
+
+[[nodiscard, gnu::cold]] tl::unexpected<error> out_of_host_memory(
+    std::string_view operation) noexcept;
+
+/// The result of `work()`, or an error if an allocation in it throws.
+template <class Work>
+auto unless_out_of_memory([[maybe_unused]] std::string_view operation, Work work)
+    -> decltype(work()) {
+#ifdef __cpp_exceptions
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    return out_of_host_memory(operation);
+  }
+#else
+  return work();
+#endif
+}
 
 /// The error of a failed result, which converts to a result of any other type.
 template <class T>

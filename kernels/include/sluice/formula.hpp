@@ -19,7 +19,7 @@ enum class step_kind : std::uint8_t {
   scalar,    ///< scalar from[0]
   call,      ///< `function` of the steps in `from`
   convert,   ///< step from[0], in another carrier
-  to_odd,    ///< the same, from a double on its way to a half
+  to_odd,    ///< the same, from a double or an integer on its way to a half
   wrap,      ///< step from[0], as an element of the narrow type `type` would hold it
   saturate,  ///< the same, but an integer stops at its type's limits
 };

@@ -112,11 +112,11 @@ class accumulator<extreme_modulus<Value>> {
   [[nodiscard]] HWY_INLINE auto part_of(const batch<Value, Stored>& values) const {
     const auto measure = [](auto x) HWY_ATTR { return moduli<F>(x); };
     constexpr std::size_t few = is_complex_value<Value> ? 1 : 4;
-    if (reducer_.seeks_smallest()) return reducer_.key_of(extreme_of<true, few>(values, measure));
+    if (reducer_.seeks_smallest()) return key_of(extreme_of<true, few>(values, measure), values);
     if constexpr (is_complex_value<Value>) {
       if (const F square = largest_square_of(values); sum_of_powers<Value, 2>::is_safe(square))
         return reducer_.key_of(math::sqrt(square));
-      return reducer_.key_of(largest_with_care(values, measure));
+      return key_of(largest_with_care(values, measure), values);
     } else {
       return reducer_.key_of(largest_sum_of_parts(values));
     }
@@ -128,6 +128,23 @@ class accumulator<extreme_modulus<Value>> {
   }
 
  private:
+  /// `extreme` is the batch's, rounded, which a wide pattern may have to improve on.
+  template <class Stored>
+  [[nodiscard]] HWY_INLINE auto key_of(F extreme, const batch<Value, Stored>& values) const {
+    if constexpr (is_complex_value<Value>) {
+      if (reducer_.has_wide_patterns() && extreme != 0 && !__builtin_isnormal(extreme)) {
+        auto best = reducer::neutral();
+        for (index r = 0; r != values.rows; ++r) {
+          const F* row = values.part(r, 0, 1, values.columns).data;
+          for (index c = 0; c != values.columns; ++c)
+            reducer::settle(best, reducer_.term({row[2 * c], row[2 * c + 1]}));
+        }
+        return best;
+      }
+    }
+    return reducer_.key_of(extreme);
+  }
+
   /// With no scale, so it may have left the range.
   static HWY_INLINE F largest_square_of(const batch<Value>& values) {
     return largest_of(values, [](complex_vec<F> z) HWY_ATTR {

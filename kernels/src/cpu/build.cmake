@@ -1,6 +1,6 @@
 # The CPU backend, which is part of sluice::kernels.
 set(cpu_sources direct.cpp evaluator.cpp line_shortcuts.cpp list.cpp map.cpp map_formula.cpp memory.cpp reduce.cpp
-                schedule.cpp search_screen.cpp shortcuts.cpp tile_reducer.cpp)
+                schedule.cpp search_screen.cpp shortcuts.cpp threads.cpp tile_reducer.cpp)
 set(vector_sources float_kernels.cpp integer_kernels.cpp lines.cpp norm_kernels.cpp pack.cpp quotient.cpp
                    real_power_kernels.cpp small.cpp small_search.cpp step_kernels.cpp stepped.cpp)
 list(TRANSFORM cpu_sources PREPEND src/cpu/)

@@ -59,7 +59,8 @@ class column_loops {
   static HWY_NOINLINE void join_rows(const Reducer& chosen, part* parts, const block& values) {
     const Reducer reducer = chosen;  // which no store to the parts can change
     if constexpr (std::is_same_v<Reducer, extreme_modulus<value>>) {
-      if (!reducer.seeks_smallest() && find_largest(parts, values)) return;
+      if (!reducer.seeks_smallest() && !reducer.has_wide_patterns() && find_largest(parts, values))
+        return;
     }
     if constexpr (std::is_same_v<Reducer, extremes<value>>) {
       find_extremes(reducer, parts, values);

@@ -127,7 +127,8 @@ value_rows evaluation::load(std::size_t number, const region& part, bool flat,
     return room;
   }
   const reduce_operand<cpu>& input = inputs_[i];
-  if (!flat && stride == 1 && input.source == nullptr && carrier_of(input.type) == input.type) {
+  if (!flat && stride == 1 && input.source == nullptr && carrier_of(input.type) == input.type &&
+      input.type != dtype::boolean) {
     const index size = actions_[number].value_size;
     return {const_cast<std::byte*>(input.data) + part.offsets[i] * size, row_stride * size};
   }

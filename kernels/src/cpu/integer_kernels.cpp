@@ -26,7 +26,9 @@ struct mean_of_bytes : integer_sum<unsigned char, summand::value> {
 
 const cpu_reducer* make_integer_here(reducer_room& room, const reducer_recipe& recipe, dtype type) {
   const auto hold = [&]<class Reducer>(const Reducer& reducer) {
-    return room.hold<lane_kernel<Reducer>>(reducer);
+    cpu_reducer* held = room.hold<lane_kernel<Reducer>>(reducer);
+    held->only_tests_for_zero = std::is_same_v<Reducer, count_nonzero<unsigned char>>;
+    return held;
   };
   if (is_mean_of_bytes(recipe, type)) {
     return hold(mean_of_bytes{{signedness<unsigned char>(recipe.is_signed)},

@@ -48,9 +48,9 @@ template <class Result, class T>
 [[gnu::noinline]] bool reduce_long_rows(const line_set<T>& lines, void* out,
                                         plain_rule rule) noexcept {
   for (index r = 0; r != lines.count; ++r) {
-    const auto row = reduce_small_run<Result>(
-        lines.values.first + r * lines.values.between_lines,
-        moved(lines.second.first, r * lines.second.between_lines), lines.length, rule);
+    const auto row = reduce_run<Result>(lines.values.first + r * lines.values.between_lines,
+                                        moved(lines.second.first, r * lines.second.between_lines),
+                                        lines.length, rule);
     if constexpr (is_complex_value<Result>) {
       if (row.re == not_found<Result>.re) return false;
     } else if (row == not_found<Result>) {
@@ -226,7 +226,7 @@ bool reduce_half_lines(const line_set<std::uint16_t>& lines, dtype type, result_
 template <class T>
 bool reduce_small_lines(const line_set<T>& lines, void* out, plain_rule rule) noexcept {
   if (cpu_tuning::must_plan() || lines.count < 2 || lines.length < 1 ||
-      lines.count * lines.length > cpu_tuning::smallest_chunk)
+      lines.count * lines.length > cpu_tuning::smallest_chunk || traps_are_on())
     return false;
   return lines.second.first != nullptr ? reduce_if_clear<true>(lines, out, rule)
                                        : reduce_if_clear<false>(lines, out, rule);

@@ -29,6 +29,7 @@ struct write_schedule {
 result<void> backend<cpu>::map(std::string_view operation, const raw_view<cpu>& destination,
                                const operand_list<cpu>& source) const {
   if (auto valid = check_threads(operation, space); !valid) return valid;
+  const quiet_arithmetic quietly;
   const write_schedule work(space, destination, source);
   const reduce_plan& plan = work.plan;
   if (work.chunks == 0) return {};

@@ -57,6 +57,7 @@ template <class Stored, class F>
 HWY_INLINE index pick_lanes(const std::byte* first, index stride, index kept, index count,
                             index ahead, F* out) {
   const auto* in = reinterpret_cast<const Stored*>(first);
+  if (kept != stride && !may_read_gaps) return 0;
   if (stride == 2) return pick_lanes<2>(in, kept, count, ahead, out);
   if (stride == 3) return pick_lanes<3>(in, kept, count, ahead, out);
   return stride == 4 ? pick_lanes<4>(in, kept, count, ahead, out) : 0;
@@ -103,7 +104,8 @@ HWY_INLINE index pack_leading(const std::byte* first, index stride, index count,
       return hn::BitCast(tag<To>{},
                          hn::ShiftLeft<16>(hn::BitCast(hn::RebindToUnsigned<tag<To>>{}, pairs)));
     };
-    if (stride == 2) return widen<2, From>(first, count - 1, ahead, out, low_halves);
+    if (stride == 2 && may_read_gaps)
+      return widen<2, From>(first, count - 1, ahead, out, low_halves);
   }
   if constexpr (half_precision<From>) {
     if (stride == 1)
@@ -187,9 +189,20 @@ void pack(const patch& in, std::byte* tile) {
   pack_by_rows<From>(in, out);
 }
 
+/// A bool from another language may be any byte.
+struct truth {
+  std::uint8_t byte;
+
+  template <class To>
+  explicit operator To() const {
+    return byte != 0 ? 1 : 0;
+  }
+};
+
 template <class To>
 packer widen_integers(dtype from) {
   switch (from) {
+    case dtype::boolean: return pack<truth, To>;
     case dtype::int8: return pack<std::int8_t, To>;
     case dtype::int16: return pack<std::int16_t, To>;
     case dtype::int32: return pack<std::int32_t, To>;
@@ -202,6 +215,7 @@ packer widen_integers(dtype from) {
 }
 
 packer packer_here(dtype from, dtype to) {
+  if (from == dtype::boolean && size_of(to) == 1) return pack<truth, std::uint8_t>;
   if (same_bits(from, to)) {
     // Moving bits as floating-point numbers changes none of them.
     switch (size_of(from)) {

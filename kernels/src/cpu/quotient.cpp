@@ -111,6 +111,7 @@ void divide_chunk(const reduce_plan& plan, const raw_view<cpu>& destination,
 result<void> backend<cpu>::map(std::string_view operation, const raw_view<cpu>& destination,
                                const raw_quotient<cpu>& quotient) const {
   if (auto valid = check_threads(operation, space); !valid) return valid;
+  const quiet_arithmetic quietly;
   reduce_plan plan = plan_write(destination, quotient);
   const bool crosses = plan.pair_crossing_loops();
   const auto kernel =

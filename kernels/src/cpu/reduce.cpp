@@ -121,12 +121,14 @@ result<std::vector<fact>> describe(const cpu& space, const reduce_problem<cpu>& 
                                     work.threads == 1 ? " thread" : " threads", ", then a merge"}));
 }
 
-/// Calls `use(problem, choices)`, with sum(a * b) as dot(a, b), which fills no tile.
+/// Calls `use(problem, choices)`, with sum(a * b) as dot(a, b), and a sum of bools as their count.
+/// Those fill no tile.
 template <class Use>
 auto with_simplest(const reduce_problem<cpu>& problem, choice_list choices, Use use) {
-  if (choices.size() != 1 || choices[0].what != statistic::sum ||
-      !is_product_of_reals(problem.inputs))
-    return use(problem, choices);
+  if (choices.size() != 1 || choices[0].what != statistic::sum) return use(problem, choices);
+  static constexpr reducer_choice count{statistic::count};
+  if (problem.inputs.type() == dtype::boolean) return use(problem, choice_list(&count, 1));
+  if (!is_product_of_reals(problem.inputs)) return use(problem, choices);
   static constexpr reducer_choice dot{statistic::dot};
   reduce_problem<cpu> of_factors = problem;
   of_factors.inputs.recipe = nullptr;
@@ -137,16 +139,16 @@ auto with_simplest(const reduce_problem<cpu>& problem, choice_list choices, Use 
 
 result<void> backend<cpu>::reduce(const reduce_problem<cpu>& problem,
                                   const cpu_reducer& reducer) const {
-  return run(space, problem, reducer_set(reducer));
+  return shielded(problem.operation, [&] { return run(space, problem, reducer_set(reducer)); });
 }
 
 result<void> backend<cpu>::reduce(const reduce_problem<cpu>& problem, choice_list choices) const {
-  return with_simplest(
-      problem, choices, [&](const auto& simple, choice_list chosen) -> result<void> {
-        if (chosen.size() == 1 && space.threads >= 0 && reduce_small_matrix(simple, chosen[0]))
-          return {};
-        return run(space, simple, reducer_set(simple, chosen));
-      });
+  const auto reduce = [&](const auto& simple, choice_list chosen) -> result<void> {
+    if (chosen.size() == 1 && space.threads >= 0 && reduce_small_matrix(simple, chosen[0]))
+      return {};
+    return run(space, simple, reducer_set(simple, chosen));
+  };
+  return shielded(problem.operation, [&] { return with_simplest(problem, choices, reduce); });
 }
 
 result<std::vector<fact>> backend<cpu>::explain(const reduce_problem<cpu>& problem,
@@ -156,6 +158,7 @@ result<std::vector<fact>> backend<cpu>::explain(const reduce_problem<cpu>& probl
 
 result<std::vector<fact>> backend<cpu>::explain(const reduce_problem<cpu>& problem,
                                                 choice_list choices) const {
+  const quiet_arithmetic quietly;
   return with_simplest(problem, choices, [&](const auto& simple, choice_list chosen) {
     return describe(space, simple, reducer_set(simple, chosen));
   });

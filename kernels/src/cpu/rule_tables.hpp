@@ -3,8 +3,12 @@
 #pragma once
 
 #include <atomic>
+#include <cmath>
 #include <sluice/cpu/shortcuts.hpp>
 #include <tuple>
+
+#include "cpu/tuning.hpp"
+#include "host_state.hpp"
 
 namespace sluice::detail {
 
@@ -13,7 +17,11 @@ struct step_pattern;
 
 // These three give a T. Their lengths and strides count the parts of complex values.
 
+/// Shortcuts have no time to turn traps off, so they decline where one could go off. For a run of
+/// at most `longest_screened` parts the kernel sees to that, and otherwise its caller.
 struct run_layout {
+  static constexpr index longest_screened = 32;
+
   template <class T, class F = real_of<T>>
   using kernel = T(const F* first, const F* second, index count) noexcept;
 };
@@ -95,6 +103,32 @@ const T* moved(const T* first, index offset) noexcept {
 template <class T>
 const real_of<T>* parts_at(const T* first) noexcept {
   return reinterpret_cast<const real_of<T>*>(first);
+}
+
+/// `of_parts()` reduces the elements' parts as real values. Of the norms that gives only the
+/// 2-norm and its square, and not if it is NaN: a complex value with one infinite part is infinite,
+/// whatever the other is.
+template <class T, class Element, class Reduce>
+[[gnu::always_inline]] inline T from_parts(plain_rule rule, Reduce of_parts) noexcept {
+  if (cpu_tuning::must_plan()) [[unlikely]]
+    return not_found<T>;
+  if constexpr (std::is_same_v<T, Element>) {
+    return of_parts();
+  } else {
+    if (rule != plain_rule::squares && rule != plain_rule::sum_sq) return not_found<T>;
+    const T found = of_parts();
+    return std::isnan(found) ? not_found<T> : found;
+  }
+}
+
+template <class T, class Element>
+[[gnu::always_inline]] inline T reduce_run(const Element* first, const Element* second, index count,
+                                           plain_rule rule) noexcept {
+  return from_parts<T, Element>(rule, [=] {
+    return kernel_caller<run_layout, T>::call(parts_at(first), parts_at(second),
+                                              value_traits<Element>::parts * count, rule,
+                                              second != nullptr);
+  });
 }
 
 }  // namespace sluice::detail

@@ -46,7 +46,8 @@ inline bool can_read_rows(const operand_list<cpu>& inputs, const cpu_reducer& re
   const dtype stored =
       reducer.reads_halves && is_half(inputs.front().type) ? inputs.front().type : reducer.reads;
   return std::ranges::all_of(inputs, [&](const reduce_operand<cpu>& input) {
-    return input.source == nullptr && same_bits(input.type, stored);
+    return input.source == nullptr && same_bits(input.type, stored) &&
+           (input.type != dtype::boolean || reducer.only_tests_for_zero);
   });
 }
 

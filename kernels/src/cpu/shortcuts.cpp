@@ -1,5 +1,4 @@
 // Takes a small whole reduction to the kernel of its rule and its layout.
-#include <cmath>
 #include <sluice/cpu/shortcuts.hpp>
 
 #include "cpu/rule_tables.hpp"
@@ -9,22 +8,6 @@
 
 namespace sluice::detail {
 namespace {
-
-/// `of_parts()` reduces the elements' parts as real values. Of the norms that gives only the
-/// 2-norm and its square, and not if it is NaN: a complex value with one infinite part is infinite,
-/// whatever the other is.
-template <class T, class Element, class Reduce>
-[[gnu::always_inline]] inline T from_parts(plain_rule rule, Reduce of_parts) noexcept {
-  if (cpu_tuning::must_plan()) [[unlikely]]
-    return not_found<T>;
-  if constexpr (std::is_same_v<T, Element>) {
-    return of_parts();
-  } else {
-    if (rule != plain_rule::squares && rule != plain_rule::sum_sq) return not_found<T>;
-    const T found = of_parts();
-    return std::isnan(found) ? not_found<T> : found;
-  }
-}
 
 template <class T, class F>
 [[gnu::always_inline]] inline T reduce_runs(const F* first, const F* second, const small_view& view,
@@ -49,7 +32,7 @@ template <class T, class Element>
                                                   plain_rule rule) noexcept {
   return from_parts<T, Element>(rule, [&] {
     small_view view;
-    if (!find_runs(extents, strides, view)) return not_found<T>;
+    if (!find_runs(extents, strides, view) || traps_are_on()) return not_found<T>;
     if constexpr (is_complex_value<Element>) view.split();
     return reduce_runs<T>(parts_at(first), parts_at(second), view, rule);
   });
@@ -76,11 +59,10 @@ void forget_tables() noexcept {
 template <class T, class Element>
 T reduce_small_run(const Element* first, const Element* second, index count,
                    plain_rule rule) noexcept {
-  constexpr index parts = value_traits<Element>::parts;
-  return from_parts<T, Element>(rule, [=] {
-    return kernel_caller<run_layout, T>::call(parts_at(first), parts_at(second), parts * count,
-                                              rule, second != nullptr);
-  });
+  const bool is_screened = count <= run_layout::longest_screened / value_traits<Element>::parts;
+  if (is_screened ? rounding_traps() : traps_are_on()) [[unlikely]]
+    return not_found<T>;
+  return reduce_run<T>(first, second, count, rule);
 }
 
 template <class T, class Element>

@@ -99,6 +99,34 @@ F find_extreme(const F* first, const F* /*second*/, index count) noexcept {
 }
 #endif
 
+/// The lanes that are not tame. It uses no floating-point arithmetic.
+template <class F>
+HWY_INLINE auto outliers_in(vec<F> x) {
+  const hn::RebindToUnsigned<tag<F>> d;
+  const auto doubled = [&](F bound) HWY_ATTR { return 2 * to_bits(bound); };
+  const auto size = hn::BitCast(d, x) + hn::BitCast(d, x);  // which drops the sign
+  const auto above_lowest = size - hn::Set(d, doubled(lowest_tame));
+  return hn::AndNot(size == hn::Zero(d),
+                    above_lowest > hn::Set(d, doubled(highest_tame) - doubled(lowest_tame)));
+}
+
+/// `load_from(first)` gives the values of one vector of an array.
+template <class Stored, class F, class Load>
+HWY_INLINE bool are_tame(const F* first, const F* second, Load load_from) {
+  auto outliers = outliers_in<F>(load_from(first));
+  if constexpr (is_paired<Stored>) outliers = hn::Or(outliers, outliers_in<F>(load_from(second)));
+  return hn::AllFalse(hn::RebindToUnsigned<tag<F>>{}, outliers);
+}
+
+/// For a run of one to two vectors.
+template <class Stored, class F>
+HWY_INLINE bool are_ends_tame(const F* first, const F* second, index count) {
+  const auto from = [](index i)
+                        HWY_ATTR { return [i](const F* x) HWY_ATTR { return load<F>(x, i); }; };
+  return count >= lanes<F> && count <= 2 * lanes<F> && are_tame<Stored>(first, second, from(0)) &&
+         are_tame<Stored>(first, second, from(count - lanes<F>));
+}
+
 struct of_run {
   using layout = run_layout;
 
@@ -122,13 +150,15 @@ struct of_run {
             class T = typename Rule::result>
   static T reduce(const F* first, const F* second, index count) noexcept {
     if constexpr (has_masked_loads<F, const F*>) {
-      if (count >= 1 && count <= lanes<F>) {
+      const auto masked = [&](const F* x)
+                              HWY_ATTR { return load_lanes(x, 0, first_lanes<F>(count), F{0}); };
+      if (count >= 1 && count <= lanes<F> && HWY_LIKELY(are_tame<Stored>(first, second, masked))) {
         const auto row = rows_at<F, Stored>(first, second, 1, count, 0).row(0);
         const vec<F> all = load_lanes(row, 0, first_lanes<F>(count), F{0});
         const T total = Rule::across_lanes(Rule::first(all, splat_word<F>(0)));
         if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total, count);
       }
-    } else if (count >= lanes<F> && count <= 2 * lanes<F>) {
+    } else if (are_ends_tame<Stored>(first, second, count)) {
       const auto row = rows_at<F, Stored>(first, second, 1, count, 0).row(0);
       // Unlike `first`, a step cannot be fused with the join, which would change the bits.
       const auto part = [](vec<F> x)
@@ -137,6 +167,9 @@ struct of_run {
           part(load<F>(row, 0)), part(load_rest<F>(row, count, count - lanes<F>, F{0}))));
       if (HWY_LIKELY(is_trusted<Rule>(total))) return result_from<Rule>(total, count);
     }
+    if (count <= layout::longest_screened && !are_ends_tame<Stored>(first, second, count) &&
+        traps_are_on())
+      return not_found<T>;
     return reduce_batch<Rule, Stored>(first, second, count);
   }
 };

@@ -4,6 +4,7 @@
 
 #include "cpu/small_view.hpp"
 #include "cpu/tuning.hpp"
+#include "host_state.hpp"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -141,7 +142,7 @@ HWY_NOINLINE index find_one_by_one([[maybe_unused]] const F* first,
     top_of_best = key > best ? top : top_of_best;
     best = std::max(best, key);
   }
-  if (!(std::bit_cast<F>(best) <= highest_ranked<Value>)) return not_found<index>;
+  if (best > std::bit_cast<decltype(best)>(highest_ranked<Value>)) return not_found<index>;
   for (index r = top_of_best; r != view.rows; ++r) {
     for (index c = 0; c != view.columns; ++c) {
       if (hn::GetLane(keys_at(first + r * step + c * parts, 0)) == best)
@@ -207,7 +208,8 @@ HWY_INLINE index find_in_rows(const Stored* first, const small_view& view, index
   const bool are_close = view.planes == 1 && period <= cpu_tuning::longest_searched_step;
   if constexpr (std::is_same_v<Value, Stored>) {
     // A vector must hold two of the view's elements to be worth its load.
-    if (are_close && 2 * period <= lanes<F> * view.columns && (view.rows - 1) * period >= lanes<F>)
+    if (may_read_gaps && are_close && 2 * period <= lanes<F> * view.columns &&
+        (view.rows - 1) * period >= lanes<F>)
       return find_among_gaps(first, view, extents, strides);
   }
   if (view.columns >= lanes<F>) return find_in_long_rows<Value>(first, view, extents, strides);
@@ -224,6 +226,8 @@ index search_here(const void* first, dtype type, index_span extents, const index
   small_view view;
   if (cpu_tuning::must_plan() || !find_runs(extents, strides, view)) return not_found<index>;
   const auto find = [&]<class Value, class Stored>(Value, Stored) HWY_ATTR {
+    // Floats and doubles are compared as integers.
+    if (!std::is_same_v<Value, Stored> && traps_are_on()) return not_found<index>;
     const auto* data = static_cast<const Stored*>(first);
     if (view.rows != 1) return find_in_rows<Value>(data, view, extents, strides);
     if (view.columns < lanes<float> || view.columns > cpu_tuning::small_search)

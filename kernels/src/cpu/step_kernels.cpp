@@ -134,6 +134,35 @@ void exp_of_rows(const value_rows* arguments, value_rows out, index rows, index 
   }
 }
 
+/// A stretch is tried with vectors, and done again with care if a value has left the range.
+template <function_id Id, class Value>
+void complex_arithmetic_of_rows(const value_rows* arguments, value_rows out, index rows,
+                                index columns) {
+  constexpr index stretch = 128;
+  const value_rows& first = arguments[0];
+  const value_rows& second = arguments[element_function<Id>::arity - 1];
+  std::array<Value, stretch> found;
+  for (index r = 0; r != rows; ++r) {
+    for (index done = 0; done < columns; done += stretch) {
+      const auto* a = reinterpret_cast<const Value*>(first.first + r * first.stride) + done;
+      const auto* b = reinterpret_cast<const Value*>(second.first + r * second.stride) + done;
+      const auto count = static_cast<std::size_t>(std::min(stretch, columns - done));
+      typename format<real_of<Value>>::bits doubts = 0;
+      for (std::size_t i = 0; i < count; ++i) {
+        const auto plain = Id == function_id::divide ? math::try_quotient(a[i], b[i])
+                                                     : math::try_times(a[i], b[i]);
+        found[i].re = plain.value.re;
+        found[i].im = plain.value.im;
+        doubts |= plain.is_right ? 0U : 1U;
+      }
+      for (std::size_t i = 0; doubts != 0 && i != count; ++i)
+        found[i] = element_function<Id>::apply(a[i], b[i]);
+      std::copy_n(found.begin(), count,
+                  reinterpret_cast<Value*>(out.first + r * out.stride) + done);
+    }
+  }
+}
+
 /// The floats that are nearest among halves.
 template <class Half>
 void round_rows(const value_rows* arguments, value_rows out, index rows, index columns) {
@@ -159,7 +188,7 @@ struct converting {
   HWY_INLINE To operator()(auto x) const { return math::convert<To>(x); }
 };
 struct rounding_to_odd {
-  HWY_INLINE float operator()(double x) const { return math::round_to_odd(x); }
+  HWY_INLINE float operator()(auto x) const { return math::round_to_odd(x); }
 };
 template <int Bits, bool Saturates>
 struct narrowing_by {
@@ -181,6 +210,10 @@ step_kernel call_kernel(dtype carrier) {
   return with_carrier(carrier, []<class T>(T) -> step_kernel {
     if constexpr (Id == function_id::exp && std::is_floating_point_v<T>) {
       return exp_of_rows<T>;
+    } else if constexpr (is_complex_value<T> &&
+                         (Id == function_id::multiply || Id == function_id::square ||
+                          Id == function_id::divide)) {
+      return complex_arithmetic_of_rows<Id, T>;
     } else if constexpr (is_in(function::takes, carrier_type<T>)) {
       using out =
           std::conditional_t<function::gives == yields::boolean, flag,
@@ -208,6 +241,14 @@ step_kernel convert_kernel(dtype from, dtype to) {
   });
 }
 
+step_kernel to_odd_kernel(dtype from) {
+  return with_carrier(from, []<class From>(From) -> step_kernel {
+    if constexpr (std::is_same_v<From, double> || (std::is_integral_v<From> && sizeof(From) >= 4))
+      return over_rows<rounding_to_odd, false, float, From>;
+    return nullptr;
+  });
+}
+
 template <bool Saturates>
 step_kernel narrow_kernel(dtype type) {
   switch (type) {
@@ -226,7 +267,7 @@ step_kernel kernel_here(const step& each, dtype carrier) {
 #undef SLUICE_KERNELS
   if (each.kind == step_kind::call)
     return of_function[static_cast<std::size_t>(each.function)](carrier);
-  if (each.kind == step_kind::to_odd) return over_rows<rounding_to_odd, false, float, double>;
+  if (each.kind == step_kind::to_odd) return to_odd_kernel(carrier);
   if (each.kind == step_kind::convert) return convert_kernel(carrier, carrier_of(each.type));
   return each.kind == step_kind::saturate ? narrow_kernel<true>(each.type)
                                           : narrow_kernel<false>(each.type);

@@ -19,7 +19,8 @@ struct step_pattern {
     return kept <= 2 && period * size >= cpu_tuning::longest_step;
   }
   [[nodiscard]] bool has_loop(index size) const noexcept {
-    return period >= kept && (kept <= 2 || period * size <= cpu_tuning::longest_step);
+    return may_read_gaps && period >= kept &&
+           (kept <= 2 || period * size <= cpu_tuning::longest_step);
   }
 };
 

@@ -8,6 +8,7 @@
 
 #include "cpu/shares.hpp"
 #include "cpu/tuning.hpp"
+#include "host_state.hpp"
 
 namespace sluice::detail {
 
@@ -31,18 +32,27 @@ inline int threads_for(const cpu& space, index chunks, index count, index item_s
   return static_cast<int>(std::min<index>(worthwhile, allowed));
 }
 
+/// At most `wanted`: fewer in a forked child, or if the system would start no more.
+int threads_to_be_had(int wanted) noexcept;
+
 /// Calls `work(chunk, worker)` for each chunk. Each worker, which is below `threads`, has its own
-/// copy of `work`. An exception from a user's function reaches the caller.
+/// copy of `work`, and the caller's floating-point modes. An exception from a user's function
+/// reaches the caller.
 template <class Work>
 void for_each_chunk(index chunks, int threads, Work work) {
+  if (threads != 1) threads = threads_to_be_had(threads);
   if (threads == 1) {
     for (index chunk = 0; chunk < chunks; ++chunk) work(chunk, 0);
     return;
   }
   chunk_shares shares(chunks, threads);
   std::exception_ptr thrown;
+  std::fenv_t callers{};
+  std::fegetenv(&callers);
 #pragma omp parallel num_threads(threads)
   {
+    const kept_environment own_modes;
+    std::fesetenv(&callers);
     try {
       const int worker = omp_get_thread_num();
       Work own = work;

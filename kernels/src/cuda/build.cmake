@@ -3,8 +3,9 @@
 # Explaining a call and compiling its source need neither a device nor the toolkit's headers, so they
 # are part of sluice::kernels.
 file(GLOB device_headers CONFIGURE_DEPENDS include/sluice/cuda/device/*.hpp include/sluice/reducers/*.hpp)
-sluice_embed(gpu ${device_headers} include/sluice/expressions/element_math.hpp
-             include/sluice/expressions/functions.hpp ../arrays/include/sluice/arrays/half_bits.hpp)
+set(math_headers complex_math.hpp element_math.hpp functions.hpp libm.hpp)
+list(TRANSFORM math_headers PREPEND include/sluice/expressions/)
+sluice_embed(gpu ${device_headers} ${math_headers} ../arrays/include/sluice/arrays/half_bits.hpp)
 set(cuda_planning_sources explain.cpp kernel_source.cpp nvrtc.cpp reducer_list.cpp shapes.cpp
                           walk_builder.cpp write_shape.cpp)
 list(TRANSFORM cuda_planning_sources PREPEND src/cuda/)
@@ -29,6 +30,8 @@ if(SLUICE_HAS_CUDA)
   set_target_properties(sluice_cuda_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_include_directories(sluice_cuda_kernels PRIVATE include src ../arrays/include)
   sluice_own_code(sluice_cuda_kernels)
+  # These undo a parent project's --use_fast_math.
+  target_compile_options(sluice_cuda_kernels PRIVATE --ftz=false --prec-div=true --prec-sqrt=true)
 
   sluice_add_library(cuda ${cuda_host_sources} $<TARGET_OBJECTS:sluice_cuda_kernels>)
   target_link_libraries(sluice_cuda PRIVATE CUDA::cudart_static)
@@ -37,4 +40,3 @@ else()
 endif()
 target_include_directories(sluice_cuda PRIVATE src)
 target_link_libraries(sluice_cuda PUBLIC sluice::kernels)
-target_compile_options(sluice_cuda PRIVATE ${SLUICE_EXACT_ARITHMETIC})

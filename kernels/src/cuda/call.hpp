@@ -7,6 +7,7 @@
 #include <sluice/cuda/launch.hpp>
 
 #include "cuda/device_scope.hpp"
+#include "host_state.hpp"
 
 namespace sluice::detail::gpu {
 
@@ -17,17 +18,21 @@ class call {
   /// alone.
   template <class Work>
   static auto on(std::string_view operation, const cuda& space, Work work) {
-    call current(operation, space);
-    using outcome = decltype(work(current));
-    const result<void> entered = current.enter().and_then([&] { return current.open_stream(); });
-    return entered ? work(current) : outcome(pass_on(entered));
+    return shielded(operation, [&] {
+      call current(operation, space);
+      using outcome = decltype(work(current));
+      const result<void> entered = current.enter().and_then([&] { return current.open_stream(); });
+      return entered ? work(current) : outcome(pass_on(entered));
+    });
   }
 
   /// The same for a destructor, which cannot be refused whatever is being captured.
   template <class Work>
   static result<void> to_free(const cuda& space, Work work) {
-    call current("free", space);
-    return current.enter().and_then([&] { return work(current); });
+    return shielded("free", [&] {
+      call current("free", space);
+      return current.enter().and_then([&] { return work(current); });
+    });
   }
 
   call(const call&) = delete;

@@ -29,8 +29,9 @@ std::string loader_type(dtype type) {
 
 std::string loader_of(dtype type) {
   if (!is_integer(type)) return loader_type(type) + "{}";
-  return concat(
-      {loader_type(type), "{", size_of(type), is_signed_integer(type) ? ", true}" : ", false}"});
+  return concat({loader_type(type), "{", size_of(type),
+                 is_signed_integer(type) ? ", true" : ", false",
+                 type == dtype::boolean ? ", true}" : ", false}"});
 }
 
 class cuda_dialect final : public dialect {
@@ -55,7 +56,7 @@ class cuda_dialect final : public dialect {
     return concat({"math::convert<", type(to), ">(", argument, ")"});
   }
 
-  [[nodiscard]] std::string to_odd(const std::string& argument) const override {
+  [[nodiscard]] std::string to_odd(dtype /*from*/, const std::string& argument) const override {
     return concat({"math::round_to_odd(", argument, ")"});
   }
 

@@ -42,11 +42,14 @@ class device_heap {
     if (status != cudaSuccess)
       return pass_on(current.check(status, concat({"allocating ", bytes, " bytes"})));
     // A graph's memory does not come out of the pool.
-    if (*pool != nullptr && !current.is_capturing()) {
+    if (*pool == nullptr || current.is_capturing()) return data;
+    // Memory that the host has no room to count is only given back sooner.
+    static_cast<void>(unless_out_of_memory(current.operation(), [&] {
       const std::scoped_lock lock(mutex_);
       live_bytes_ += size_of_[data] = bytes;
       move_threshold();
-    }
+      return result<void>{};
+    }));
     return data;
   }
 

@@ -27,6 +27,7 @@ struct element_kind {
   u32 bytes;
   bool is_integer;
   bool is_signed;
+  bool is_bool;
   bool is_complex;
   narrowing half;
 };

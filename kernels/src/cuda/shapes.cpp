@@ -220,7 +220,8 @@ class shaper {
     const index gap = plan_.stride(down) - columns;
     const auto size = static_cast<index>(size_);
     if (plan_.loops.rank != 2 || plan_.loops.extent[down] < block_threads || gap < 0 ||
-        gap >= index{sector_bytes} / size || columns + gap > tuning.narrow_bytes / size ||
+        (gap != 0 && !may_read_gaps) || gap >= index{sector_bytes} / size ||
+        columns + gap > tuning.narrow_bytes / size ||
         plan_.inputs * slab_walk::staged_bytes + block_threads * state_size > shared_bytes ||
         !are_alike_along(along)) {
       return false;

@@ -77,7 +77,7 @@ struct kernel_variant {
 
 inline element_kind element_kind_of(dtype type) {
   return {static_cast<u32>(size_of(type)), is_integer(type), is_signed_integer(type),
-          is_complex(type), narrowing_to(type)};
+          type == dtype::boolean,          is_complex(type), narrowing_to(type)};
 }
 
 inline element_format format_of(dtype type) {

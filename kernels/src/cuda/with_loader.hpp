@@ -9,7 +9,7 @@ namespace sluice::detail::gpu {
 /// Calls `use` with the loader that widens such elements to floating point.
 template <class Use>
 int with_loader(element_kind kind, Use use) {
-  if (kind.is_integer) return use(integer_loader<double>{kind.bytes, kind.is_signed});
+  if (kind.is_integer) return use(integer_loader<double>{kind.bytes, kind.is_signed, kind.is_bool});
   if (kind.half == narrowing::to_float16) return use(half_loader<false>{});
   if (kind.half == narrowing::to_bfloat16) return use(half_loader<true>{});
   if (kind.is_complex) {

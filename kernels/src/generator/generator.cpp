@@ -21,7 +21,7 @@ std::string spell(const formula& recipe, const step& each, const dialect& langua
       return language.call(entry_of(each.function).name, argument_carrier(recipe, each), arguments);
     case step_kind::convert:
       return language.convert(carrier_of(each.type), argument_carrier(recipe, each), arguments);
-    case step_kind::to_odd: return language.to_odd(arguments);
+    case step_kind::to_odd: return language.to_odd(argument_carrier(recipe, each), arguments);
     case step_kind::wrap:
     case step_kind::saturate:
       return language.narrow(each.type, each.kind == step_kind::saturate, arguments);
@@ -49,8 +49,8 @@ class plain_dialect final : public dialect {
                                     const std::string& argument) const override {
     return call(to_string(to), from, argument);
   }
-  [[nodiscard]] std::string to_odd(const std::string& argument) const override {
-    return convert(dtype::float32, dtype::float64, argument);
+  [[nodiscard]] std::string to_odd(dtype from, const std::string& argument) const override {
+    return convert(dtype::float32, from, argument);
   }
   [[nodiscard]] std::string narrow(dtype type, bool /*saturates*/,
                                    const std::string& argument) const override {

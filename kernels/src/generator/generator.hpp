@@ -18,7 +18,7 @@ class dialect {
                                          const std::string& arguments) const = 0;
   [[nodiscard]] virtual std::string convert(dtype to, dtype from,
                                             const std::string& argument) const = 0;
-  [[nodiscard]] virtual std::string to_odd(const std::string& argument) const = 0;
+  [[nodiscard]] virtual std::string to_odd(dtype from, const std::string& argument) const = 0;
   [[nodiscard]] virtual std::string narrow(dtype type, bool saturates,
                                            const std::string& argument) const = 0;
 

@@ -23,7 +23,7 @@ struct record {
   std::array<index, max_rank> extents{};
   std::size_t rank = 0;
   index count = 0;
-  std::uint64_t checksum = 0;  ///< twice the sum of the block's global indices
+  std::uint64_t fingerprint = 0;
   short_text<24> call;
   errc failure{};  ///< 0 for none
   short_text<287> message;
@@ -33,15 +33,29 @@ struct record {
 
 static_assert(sizeof(record) == 512);
 
-/// Twice the mean of a block's global indices, modulo 2^64.
-std::uint64_t twice_the_middle(const contribution& own) {
-  std::uint64_t sum = 0;
-  for (std::size_t axis = 0; axis != own.block.size(); ++axis) {
-    sum = sum * static_cast<std::uint64_t>(own.where.extents[axis]) +
-          2 * static_cast<std::uint64_t>(own.where.origin[axis]) +
-          static_cast<std::uint64_t>(own.block[axis] - 1);
+constexpr std::uint64_t prime = (std::uint64_t{1} << 61U) - 1;
+
+/// A number below the prime that is as good as random for each boundary along each axis.
+std::uint64_t weight_of(std::size_t axis, index boundary) {
+  std::uint64_t bits = 0;
+  for (const auto word : {std::uint64_t{axis} + 1, static_cast<std::uint64_t>(boundary)}) {
+    bits = (bits + word) * 0x9e3779b97f4a7c15U;
+    bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27U) * 0x94d049bb133111ebU;
+    bits ^= bits >> 31U;
   }
-  return sum;
+  return bits % prime;
+}
+
+/// A block's volume, if its boundaries stood at their weights. Those of blocks that cover an array
+/// once add up to the array's. Those of any others do so about once in 2^58 times.
+std::uint64_t fingerprint_of(index_span origin, index_span extents) {
+  __uint128_t volume = 1;
+  for (std::size_t axis = 0; axis != extents.size(); ++axis) {
+    volume *= prime + weight_of(axis, origin[axis] + extents[axis]) - weight_of(axis, origin[axis]);
+    volume %= prime;
+  }
+  return static_cast<std::uint64_t>(volume);
 }
 
 /// Without a usable communicator there is nobody to tell.
@@ -77,7 +91,7 @@ result<void> check_records(std::span<const record> all) {
   const record& first = all.front();
   const std::string_view operation = first.call.view().substr(0, first.call.view().find(' '));
   __int128_t held = 0;
-  std::uint64_t checksum = 0;
+  std::uint64_t covered = 0;
   for (const record& each : all) {
     const auto number = &each - all.data();
     if (each.call.view() != first.call.view()) {
@@ -91,12 +105,11 @@ result<void> check_records(std::span<const record> all) {
                    " on rank ", number, "; pass the same on every rank"});
     }
     held += each.count;
-    checksum += each.checksum;
+    covered = (covered + each.fingerprint) % prime;
   }
   const index size = sluice::detail::layout::dense(first.global()).size();
   if (held == size) {
-    if (checksum == static_cast<std::uint64_t>(size) * static_cast<std::uint64_t>(size - 1))
-      return {};
+    if (covered == fingerprint_of(std::array<index, max_rank>{}, first.global())) return {};
     return fail(errc::overlap, operation,
                 {"the shards overlap, and leave part of extents ", first.global(),
                  " uncovered; give each the global position of its first element"});
@@ -145,36 +158,40 @@ index placement::global_index(index_span block, index local) const noexcept {
 
 result<std::vector<state_bytes>> exchange(const contribution& own,
                                           const result<state_bytes>& state) {
-  const auto size = size_of_world(own.operation, own.where.communicator);
-  if (!size) return sluice::detail::pass_on(size);
-  record sent;
-  sent.call.assign(concat({own.operation, " as ", to_string(own.type)}));
-  std::ranges::copy(own.where.extents, sent.extents.begin());
-  sent.rank = own.where.extents.size();
-  if (state) {
-    sent.count = sluice::detail::layout::dense(own.block).size();
-    sent.checksum = static_cast<std::uint64_t>(sent.count) * twice_the_middle(own);
-    sent.state = *state;
-  } else {
-    sent.failure = state.error().code();
-    sent.message.assign(state.error().message());
-  }
+  return sluice::detail::unless_out_of_memory(
+      own.operation, [&]() -> result<std::vector<state_bytes>> {
+        const auto size = size_of_world(own.operation, own.where.communicator);
+        if (!size) return sluice::detail::pass_on(size);
+        record sent;
+        sent.call.assign(concat({own.operation, " as ", to_string(own.type)}));
+        std::ranges::copy(own.where.extents, sent.extents.begin());
+        sent.rank = own.where.extents.size();
+        if (state) {
+          sent.count = sluice::detail::layout::dense(own.block).size();
+          if (sent.count != 0) sent.fingerprint = fingerprint_of(own.where.origin, own.block);
+          sent.state = *state;
+        } else {
+          sent.failure = state.error().code();
+          sent.message.assign(state.error().message());
+        }
 
-  std::vector<record> all(static_cast<std::size_t>(*size));
-  const int status = MPI_Allgather(&sent, sizeof sent, MPI_BYTE, all.data(), sizeof sent, MPI_BYTE,
-                                   own.where.communicator);
-  if (status != MPI_SUCCESS) {
-    std::array<char, MPI_MAX_ERROR_STRING> text{};
-    int length = 0;
-    MPI_Error_string(status, text.data(), &length);
-    return fail(errc::device, own.operation,
-                {"MPI_Allgather failed (", text.data(), "); check the communicator and its ranks"});
-  }
-  return check_records(all).map([&] {
-    std::vector<state_bytes> states(all.size());
-    std::ranges::transform(all, states.begin(), &record::state);
-    return states;
-  });
+        std::vector<record> all(static_cast<std::size_t>(*size));
+        const int status = MPI_Allgather(&sent, sizeof sent, MPI_BYTE, all.data(), sizeof sent,
+                                         MPI_BYTE, own.where.communicator);
+        if (status != MPI_SUCCESS) {
+          std::array<char, MPI_MAX_ERROR_STRING> text{};
+          int length = 0;
+          MPI_Error_string(status, text.data(), &length);
+          return fail(
+              errc::device, own.operation,
+              {"MPI_Allgather failed (", text.data(), "); check the communicator and its ranks"});
+        }
+        return check_records(all).map([&] {
+          std::vector<state_bytes> states(all.size());
+          std::ranges::transform(all, states.begin(), &record::state);
+          return states;
+        });
+      });
 }
 
 }  // namespace sluice::mpi::detail

@@ -30,6 +30,7 @@ buffer_range range_of(opencl_handle<const std::byte> data, index_span extents, c
 }
 
 result<void> call::enter(const opencl& space) {
+  if (auto usable = check_process(operation_); !usable) return usable;
   const auto own = space.queue != nullptr ? space : default_space(operation_);
   if (!own) return pass_on(own);
   cl_context context = nullptr;
@@ -110,16 +111,24 @@ result<void> call::check_access(std::span<const buffer_range> reads,
     }
   }
   // OpenCL leaves a write undefined beside any use of the same memory under another buffer's name.
-  for (const use& part : uses) {
-    const auto meets_part = [&](const use& other) {
-      return (part.writes || other.writes) && other.name != part.name &&
-             other.whole.buffer == part.whole.buffer && other.whole.first < part.whole.end &&
-             part.whole.first < other.whole.end;
-    };
-    if (part.name == part.whole.buffer || std::ranges::none_of(uses, meets_part)) continue;
-    return fail(errc::overlap, operation_,
-                {"what is written shares memory with another operand through an opencl "
-                 "sub-buffer; view both in the whole buffer"});
+  // Among the uses of one name, a write comes first and stands for the rest.
+  const auto number = [](cl_mem buffer) { return reinterpret_cast<std::uintptr_t>(buffer); };
+  std::ranges::sort(uses, {}, [&](const use& each) {
+    return std::tuple(number(each.whole.buffer), each.whole.first, number(each.name), !each.writes);
+  });
+  index used_until = 0;
+  index written_until = 0;
+  for (std::size_t i = 0; i != uses.size(); ++i) {
+    const use& next = uses[i];
+    if (i != 0 && next.name == uses[i - 1].name) continue;
+    if (i != 0 && next.whole.buffer != uses[i - 1].whole.buffer) used_until = written_until = 0;
+    if (next.whole.first < (next.writes ? used_until : written_until)) {
+      return fail(errc::overlap, operation_,
+                  {"what is written shares memory with another operand through an opencl "
+                   "sub-buffer; view both in the whole buffer"});
+    }
+    used_until = std::max(used_until, next.whole.end);
+    if (next.writes) written_until = std::max(written_until, next.whole.end);
   }
   return {};
 }

@@ -3,6 +3,7 @@
 
 #include <sluice/opencl/backend.hpp>
 
+#include "host_state.hpp"
 #include "opencl/device.hpp"
 
 namespace sluice::detail::ocl {
@@ -26,10 +27,12 @@ class call {
   /// Returns `work(call)`, or the reason why the space cannot be used.
   template <class Work>
   static auto on(std::string_view operation, const opencl& space, Work work) {
-    call current(operation);
-    using outcome = decltype(work(current));
-    const result<void> entered = current.enter(space);
-    return entered ? work(current) : outcome(pass_on(entered));
+    return shielded(operation, [&] {
+      call current(operation);
+      using outcome = decltype(work(current));
+      const result<void> entered = current.enter(space);
+      return entered ? work(current) : outcome(pass_on(entered));
+    });
   }
 
   [[nodiscard]] std::string_view operation() const noexcept { return operation_; }
@@ -68,8 +71,8 @@ class call {
   [[nodiscard]] result<buffer_range> examine(const buffer_range& range, bool writes) const;
 
   std::string_view operation_;
+  std::shared_ptr<device> device_;  // its context must outlive the queue
   khronos::CommandQueue queue_;
-  std::shared_ptr<device> device_;
   device_limits limits_{};
   bool is_out_of_order_ = false;
 };

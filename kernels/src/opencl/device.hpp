@@ -20,6 +20,7 @@ struct device_limits : device_ceiling {
 /// Threads that want one kernel wait for the first to build it, and take turns at its arguments.
 struct built_kernel {
   std::mutex mutex;
+  khronos::Program program;
   khronos::Kernel kernel;
   std::uint64_t group_size = 0;   ///< the largest that it can have
   std::uint64_t local_bytes = 0;  ///< that it needs beside its arguments'
@@ -57,6 +58,9 @@ class device {
 };
 
 [[nodiscard]] opencl_device describe(const khronos::Device& handle);
+
+/// A driver's threads do not survive a fork, so a child of a process that has used one would hang.
+[[nodiscard]] result<void> check_process(std::string_view operation) noexcept;
 
 /// The queue that `opencl{}` stands for.
 [[nodiscard]] result<opencl> default_space(std::string_view operation);

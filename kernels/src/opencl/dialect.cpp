@@ -38,8 +38,8 @@ std::string opencl_dialect::convert(dtype to, dtype from, const std::string& arg
   return concat({"convert_", name_of(to), saturates ? "_sat(" : "(", argument, ")"});
 }
 
-std::string opencl_dialect::to_odd(const std::string& argument) const {
-  return concat({"round_to_odd(", argument, ")"});
+std::string opencl_dialect::to_odd(dtype from, const std::string& argument) const {
+  return concat({"round_to_odd_", name_of(from), "(", argument, ")"});
 }
 
 std::string opencl_dialect::narrow(dtype type, bool saturates, const std::string& argument) const {

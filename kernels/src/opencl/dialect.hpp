@@ -15,7 +15,7 @@ class opencl_dialect final : public dialect {
                                  const std::string& arguments) const override;
   [[nodiscard]] std::string convert(dtype to, dtype from,
                                     const std::string& argument) const override;
-  [[nodiscard]] std::string to_odd(const std::string& argument) const override;
+  [[nodiscard]] std::string to_odd(dtype from, const std::string& argument) const override;
   [[nodiscard]] std::string narrow(dtype type, bool saturates,
                                    const std::string& argument) const override;
 };

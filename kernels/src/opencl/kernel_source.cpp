@@ -32,6 +32,7 @@ std::string_view stored_as(dtype type) {
 
 std::string load(dtype type, const std::string& buffer, const std::string& at) {
   if (type == dtype::float16) return concat({"vload_half(", at, ", ", buffer, ")"});
+  if (type == dtype::boolean) return concat({"(", buffer, "[", at, "] != 0)"});
   if (is_complex(type)) return concat({"vload2(", at, ", ", buffer, ")"});
   return concat({type == dtype::bfloat16 ? "widen_bfloat16(" : "(", buffer, "[", at, "])"});
 }
@@ -130,7 +131,6 @@ class source_writer {
     define("INPUTS", recipe_.moving);
     define("OUTPUTS", spec_.outputs());
     define("HOST_RESULT_BYTES", host_result_bytes);
-    define("JOB", spec_.job_in_buffer ? "__global" : "");
   }
 
   void write_types() {
@@ -154,7 +154,7 @@ class source_writer {
 
   void write_compute() {
     const opencl_dialect language;
-    text_.add({"INLINE void compute(values* to, int k, JOB const struct job* job, ",
+    text_.add({"INLINE void compute(values* to, int k, __global const struct job* job, ",
                "const buffers* in, const long* at) {\n"});
     for (std::size_t i = 0; i != spec_.inputs.size(); ++i) {
       const reduce_operand<opencl>& input = spec_.inputs[i];
@@ -203,7 +203,7 @@ class source_writer {
         return concat({"  ", one, ";\n"});
       });
     };
-    constexpr std::string_view job = "(JOB const struct job* job";
+    constexpr std::string_view job = "(__global const struct job* job";
     text_.add({"typedef struct {\n",
                for_all("state_# of#"),
                "} state;\n",  //
@@ -240,9 +240,8 @@ class source_writer {
     if (is_list) text_.include("list.cl");
     text_.add({"__kernel ",
                spec_.in_groups ? "" : "__attribute__((reqd_work_group_size(1, 1, 1))) ", "void ",
-               kernel_name, "(",
-               spec_.job_in_buffer ? "JOB const struct job* job" : "const struct job job",
-               ", long first_group", each_buffer([](std::size_t i, std::string_view type) {
+               kernel_name, "(", "__global const struct job* restrict job", ", long first_group",
+               each_buffer([](std::size_t i, std::string_view type) {
                  return concat({", __global const ", type, "* x", i});
                }),
                numbered(spec_.outputs(), ", __global uchar* y", ""),
@@ -260,8 +259,8 @@ class source_writer {
     }
     text_.add({"  const buffers in = {",
                each_buffer([](std::size_t i, std::string_view) { return concat({"x", i, ", "}); }),
-               "{", numbered(spec_.outputs(), "y", ", "), "}, workspace};\n  run(",
-               spec_.job_in_buffer ? "job" : "&job", ", &in, group, room);\n}\n"});
+               "{", numbered(spec_.outputs(), "y", ", "),
+               "}, workspace};\n  run(job, &in, group, room);\n}\n"});
   }
 
   const kernel_spec& spec_;
@@ -291,7 +290,7 @@ std::size_t kernel_spec::outputs() const noexcept {
 bool kernel_spec::reads_any_integer() const noexcept {
   const std::span<const step> steps = inputs.recipe->steps;
   return reducers.size() == 1 && steps.size() == 1 && steps[0].kind == step_kind::load &&
-         is_integer(steps[0].type);
+         is_integer(steps[0].type) && steps[0].type != dtype::boolean;
 }
 
 bool kernel_spec::needs_fp64() const noexcept {
@@ -306,8 +305,8 @@ std::string kernel_spec::key() const {
     for (const auto& input : inputs)
       text += input.is_position ? 'p' : static_cast<char>(input.type);
   }
-  text += concat({" ", in_groups, job_in_buffer, list_buffers, " ",
-                  reducers.empty() ? static_cast<int>(destination) : 0});
+  text += concat(
+      {" ", in_groups, list_buffers, " ", reducers.empty() ? static_cast<int>(destination) : 0});
   for (const reducer_entry& reducer : reducers)
     text += concat({reducer.file, reducer.macros, static_cast<int>(reducer.reads)});
   return text;

@@ -10,16 +10,15 @@ inline constexpr const char* kernel_name = "sluice_kernel";
 /// A workspace starts with room for the results that go to the host.
 inline constexpr std::size_t host_result_bytes = state_bytes * most_parts;
 
-/// The kernel takes the job, the number of its first group, a buffer for each operand that has
-/// memory and for each output, the workspace, and local memory. One for a list takes a table of
-/// jobs, and at the end their count and the list's buffers, one of which stands for the first
-/// operand.
+/// The kernel takes a buffer with the job, the number of its first group, a buffer for each operand
+/// that has memory and for each output, the workspace, and local memory. One for a list takes a
+/// table of jobs, and at the end their count and the list's buffers, one of which stands for the
+/// first operand.
 struct kernel_spec {
   operand_list<opencl> inputs;
   std::span<const reducer_entry> reducers;  ///< none for a write
   dtype destination;                        ///< of a write
   bool in_groups;
-  bool job_in_buffer = false;  ///< where it is too large for an argument
   std::size_t list_buffers = 0;
 
   /// The most elements of an item.

@@ -55,11 +55,7 @@ boost::container::small_vector<buffer_range, 4> ranges_of(const operand_list<ope
   return ranges;
 }
 
-result<launcher> launcher::make(const call& current, kernel_spec spec) {
-  const std::size_t others = spec.inputs.size() + spec.outputs() + 3;
-  spec.job_in_buffer =
-      spec.list_buffers != 0 ||
-      (words_of(spec, {}).size() + others) * sizeof(long) > current.limits().parameter_bytes;
+result<launcher> launcher::make(const call& current, const kernel_spec& spec) {
   return find_kernel(current, spec).map([&](built_kernel* built) {
     return launcher(current, spec, *built);
   });
@@ -86,9 +82,8 @@ result<void> launcher::launch_list(std::span<job> jobs, std::span<const cl_mem> 
 }
 
 result<void> launcher::enqueue(const arguments& given) const {
-  const std::size_t bytes = given.words.size_bytes();
-  const auto held =
-      spec_.job_in_buffer ? current_.allocate(bytes, given.words.data()) : khronos::Buffer();
+  // As an argument, the job would be copied to each work-item's scratch memory on AMD's GPUs.
+  const auto held = current_.allocate(given.words.size_bytes(), given.words.data());
   if (!held) return pass_on(held);
   const auto group_size = static_cast<std::size_t>(limits_.group_size);
 
@@ -100,11 +95,7 @@ result<void> launcher::enqueue(const arguments& given) const {
   };
   // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
   const auto pass_buffer = [&](cl_mem buffer) { pass(sizeof buffer, &buffer); };
-  if (spec_.job_in_buffer) {
-    pass_buffer((*held)());
-  } else {
-    pass(bytes, given.words.data());
-  }
+  pass_buffer((*held)());
   const cl_uint first_group = position++;
   // The buffer of an operand without elements has not been checked.
   for (const auto& input : spec_.inputs) {

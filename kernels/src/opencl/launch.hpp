@@ -16,7 +16,7 @@ namespace sluice::detail::ocl {
 
 class launcher {
  public:
-  [[nodiscard]] static result<launcher> make(const call& current, kernel_spec spec);
+  [[nodiscard]] static result<launcher> make(const call& current, const kernel_spec& spec);
 
   [[nodiscard]] const launch_limits& limits() const noexcept { return limits_; }
 

@@ -7,10 +7,16 @@ namespace {
 using ocl::call;
 namespace khronos = ocl::khronos;
 
-/// OpenCL keeps a buffer until the commands that use it have finished.
+/// An array holds a reference to its buffer, its queue and its context. OpenCL keeps a buffer until
+/// the commands that use it have finished.
 void release(opencl_handle<std::byte> data, const opencl& space) noexcept {
+  if (!ocl::check_process("free")) return;
+  cl_context context = nullptr;
+  clGetMemObjectInfo(data.buffer, CL_MEM_CONTEXT, sizeof(cl_context), static_cast<void*>(&context),
+                     nullptr);
   clReleaseMemObject(data.buffer);
   clReleaseCommandQueue(space.queue);
+  clReleaseContext(context);
 }
 
 ocl::buffer_range run_of(opencl_handle<const std::byte> data, std::size_t bytes) {
@@ -43,6 +49,7 @@ result<storage<opencl>> backend<opencl>::allocate(std::string_view operation, st
     // No buffer is empty, and an empty array needs one to hold its queue.
     return current.allocate(std::max<std::size_t>(bytes, 1)).map([&](khronos::Buffer&& made) {
       clRetainCommandQueue(home.queue);
+      clRetainContext(current.where().context());
       return storage<opencl>({std::exchange(made(), nullptr), 0}, home, release);
     });
   });

@@ -79,6 +79,7 @@ result<built_kernel*> find_kernel(const call& current, const kernel_spec& spec) 
   if (status == CL_SUCCESS)
     entry.local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(home.handle, &status);
   return current.check(status, "loading a kernel").map([&] {
+    entry.program = *program;
     entry.kernel = std::move(kernel);
     return &entry;
   });

@@ -28,7 +28,9 @@ using dlpack_ptr = std::unique_ptr<Managed, dlpack_deleter>;
 
 namespace detail::dlpack {
 
-inline constexpr std::uint8_t bool_code = 6;  // kDLBool, which older headers lack
+// Older headers lack kDLBool and kDLROCMHost.
+inline constexpr std::uint8_t bool_code = 6;
+inline constexpr std::int32_t rocm_host = 11;
 
 /// DLPack's type code for each dtype.
 inline constexpr std::array<std::uint8_t, 15> codes{
@@ -52,7 +54,9 @@ inline result<dtype> type_of(DLDataType type) {
 inline result<any_space> space_of(const DLDevice& device) {
   std::int32_t type = 0;  // a newer producer's value may be outside this header's enumeration
   std::memcpy(&type, &device.device_type, sizeof type);
-  if (type == kDLCPU || type == kDLCUDAHost) return cpu{};
+  if (type == kDLCPU || type == kDLCUDAHost || type == rocm_host) return cpu{};
+  // DLPack gives all managed memory this id, and any device can read it.
+  if (type == kDLCUDAManaged && device.device_id == 0) return cuda{};
   if (type != kDLCUDA && type != kDLCUDAManaged) {
     return fail(errc::unsupported, "from_dlpack",
                 {"device type ", type, " is neither the host nor CUDA; move the tensor to one"});
@@ -119,7 +123,8 @@ struct exported {
 template <class Managed, class X>
 result<dlpack_ptr<Managed>> export_as(X&& x) {
   using holder = exported<Managed, X>;  // X is a reference unless x is a temporary
-  std::unique_ptr<holder> made(new holder{std::forward<X>(x)});
+  std::unique_ptr<holder> made(new (std::nothrow) holder{std::forward<X>(x)});
+  if (!made) return out_of_host_memory("to_dlpack");
   const auto seen = dlpack::erase(made->owner);
   const auto device = seen.and_then([](const any_view& v) { return device_of(v.space()); });
   if (!device) return pass_on(device);

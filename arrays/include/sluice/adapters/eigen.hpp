@@ -16,12 +16,46 @@ void as_eigen_owner(const Eigen::PlainObjectBase<Derived>*);
 template <class Plain, int Options, class Stride>
 void as_eigen_owner(const Eigen::Ref<const Plain, Options, Stride>*);  // it may hold a copy
 
+/// Whether X's own account of its strides is known to be right. It is wrong for Eigen 5's
+/// IndexedView, and for a Diagonal or a Reshaped of something with an inner stride.
+template <class X>
+struct eigen_is_sound;
+
+std::false_type eigen_soundness(const void*);
+template <class Derived>
+std::true_type eigen_soundness(const Eigen::PlainObjectBase<Derived>*);
+template <class Plain, int Options, class Stride>
+std::true_type eigen_soundness(const Eigen::Map<Plain, Options, Stride>*);
+template <class Plain, int Options, class Stride>
+std::true_type eigen_soundness(const Eigen::Ref<Plain, Options, Stride>*);
+template <class X, int Rows, int Columns, bool Panel>
+eigen_is_sound<X> eigen_soundness(const Eigen::Block<X, Rows, Columns, Panel>*);
+template <class X>
+eigen_is_sound<X> eigen_soundness(const Eigen::Transpose<X>*);
+template <class X>
+eigen_is_sound<X> eigen_soundness(const Eigen::ArrayWrapper<X>*);
+template <class X>
+eigen_is_sound<X> eigen_soundness(const Eigen::MatrixWrapper<X>*);
+
+template <class X>
+using eigen_has_unit_step =
+    std::bool_constant<eigen_is_sound<X>::value && X::InnerStrideAtCompileTime == 1>;
+
+template <class X, int Offset>
+eigen_has_unit_step<X> eigen_soundness(const Eigen::Diagonal<X, Offset>*);
+template <class X, int Rows, int Columns, int Order>
+eigen_has_unit_step<X> eigen_soundness(const Eigen::Reshaped<X, Rows, Columns, Order>*);
+
+template <class X>
+struct eigen_is_sound : decltype(detail::eigen_soundness(std::declval<X*>())){};
+
 template <class X>
 concept eigen_memory = requires(X* x) {
   detail::as_eigen_dense(x);
   x->data();
   requires element<typename X::Scalar>;
   requires(X::Flags & Eigen::DirectAccessBit) != 0;
+  requires eigen_is_sound<X>::value;
 };
 
 template <class X>

@@ -94,7 +94,7 @@ class any_view {
   /// The typed view, if this is one of exactly that element type, rank and space, and is writable
   /// unless T is const.
   template <element T, std::size_t Rank, memory_space Space = cpu>
-  [[nodiscard]] result<strided<T, Rank, Space>> as() const {
+  [[nodiscard]] const result<strided<T, Rank, Space>> as() const {
     const auto fits = check_is(dtype_of<T>, Rank, Space{}, !std::is_const_v<T>);
     if (!fits) return detail::pass_on(fits);
     return detail::checked("any_view::as", padded<T, Rank, Space>());

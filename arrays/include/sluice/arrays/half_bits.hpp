@@ -28,6 +28,27 @@ SLUICE_PORTABLE constexpr unsigned shift_to_nearest(unsigned bits, unsigned coun
   return (bits + (1U << (count - 1)) - 1 + ((bits >> count) & 1U)) >> count;
 }
 
+/// A float from which a second rounding, to half precision, gives what one rounding would have.
+template <class Number>
+SLUICE_PORTABLE constexpr float round_to_odd(Number x) noexcept {
+  const auto nearest = static_cast<float>(x);
+  const auto bits = __builtin_bit_cast(unsigned, nearest);
+  if constexpr (requires { x % 2; }) {
+    const bool is_negative = nearest < 0;
+    const auto word = static_cast<unsigned long long>(x);
+    const unsigned long long magnitude = is_negative ? 0 - word : word;
+    const unsigned field = bits >> 23U & 0xffU;
+    const unsigned long long last = 1ULL << (field > 150 ? field - 150 : 0);
+    const unsigned long long dropped = magnitude & (last - 1);
+    const auto kept = static_cast<float>((magnitude - dropped) | (dropped != 0 ? last : 0));
+    return is_negative ? -kept : kept;
+  } else {
+    const Number back = nearest;
+    const bool rounded_out = x > 0 ? back > x : back < x;
+    return back == x ? nearest : __builtin_bit_cast(float, (bits - (rounded_out ? 1 : 0)) | 1U);
+  }
+}
+
 /// The nearest float16, ties to even.
 SLUICE_PORTABLE constexpr unsigned short narrow_to_float16(float value) noexcept {
   const auto wide = __builtin_bit_cast(unsigned, value);

@@ -33,20 +33,20 @@ auto derive_view(std::string_view operation, X& x, Change change) {
 
 /// Reverses the order of the axes.
 template <viewable X>
-[[nodiscard]] auto transpose(X&& x) {
+[[nodiscard]] const auto transpose(X&& x) {
   return detail::derive_view<rank_v<X>>("transpose", x, detail::transposed);
 }
 
 /// Axis i of the view is axis order[i] of x. Negative axes count from the end.
 template <viewable X>
-[[nodiscard]] auto permute(X&& x, const detail::given_indices<rank_v<X>>& order) {
+[[nodiscard]] const auto permute(X&& x, const detail::given_indices<rank_v<X>>& order) {
   return detail::derive_view<rank_v<X>>(
       "permute", x, [&](const detail::layout& from) { return permuted(from, order.values); });
 }
 
 /// Reverses one axis. A negative axis counts from the end.
 template <viewable X>
-[[nodiscard]] auto flip(X&& x, detail::any_index axis) {
+[[nodiscard]] const auto flip(X&& x, detail::any_index axis) {
   return detail::derive_view<rank_v<X>>(
       "flip", x, [&](const detail::layout& from) { return flipped(from, axis.value); });
 }
@@ -54,13 +54,13 @@ template <viewable X>
 /// The elements (i, i) of a matrix of any shape.
 template <viewable X>
   requires(rank_v<X> == 2)
-[[nodiscard]] auto diagonal(X&& x) {
+[[nodiscard]] const auto diagonal(X&& x) {
   return detail::derive_view<1>("diagonal", x, detail::diagonal_of);
 }
 
 /// The same elements in the same logical order. It is an error if no strides can express that.
 template <viewable X, detail::extents_argument Extents = detail::no_extents>
-[[nodiscard]] auto reshape(X&& x, const Extents& extents) {
+[[nodiscard]] const auto reshape(X&& x, const Extents& extents) {
   constexpr bool dense = !detail::has_strides<detail::value_of<X>>;
   return detail::derive_view<detail::rank_of_extents<Extents>, dense>(
       "reshape", x,
@@ -69,7 +69,7 @@ template <viewable X, detail::extents_argument Extents = detail::no_extents>
 
 /// Repeats x by NumPy's rule: axes align at the end, and an extent of 1 stretches.
 template <viewable X, detail::extents_argument Extents = detail::no_extents>
-[[nodiscard]] auto broadcast_to(X&& x, const Extents& extents) {
+[[nodiscard]] const auto broadcast_to(X&& x, const Extents& extents) {
   return detail::derive_view<detail::rank_of_extents<Extents>>(
       "broadcast_to", x, [&](const detail::layout& from) {
         return broadcast("broadcast_to", from, detail::to_indices(extents));
@@ -78,7 +78,7 @@ template <viewable X, detail::extents_argument Extents = detail::no_extents>
 
 /// Any strides over dense x, starting at its element number `offset`, checked to stay inside it.
 template <viewable X, detail::extents_argument Extents = detail::no_extents>
-[[nodiscard]] auto as_strided(
+[[nodiscard]] const auto as_strided(
     X&& x, const Extents& extents,
     const detail::given_indices<detail::rank_of_extents<Extents>>& strides,
     detail::any_index offset = 0) {
@@ -91,19 +91,19 @@ template <viewable X, detail::extents_argument Extents = detail::no_extents>
 }
 
 template <viewable X, std::size_t Rank>
-[[nodiscard]] auto reshape(X&& x, detail::braced<Rank> extents) {
+[[nodiscard]] const auto reshape(X&& x, detail::braced<Rank> extents) {
   return sluice::reshape(x, detail::to_indices(extents));
 }
 
 template <viewable X, std::size_t Rank>
-[[nodiscard]] auto broadcast_to(X&& x, detail::braced<Rank> extents) {
+[[nodiscard]] const auto broadcast_to(X&& x, detail::braced<Rank> extents) {
   return sluice::broadcast_to(x, detail::to_indices(extents));
 }
 
 template <viewable X, std::size_t Rank>
-[[nodiscard]] auto as_strided(X&& x, detail::braced<Rank> extents,
-                              const detail::given_indices<Rank>& strides,
-                              detail::any_index offset = 0) {
+[[nodiscard]] const auto as_strided(X&& x, detail::braced<Rank> extents,
+                                    const detail::given_indices<Rank>& strides,
+                                    detail::any_index offset = 0) {
   return sluice::as_strided(x, detail::to_indices(extents), strides, offset);
 }
 

@@ -100,7 +100,7 @@ concept handle_in = element<pointee_t<Handle>> &&
 
 /// A view of the whole of x.
 template <viewable X>
-[[nodiscard]] auto view(X&& x) {
+[[nodiscard]] const auto view(X&& x) {
   return detail::with_values([](auto& whole) { return detail::checked_view("view", whole); }, x);
 }
 
@@ -109,7 +109,7 @@ template <viewable X>
 template <viewable X, memory_space Space>
   requires std::is_pointer_v<handle_t<space_t<X>, float>> &&
            std::is_pointer_v<handle_t<Space, float>>
-[[nodiscard]] auto view(X&& x, const Space& space) {
+[[nodiscard]] const auto view(X&& x, const Space& space) {
   using whole = detail::unwrapped<X>;
   using made =
       detail::view_type<detail::unit_stride<whole>, detail::access_t<whole>, rank_v<X>, Space>;
@@ -122,7 +122,7 @@ template <viewable X, memory_space Space>
 template <class Handle, detail::extents_argument Extents = detail::no_extents,
           memory_space... Space>
   requires detail::handle_in<Handle, Space...>
-[[nodiscard]] auto view(Handle data, const Extents& extents, const Space&... space) {
+[[nodiscard]] const auto view(Handle data, const Extents& extents, const Space&... space) {
   using where = detail::space_or_cpu<Space...>;
   using made = subarray<detail::pointee_t<Handle>, detail::rank_of_extents<Extents>, where>;
   const auto shape = detail::to_indices(extents);
@@ -134,9 +134,9 @@ template <class Handle, detail::extents_argument Extents = detail::no_extents,
 template <class Handle, detail::extents_argument Extents = detail::no_extents,
           memory_space... Space>
   requires detail::handle_in<Handle, Space...>
-[[nodiscard]] auto view(Handle data, const Extents& extents,
-                        const detail::given_indices<detail::rank_of_extents<Extents>>& strides,
-                        const Space&... space) {
+[[nodiscard]] const auto view(
+    Handle data, const Extents& extents,
+    const detail::given_indices<detail::rank_of_extents<Extents>>& strides, const Space&... space) {
   using where = detail::space_or_cpu<Space...>;
   using made = strided<detail::pointee_t<Handle>, detail::rank_of_extents<Extents>, where>;
   return detail::checked("view", made(detail::trusted{}, data, detail::to_indices(extents),
@@ -145,14 +145,14 @@ template <class Handle, detail::extents_argument Extents = detail::no_extents,
 
 template <class Handle, std::size_t Rank, memory_space... Space>
   requires detail::handle_in<Handle, Space...>
-[[nodiscard]] auto view(Handle data, detail::braced<Rank> extents, const Space&... space) {
+[[nodiscard]] const auto view(Handle data, detail::braced<Rank> extents, const Space&... space) {
   return sluice::view(data, detail::to_indices(extents), space...);
 }
 
 template <class Handle, std::size_t Rank, memory_space... Space>
   requires detail::handle_in<Handle, Space...>
-[[nodiscard]] auto view(Handle data, detail::braced<Rank> extents,
-                        const detail::given_indices<Rank>& strides, const Space&... space) {
+[[nodiscard]] const auto view(Handle data, detail::braced<Rank> extents,
+                              const detail::given_indices<Rank>& strides, const Space&... space) {
   return sluice::view(data, detail::to_indices(extents), strides, space...);
 }
 

@@ -1,5 +1,6 @@
 // The two view types. Like std::span they own nothing, and their own constness is not the
-// elements'.
+// elements'. Assignment rebinds a view, which for a temporary would silently do nothing. So only a
+// named view can be assigned to, and the functions that make views return const results.
 #pragma once
 
 #include <array>
@@ -86,6 +87,11 @@ class subarray : public detail::view_base<T, Rank, Space> {
  public:
   using detail::view_base<T, Rank, Space>::view_base;
 
+  subarray() = default;
+  subarray(const subarray&) = default;
+  subarray& operator=(const subarray&) & = default;
+  ~subarray() = default;
+
   template <detail::same_or_adds_const<T> U>
   subarray(const subarray<U, Rank, Space>& x) noexcept
       : subarray(detail::trusted{}, x.data(), x.extents(), x.strides(), x.space()) {}
@@ -96,6 +102,11 @@ template <element T, std::size_t Rank, memory_space Space = cpu>
 class strided : public detail::view_base<T, Rank, Space> {
  public:
   using detail::view_base<T, Rank, Space>::view_base;
+
+  strided() = default;
+  strided(const strided&) = default;
+  strided& operator=(const strided&) & = default;
+  ~strided() = default;
 
   template <detail::same_or_adds_const<T> U>
   strided(const detail::view_base<U, Rank, Space>& x) noexcept

@@ -35,7 +35,10 @@ struct explain_mode : calls_through_tables {
     if constexpr (std::is_same_v<decltype(Entry::method.explainer), no_explainer>) {
       return explanation{info_of<Entry>, {}};
     } else {
-      return make_explanation(info_of<Entry>, Entry::method.explainer(std::forward<Args>(args)...));
+      return unless_out_of_memory("explain", [&] {
+        return make_explanation(info_of<Entry>,
+                                Entry::method.explainer(std::forward<Args>(args)...));
+      });
     }
   }
 };

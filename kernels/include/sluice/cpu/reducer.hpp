@@ -76,6 +76,7 @@ class cpu_reducer {
   bool reads_halves = false;
   bool reads_differences = false;
   bool reads_half_differences = false;
+  bool only_tests_for_zero = false;  ///< so that it can take bools whose bytes are not 0 or 1
 
   virtual void reset(void* states, index count) const = 0;
   virtual void merge(void* states, const void* others, index count) const = 0;

@@ -97,7 +97,8 @@ struct on_arguments : Reducer {
 template <class T>
 auto exact_loader() {
   if constexpr (is_integer(dtype_of<T>)) {
-    return integer_loader<u64>{sizeof(T), is_signed_integer(dtype_of<T>)};
+    return integer_loader<u64>{sizeof(T), is_signed_integer(dtype_of<T>),
+                               dtype_of<T> == dtype::boolean};
   } else if constexpr (half_precision<T>) {
     return half_loader<dtype_of<T> == dtype::bfloat16>{};
   } else {

@@ -4,6 +4,7 @@
 
 #include <new>
 #include <optional>
+#include <sluice/ops/scalars.hpp>
 #include <sluice/reduce_primitive.hpp>
 
 namespace sluice::detail {
@@ -58,10 +59,16 @@ class formula_builder {
 
   value load(const layout& shape, address place, dtype type, const element_source* source);
   value scalar(const raw_value& in_carrier, dtype type);
+  /// An integer type must hold it. Without `exactly`, a half is left as a float.
+  value number(const exact_number& x, dtype type, bool exactly = false);
   /// The arguments have the types that the function takes, and are broadcast together.
   value call(function_id function, dtype type, std::span<const value> arguments);
   /// Without `exactly`, a half stays unrounded.
   value cast(value x, dtype type, bool exactly);
+
+  /// These round neither side. Of a number and an array, one is an integer.
+  value compare(function_id comparison, const value& a, const value& b);
+  value compare(function_id comparison, const value& a, const exact_number& b);
 
   /// A scalar with these extents.
   value spread(value x, index_span extents);

@@ -2,7 +2,7 @@
 // nothing here is undefined for any input. Kernels use this too, so it includes no standard header.
 #pragma once
 
-#include <sluice/reducers/values.hpp>
+#include <sluice/expressions/complex_math.hpp>
 
 namespace sluice::detail {
 
@@ -13,30 +13,8 @@ SLUICE_PORTABLE bool operator==(complex_pair<F> a, complex_pair<F> b) {
 
 namespace math {
 
-#define SLUICE_FROM_LIBM(name)                                            \
-  SLUICE_PORTABLE float name(float x) { return SLUICE_LIBM(name##f)(x); } \
-  SLUICE_PORTABLE double name(double x) { return SLUICE_LIBM(name)(x); }
-SLUICE_FROM_LIBM(exp)
-SLUICE_FROM_LIBM(expm1)
-SLUICE_FROM_LIBM(log)
-SLUICE_FROM_LIBM(log1p)
-SLUICE_FROM_LIBM(sin)
-SLUICE_FROM_LIBM(cos)
-SLUICE_FROM_LIBM(tan)
-SLUICE_FROM_LIBM(asin)
-SLUICE_FROM_LIBM(acos)
-SLUICE_FROM_LIBM(atan)
-SLUICE_FROM_LIBM(sinh)
-SLUICE_FROM_LIBM(cosh)
-SLUICE_FROM_LIBM(tanh)
-#undef SLUICE_FROM_LIBM
-
-SLUICE_PORTABLE float pow(float x, float y) { return SLUICE_LIBM(powf)(x, y); }
-SLUICE_PORTABLE double pow(double x, double y) { return SLUICE_LIBM(pow)(x, y); }
-SLUICE_PORTABLE float atan2(float y, float x) { return SLUICE_LIBM(atan2f)(y, x); }
-SLUICE_PORTABLE double atan2(double y, double x) { return SLUICE_LIBM(atan2)(y, x); }
-
 using detail::conjugate;
+using detail::round_to_odd;
 
 template <class T>
 SLUICE_PORTABLE bool equal(T a, T b) {
@@ -57,11 +35,6 @@ SLUICE_PORTABLE T plus(T a, T b) {
 template <class T>
 SLUICE_PORTABLE T times(T a, T b) {
   return static_cast<T>(static_cast<wrapping<T>>(a) * static_cast<wrapping<T>>(b));
-}
-/// A real factor scales each part, so an infinite part does not make the other NaN.
-template <class F>
-SLUICE_PORTABLE complex_pair<F> times(complex_pair<F> a, complex_pair<F> b) {
-  return b.im == 0 ? a * b.re : a.im == 0 ? b * a.re : a * b;
 }
 template <class T>
 SLUICE_PORTABLE T negative(T a) {
@@ -84,23 +57,6 @@ SLUICE_PORTABLE T quotient(T a, T b) {
     }
   }
   return a / b;
-}
-
-/// Smith's method, which squares neither part.
-template <class F>
-SLUICE_PORTABLE complex_pair<F> quotient(complex_pair<F> a, complex_pair<F> b) {
-  if (b.im == 0) return {a.re / b.re, a.im / b.re};
-  if (max(largest_part(a), largest_part(b)) > format<F>::largest / 2) {
-    a = a * F{0.5};
-    b = b * F{0.5};
-  }
-  if (abs(b.re) < abs(b.im)) {
-    a = {a.im, -a.re};
-    b = {b.im, -b.re};
-  }
-  const F ratio = b.im / b.re;
-  const F size = b.re + b.im * ratio;
-  return {(a.re + a.im * ratio) / size, (a.im - a.re * ratio) / size};
 }
 
 template <class T>
@@ -151,33 +107,6 @@ SLUICE_PORTABLE bool is_finite(T a) {
 }
 
 template <class F>
-SLUICE_PORTABLE complex_pair<F> exp(complex_pair<F> z) {
-  if (z.im == 0) return {exp(z.re), z.im};
-  const F root = exp(z.re / 2);  // the parts may fit where the modulus does not
-  return {root * cos(z.im) * root, root * sin(z.im) * root};
-}
-template <class F>
-SLUICE_PORTABLE complex_pair<F> log(complex_pair<F> z) {
-  const F large = largest_part(z);
-  const F small = min(abs(z.re), abs(z.im));
-  const F scale = large > format<F>::largest / 2 ? F{0.5} : F{1};
-  const bool near_one = large > F{0.5} && large < 2;
-  return {near_one ? log1p((large - 1) * (large + 1) + small * small) / 2
-                   : log(modulus(z * scale)) - log(scale),
-          atan2(z.im, z.re)};
-}
-template <class F>
-SLUICE_PORTABLE complex_pair<F> sqrt(complex_pair<F> z) {
-  if (z.re == 0 && z.im == 0) return {0, z.im};
-  if (abs(z.im) == infinity<F>()) return {infinity<F>(), z.im};
-  const F scale = largest_part(z) > 1 ? F{0.25} : F{16};
-  const F root = sqrt((abs(z.re * scale) + modulus(z * scale)) / 2) / sqrt(scale);
-  const F other = abs(z.im) / (2 * root);
-  const F im = z.re >= 0 ? other : root;
-  return {z.re >= 0 ? root : other, to_bits(z.im) == to_bits(abs(z.im)) ? im : -im};
-}
-
-template <class F>
 SLUICE_PORTABLE F logistic(F x) {
   const F small = exp(-abs(x));
   return (x < 0 ? small : F{1}) / (1 + small);
@@ -199,13 +128,6 @@ SLUICE_PORTABLE To convert(From x) {
   } else {
     return static_cast<To>(x);
   }
-}
-
-/// A float from which a second rounding, to half precision, gives what one rounding would have.
-SLUICE_PORTABLE float round_to_odd(double x) {
-  const auto nearest = static_cast<float>(x);
-  const u32 toward_zero = to_bits(nearest) - static_cast<u32>(abs(double{nearest}) > abs(x));
-  return double{nearest} == x ? nearest : from_bits<float>(toward_zero | 1U);
 }
 
 /// The nearest value that an element of Bits bits can hold. An integer wraps unless it Saturates.

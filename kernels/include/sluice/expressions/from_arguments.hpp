@@ -12,19 +12,6 @@ concept scalar_argument = scalar<value_of<X>>;
 template <class X>
 concept operand = array_argument<X> || scalar_argument<X>;
 
-template <class T>
-auto plain_scalar(const T& x) {
-  if constexpr (requires { T::value; }) {
-    return T::value;
-  } else if constexpr (half_precision<T>) {
-    return static_cast<float>(x);
-  } else if constexpr (std::is_same_v<T, long double>) {
-    return static_cast<double>(x);
-  } else {
-    return x;
-  }
-}
-
 template <class Node, class X>
 Node array_node_of(const X& argument, std::shared_ptr<const void> owner = {}) {
   constexpr std::string_view operation = "expression";
@@ -76,9 +63,8 @@ template <operand X>
 auto node_of(X&& x) {
   using held = value_of<X>;
   if constexpr (scalar_argument<X>) {
-    using plain = decltype(plain_scalar(std::declval<held>()));
-    return scalar_node<plain>{
-        with_values([](const held& value) { return plain_scalar(value); }, x)};
+    return scalar_node<scalar_type<held>()>{
+        with_values([](const held& value) { return detail::exactly(value); }, x)};
   } else if constexpr (is_expression<std::remove_cvref_t<X>>) {
     return std::forward<X>(x).root;
   } else if constexpr (is_expression<held>) {
@@ -90,8 +76,12 @@ auto node_of(X&& x) {
     if constexpr (std::is_lvalue_reference_v<X> || (viewable<X> && addressable<const held>)) {
       return array_node_of<node>(x);
     } else {
-      auto owner = std::make_shared<const std::remove_cvref_t<X>>(std::forward<X>(x));
-      return array_node_of<node>(*owner, owner);
+      using kept = const std::remove_cvref_t<X>;
+      const auto owner = unless_out_of_memory("expression", [&]() -> result<std::shared_ptr<kept>> {
+        return std::make_shared<kept>(std::forward<X>(x));
+      });
+      return owner ? array_node_of<node>(**owner, *owner)
+                   : node{{}, {}, {}, {}, share({owner.error(), {}, {}})};
     }
   }
 }

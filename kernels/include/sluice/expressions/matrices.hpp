@@ -19,7 +19,7 @@ struct constant_node {
 
   [[nodiscard]] Space where() const noexcept { return own_space; }
   built emit(formula_builder& to) const {
-    return to.spread(to.cast(emit_as<Type>(to, value), Type, true), extents);
+    return to.spread(value.template emit_as<Type>(to, true), extents);
   }
 };
 

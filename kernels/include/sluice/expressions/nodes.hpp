@@ -27,7 +27,8 @@ struct array_extras {
   std::shared_ptr<const void> owner;
 };
 
-std::shared_ptr<const array_extras> share(array_extras extras);
+/// If there is no memory for them, it gives extras with that failure.
+std::shared_ptr<const array_extras> share(array_extras extras) noexcept;
 
 template <dtype Type, std::size_t Rank, class Space>
 struct array_node {
@@ -57,28 +58,32 @@ struct array_node {
   }
 };
 
+/// What a scalar counts as when types are promoted.
 template <class T>
+constexpr dtype scalar_type() noexcept {
+  if constexpr (requires { T::value; }) {
+    return scalar_type<std::remove_const_t<decltype(T::value)>>();
+  } else if constexpr (std::is_same_v<T, long double>) {
+    return dtype::float64;
+  } else {
+    return is_half(dtype_of<T>) ? dtype::float32 : dtype_of<T>;
+  }
+}
+
+template <dtype Type>
 struct scalar_node {
-  static constexpr dtype type = dtype_of<T>;
+  static constexpr dtype type = Type;
   static constexpr std::size_t rank = 0;
   static constexpr std::size_t operands = 0;
   using space = void;
 
-  result<T> value;
+  result<exact_number> value;
 
-  /// An integer type must hold the value.
-  template <dtype Type>
-  built emit_as(formula_builder& to) const {
-    using carrier = type_with<carrier_of(Type)>;
-    if (!value) return to.fail(value.error(), Type);
-    if constexpr (Type == dtype::boolean) {
-      return to.scalar(*to_element<bool>(to.operation(), *value != T{}), Type);
-    } else {
-      const auto held = to_element<std::conditional_t<is_integer(Type), type_with<Type>, carrier>>(
-          to.operation(), *value);
-      return held ? to.scalar(*to_element<carrier>(to.operation(), *value), Type)
-                  : to.fail(held.error(), Type);
-    }
+  template <dtype To>
+  built emit_as(formula_builder& to, bool exactly = false) const {
+    static_assert(!is_complex(Type) || is_complex(To) || To == dtype::boolean,
+                  "a complex value does not fit a real array; pass its real part");
+    return value ? to.number(*value, To, exactly) : to.fail(value.error(), To);
   }
 };
 
@@ -121,6 +126,21 @@ constexpr dtype common_type_of() noexcept {
   return common.type;
 }
 
+/// No operand is rounded, but for a floating scalar beside a floating array.
+template <function_id Comparison, class A, class B>
+built emit_comparison(formula_builder& to, const A& a, const B& b) {
+  if constexpr (scalar_like<A>) {
+    return emit_comparison<mirrored(Comparison)>(to, b, a);
+  } else if constexpr (scalar_like<B> && (is_integer(A::type) || is_integer(B::type))) {
+    const built x = a.emit(to);
+    return b.value ? to.compare(Comparison, x, *b.value) : to.fail(b.value.error(), dtype::boolean);
+  } else {
+    const built x = a.emit(to);
+    return to.compare(Comparison, x,
+                      emit_as<(scalar_like<B> ? common_type_of<A, B>() : B::type)>(to, b));
+  }
+}
+
 template <function_id Function, class First, class... Others>
 struct call_node : parent_node<First, Others...> {
   using function = element_function<Function>;
@@ -135,13 +155,18 @@ struct call_node : parent_node<First, Others...> {
   static constexpr dtype type = result_type(function::gives, argument);
 
   built emit(formula_builder& to) const {
-    const auto arguments = std::apply(
+    return std::apply(
         [&](const First& first, const Others&... others) {
-          return std::array{emit_as<(has_condition ? dtype::boolean : argument)>(to, first),
-                            emit_as<argument>(to, others)...};
+          if constexpr (is_comparison(Function)) {
+            return emit_comparison<Function>(to, first, others...);
+          } else {
+            return to.call(
+                Function, type,
+                std::array{emit_as<(has_condition ? dtype::boolean : argument)>(to, first),
+                           emit_as<argument>(to, others)...});
+          }
         },
         this->children);
-    return to.call(Function, type, arguments);
   }
 };
 

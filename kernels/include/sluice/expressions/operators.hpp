@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/expressions/from_arguments.hpp>
+#include <sluice/expressions/scalar_call.hpp>
 
 namespace sluice {
 namespace detail {
@@ -22,68 +23,6 @@ concept operator_arguments =
     operand<A> && operand<B> &&
     (own_array<A> || own_array<B> ||
      (scalar_argument<A> && scalar_argument<B> && (own_operand<A> || own_operand<B>)));
-
-/// The value of a function of scalars, by the rules of expressions. A result stands for an array,
-/// and the value is left in its carrier.
-template <function_id Function, class... Xs>
-class scalar_call {
-  using function = element_function<Function>;
-  static constexpr bool has_condition = function::arity == 3;
-
-  template <class X>
-  static constexpr typed_argument typed{node_for<const X&>::type, !is_result<X>};
-
-  static constexpr dtype argument = [] {
-    constexpr std::array all{typed<Xs>...};
-    typed_argument common = all[has_condition ? 1 : 0];
-    for (std::size_t i = has_condition ? 2 : 1; i < all.size(); ++i)
-      common = promote(common, all[i]);
-    return carrier_of(argument_type(function::takes, common.type));
-  }();
-  static_assert(is_in(function::takes, argument),
-                "this function takes no complex values; use sluice::real, imag or abs first");
-  using value = type_with<result_type(function::gives, argument)>;
-
-  template <dtype Type, class T = type_with<Type>>
-  static auto convert(const auto& x) {
-    using portable =
-        std::conditional_t<is_complex(Type), complex_pair<type_with<real_type_of(Type)>>,
-                           std::conditional_t<std::is_same_v<T, std::int64_t>, i64, T>>;
-    const auto plain = plain_scalar(x);
-    if constexpr (Type == dtype::boolean) {
-      return result<unsigned char>(plain != decltype(plain){} ? 1 : 0);
-    } else {
-      return to_element<T>("arithmetic on results", plain).map([](const raw_value& raw) {
-        portable held{};
-        std::memcpy(&held, raw.bytes.data(), sizeof held);
-        return held;
-      });
-    }
-  }
-
-  static value compute(const auto&... x) {
-    const auto computed = function::apply(x...);
-    if constexpr (is_complex(dtype_of<value>)) {
-      return {computed.re, computed.im};
-    } else {
-      return static_cast<value>(computed);
-    }
-  }
-
- public:
-  using outcome = std::conditional_t<std::is_same_v<value, bool>, answer, result<value>>;
-
-  template <class First, class... Others>
-  static outcome of(const First& first, const Others&... others) {
-    if (const error* failure = first_error(first, others...))
-      return tl::unexpected<error>(*failure);
-    const auto apply = [](const auto&... converted) {
-      return with_values([](const auto&... x) { return compute(x...); }, converted...);
-    };
-    return apply(convert<(has_condition ? dtype::boolean : argument)>(unwrap(first)),
-                 convert<argument>(unwrap(others))...);
-  }
-};
 
 template <function_id Function, class... Xs>
 auto apply_function(Xs&&... xs) {

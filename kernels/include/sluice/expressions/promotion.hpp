@@ -82,6 +82,21 @@ constexpr bool is_in(domain takes, dtype type) noexcept {
   return argument_type(takes, type) == type && !(real_only && is_complex(type));
 }
 
+constexpr bool is_comparison(function_id function) noexcept {
+  return function >= function_id::less && function <= function_id::not_equal;
+}
+
+/// The comparison that gives the same with its arguments swapped.
+constexpr function_id mirrored(function_id comparison) noexcept {
+  switch (comparison) {
+    case function_id::less: return function_id::greater;
+    case function_id::less_equal: return function_id::greater_equal;
+    case function_id::greater: return function_id::less;
+    case function_id::greater_equal: return function_id::less_equal;
+    default: return comparison;
+  }
+}
+
 constexpr dtype result_type(yields gives, dtype argument) noexcept {
   return gives == yields::boolean ? dtype::boolean
          : gives == yields::real  ? real_type_of(argument)

@@ -8,7 +8,13 @@
 namespace sluice {
 namespace detail {
 
-[[nodiscard]] tl::unexpected<error> check_failed(std::string_view operation, std::string_view what,
+/// What a check requires, such as "x" and " must be finite".
+struct claim {
+  std::string_view subject;
+  std::string_view predicate;
+};
+
+[[nodiscard]] tl::unexpected<error> check_failed(std::string_view operation, const claim& what,
                                                  index_span extents, index position);
 
 /// The logical index of the first false element, or -1.
@@ -22,7 +28,7 @@ result<index> find_false(std::string_view operation, const X& condition, const O
 }
 
 template <class X, class Options>
-result<void> check_all(std::string_view operation, const X& condition, std::string_view what,
+result<void> check_all(std::string_view operation, const X& condition, const claim& what,
                        const Options& given) {
   const auto first = find_false(operation, condition, given);
   if (!first) return pass_on(first);
@@ -52,7 +58,7 @@ template <array_argument X, option... Options>
                                  const Options&... given) {
   return detail::with_values(
       [&](const auto& held) {
-        return detail::check_all("check", held, what, detail::bundle(given...));
+        return detail::check_all("check", held, {what, ""}, detail::bundle(given...));
       },
       condition);
 }
@@ -61,8 +67,8 @@ template <array_argument X, option... Options>
 template <array_argument X, option... Options>
 [[nodiscard]] result<void> check_finite(const X& x, std::string_view name,
                                         const Options&... given) {
-  return detail::check_all("check_finite", sluice::isfinite(x),
-                           detail::concat({name, " must be finite"}), detail::bundle(given...));
+  return detail::check_all("check_finite", sluice::isfinite(x), {name, " must be finite"},
+                           detail::bundle(given...));
 }
 
 template <array_argument X, option... Options>
@@ -76,7 +82,7 @@ template <array_argument X, option... Options>
 [[nodiscard]] result<void> check_diagonal_zeros(const X& matrix, std::string_view name,
                                                 const Options&... given) {
   constexpr std::string_view operation = "check_diagonal_zeros";
-  const std::string what = detail::concat({name, " must have no zero on its diagonal"});
+  const detail::claim what{name, " must have no zero on its diagonal"};
   if constexpr (detail::addressable<const detail::value_of<X>>) {
     const auto first = detail::find_false(operation, sluice::cast<bool>(sluice::diagonal(matrix)),
                                           detail::bundle(given...));

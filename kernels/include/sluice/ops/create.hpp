@@ -61,7 +61,8 @@ result<std::vector<element_t<X>>> create_vector(const X& x) {
   try {
     if constexpr (std::is_same_v<element_type, bool>) {  // std::vector<bool> has no data()
       return create_copy("to_vector", cpu{}, x).map([&](const auto& held) {
-        return std::vector<bool>(held.data(), held.data() + count);
+        const auto* bytes = reinterpret_cast<const stored_as<bool>*>(held.data());
+        return std::vector<bool>(bytes, bytes + count);
       });
     } else {
       std::vector<element_type> values(count);

@@ -65,14 +65,15 @@ result<element_t<Argument>> get_element(const call_site& site, const Argument& a
   if constexpr (addressable<const X> || lazy<X>) {
     const auto one = element_at("get", x, position);
     if (!one) return pass_on(one);
+    using stored = stored_as<element_t<X>>;
     if constexpr (device_space<space_t<X>>) {
-      element_t<X> value{};
+      stored value{};
       return backend<space_t<X>>{one->space()}
           .download("get", handle_cast<std::byte>(&value), handle_cast<std::byte>(one->data()),
                     sizeof value)
-          .map([&] { return value; });
+          .map([&] { return static_cast<element_t<X>>(value); });
     } else {
-      return *one->data();
+      return static_cast<element_t<X>>(*reinterpret_cast<const stored*>(one->data()));
     }
   } else {
     const auto extents = extents_of(x);
@@ -120,14 +121,15 @@ inline namespace debug_caller {
 
 template <array_argument X, detail::index_argument... Is>
   requires(rank_v<X> == 1 + sizeof...(Is))
-[[nodiscard]] auto get(const X& x, detail::located_index first, const Is&... others) {
+[[nodiscard]] const auto get(const X& x, detail::located_index first, const Is&... others) {
   return detail::get_element({first.where, detail::default_mode}, x,
                              detail::position_of(first, others...));
 }
 
 template <array_argument X>
   requires(rank_v<X> == 0)
-[[nodiscard]] auto get(const X& x, std::source_location where = std::source_location::current()) {
+[[nodiscard]] const auto get(const X& x,
+                             std::source_location where = std::source_location::current()) {
   return detail::get_element({where, detail::default_mode}, x, std::array<index, 0>{});
 }
 

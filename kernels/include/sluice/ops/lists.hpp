@@ -34,6 +34,8 @@ struct list_call {
   std::optional<any_view> output{};
   std::vector<any_view> entries{};
   // NOLINTEND(readability-redundant-member-init)
+
+  [[nodiscard]] result<void> reserve(std::size_t count) noexcept;
 };
 
 /// These write to the call's output, which has an element for each entry, or one for all.
@@ -86,7 +88,8 @@ result<list_call> open_list(std::string_view operation, List& list, double p,
                   "sluice::on must name the list's own space; move data with sluice::to");
     call.space = given.space;
   }
-  call.entries.reserve(static_cast<std::size_t>(std::ranges::size(list)));
+  if (const auto room = call.reserve(static_cast<std::size_t>(std::ranges::size(list))); !room)
+    return pass_on(room);
   for (auto&& entry : list) {
     if (const error* failure = error_of(entry)) return tl::unexpected<error>(*failure);
     if constexpr (erased_list<List>) {

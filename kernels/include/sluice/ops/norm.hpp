@@ -22,6 +22,15 @@ inline constexpr bool is_constant<val_t<Value>> = true;
 
 [[nodiscard]] tl::unexpected<error> order_is_nan(std::string_view operation);
 
+/// Under -ffast-math a compiler assumes that no double is NaN, even where it tests the bits.
+[[gnu::always_inline]] inline bool is_surely_nan(double x) noexcept {
+  auto bits = std::bit_cast<std::uint64_t>(x);
+#if __FINITE_MATH_ONLY__
+  asm("" : "+r"(bits));
+#endif
+  return bits << 1U > format<double>::infinity_bits << 1U;
+}
+
 /// Base of the generic functions called as f(x [, p] [, options...]). Every method receives
 /// (x, p, options), where p is a double that is not NaN, or a val_t.
 template <class Function>
@@ -38,7 +47,7 @@ struct function_of_order : generic<Function> {
     if (failure == nullptr) failure = detail::error_in_options(given...);
     if (failure != nullptr) return refuse<outcome, order>(*failure, dispatch, x, given...);
     const auto exponent = static_cast<order>(unwrap(p));
-    if (__builtin_isnan(static_cast<double>(exponent)))
+    if (is_surely_nan(static_cast<double>(exponent)))
       return refuse<outcome, order>(order_is_nan(Function::name).value(), dispatch, x, given...);
     return outcome(dispatch(unwrap(x), order{exponent}, detail::bundle(given...)));
   }

@@ -32,7 +32,9 @@ struct normalize_request {
     const raw_view<Space> model{
         {}, shape_of_results(extents, *reduced, true), dtype_of<divisor>, runner.space};
     return results::deliver(
-        {operation, extents, x}, runner.space, extents, given, [&](const auto& outputs) {
+        {operation, extents, x}, runner.space, extents, given,
+        [&](const auto& outputs) -> result<void> {
+          if (outputs[0].shape.size() == 0) return {};
           return with_temporary(operation, model, [&](raw_view<Space> divisors) {
             return runner
                 .reduce({operation, extents, x, *reduced, {&divisors, 1}, {}},

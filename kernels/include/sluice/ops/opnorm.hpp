@@ -26,9 +26,13 @@ struct opnorm_request {
   double p;
   const Options& given;
 
-  result_type run(const backend<Space>& runner, index_span extents, operands x) const {
-    const auto named = checked_axes(extents, x);
+  result_type run(const backend<Space>& runner, index_span all, operands x) const {
+    const auto named = checked_axes(all, x);
     if (!named) return pass_on(named);
+    const largest last_step{operation, {statistic::norm, inf}, given};
+    if (layout::dense(all).size() == 0) return last_step.run(runner, all, x);
+    const layout distinct = without_repeated_lines(all, x, named->both & ~named->summed);
+    const index_span extents = distinct.extents();
     // What would be refused after the first reduction must be refused before it.
     if constexpr (!has_into<Options>) {
       if (const auto allowed = runner.check_may_wait(operation); !allowed) return pass_on(allowed);
@@ -42,8 +46,7 @@ struct opnorm_request {
         runner.reduce({operation, extents, x, named->summed, {&sums, 1}, {}}, line_sums);
     if (!summed) return pass_on(summed);
     const reduce_operand<Space> each{sums.data, sums.type, shape.stride.data()};
-    return largest{operation, {statistic::norm, inf}, given}.run(runner, shape.extents(),
-                                                                 {{&each, 1}});
+    return last_step.run(runner, shape.extents(), {{&each, 1}});
   }
 
   result<std::vector<fact>> explain(const backend<Space>& runner, index_span extents,
@@ -60,6 +63,16 @@ struct opnorm_request {
   }
 
  private:
+  /// Lines that are all the same one need only one sum.
+  static layout without_repeated_lines(index_span extents, operands x, unsigned across) {
+    layout distinct = layout::dense(extents);
+    const auto axis = static_cast<std::size_t>(std::countr_zero(across));
+    bool repeats = true;
+    for (const auto& each : x) repeats &= each.strides[axis] == 0;
+    if (repeats) distinct.extent[axis] = 1;
+    return distinct;
+  }
+
   [[nodiscard]] result<matrix_axes> checked_axes(index_span extents, operands x) const {
     index_span list;
     if constexpr (has_axes<Options>) list = detail::axes_in(given).list;

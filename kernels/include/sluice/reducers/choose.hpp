@@ -36,6 +36,7 @@ concept takes_pairs = requires(typename Reducer::value_type v) { v.y; };
 struct reducer_recipe : reducer_choice {
   i64 count;  ///< of the elements that make one result
   bool is_signed;
+  bool is_bool;
   narrowing half;
 };
 

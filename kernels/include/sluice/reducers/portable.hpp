@@ -132,6 +132,11 @@ SLUICE_PORTABLE F infinity() {
   return from_bits<F>(format<F>::infinity_bits);
 }
 
+template <class F>
+SLUICE_PORTABLE F not_a_number() {
+  return from_bits<F>(format<F>::infinity_bits | format<F>::infinity_bits >> 1U);
+}
+
 /// 2^n, for n in the range of normal numbers.
 template <class F>
 SLUICE_PORTABLE F power_of_two(int n) {

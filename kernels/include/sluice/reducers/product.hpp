@@ -41,7 +41,7 @@ class float_product {
   SLUICE_PORTABLE static part neutral() { return {one<Value>(), 0}; }
   SLUICE_PORTABLE static part term(Value x) { return split<part>(x, 0); }
   SLUICE_PORTABLE static part join(part a, part b) {
-    return split<part>(a.mantissa * b.mantissa, a.exponent + b.exponent);
+    return split<part>(times(a.mantissa, b.mantissa), a.exponent + b.exponent);
   }
   SLUICE_PORTABLE static void settle(state& s, part p) {
     s = merge(s, {convert<wide>(p.mantissa, 0), p.exponent});
@@ -49,7 +49,8 @@ class float_product {
 
   SLUICE_PORTABLE static state identity() { return {one<wide>(), 0}; }
   SLUICE_PORTABLE static state merge(state a, state b) {
-    return split<state>(a.mantissa * b.mantissa, within(a.exponent + b.exponent, i64{1} << 61U));
+    return split<state>(times(a.mantissa, b.mantissa),
+                        within(a.exponent + b.exponent, i64{1} << 61U));
   }
 
   [[nodiscard]] SLUICE_PORTABLE outcomes<1> finish(const state& s, i64 repeats) const {
@@ -65,6 +66,19 @@ class float_product {
     } else {
       return 1;
     }
+  }
+
+  /// An infinity times anything but zero or NaN is an infinity, though both parts may come out NaN.
+  template <class Number>
+  SLUICE_PORTABLE static Number times(Number a, Number b) {
+    Number product = a * b;
+    if constexpr (is_complex_value<Number>) {
+      const auto size = largest_part(a) * largest_part(b);
+      const bool is_lost =
+          both_hold(size == infinity<real_of<Number>>(), !(math::abs(product.re) <= size));
+      product.re = is_lost ? size : product.re;
+    }
+    return product;
   }
 
   SLUICE_PORTABLE static i64 within(i64 n, i64 limit) {

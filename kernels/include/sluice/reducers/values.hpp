@@ -116,16 +116,29 @@ struct modulus_scaling {
   }
 };
 
+/// A modulus as scaled * 2^exponent, where `scaled` is not subnormal.
+template <class F>
+struct split_modulus {
+  F scaled;
+  int exponent;
+
+  SLUICE_PORTABLE explicit split_modulus(complex_pair<F> z) {
+    const F largest = largest_part(z);
+    exponent = modulus_scaling<F>::exponent_for(largest);
+    const F root = math::sqrt(squared_modulus(z, power_of_two<F>(-exponent)));
+    scaled = largest <= format<F>::largest ? root : largest;
+  }
+
+  [[nodiscard]] SLUICE_PORTABLE F rounded() const { return scaled * power_of_two<F>(exponent); }
+};
+
 template <class F>
 SLUICE_PORTABLE F modulus(F x) {
   return math::abs(x);
 }
 template <class F>
 SLUICE_PORTABLE F modulus(complex_pair<F> z) {
-  const F largest = largest_part(z);
-  const int exponent = modulus_scaling<F>::exponent_for(largest);
-  const F scaled = math::sqrt(squared_modulus(z, power_of_two<F>(-exponent)));
-  return largest <= format<F>::largest ? scaled * power_of_two<F>(exponent) : largest;
+  return split_modulus<F>(z).rounded();
 }
 
 }  // namespace sluice::detail

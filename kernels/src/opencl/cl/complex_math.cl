@@ -1,4 +1,4 @@
-// element_math.hpp for a complex number, which is a vector of two.
+// element_math.hpp and complex_math.hpp for a complex number, which is a vector of two.
 
 INLINE VALUE OF(plus)(VALUE a, VALUE b) { return a + b; }
 INLINE VALUE OF(negative)(VALUE a) { return -a; }
@@ -8,15 +8,6 @@ INLINE VALUE OF(conjugate)(VALUE a) { return (VALUE)(a.x, -a.y); }
 INLINE bool OF(equal)(VALUE a, VALUE b) { return a.x == b.x && a.y == b.y; }
 INLINE bool OF(is_nan)(VALUE a) { return a.x != a.x || a.y != a.y; }
 INLINE outcome OF(outcome)(VALUE a) { return PART(pair_outcome)(a.x, a.y); }
-
-INLINE VALUE OF(product)(VALUE a, VALUE b) {
-  return (VALUE)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
-}
-
-/// A real factor scales each part, so an infinite part does not make the other NaN.
-INLINE VALUE OF(times)(VALUE a, VALUE b) {
-  return b.y == 0 ? a * b.x : a.y == 0 ? b * a.x : OF(product)(a, b);
-}
 
 /// It is zero, infinite or NaN exactly when the modulus is.
 INLINE REAL OF(largest_part)(VALUE z) {
@@ -47,31 +38,83 @@ INLINE REAL OF(magnitude)(VALUE z) {
   return largest <= LARGEST ? scaled * POWER_OF_TWO(exponent) : largest;
 }
 
+INLINE VALUE OF(plain_product)(VALUE a, VALUE b) {
+  return (VALUE)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
+
+/// Of two mantissas of float_product. An infinity stays one.
+INLINE VALUE OF(product)(VALUE a, VALUE b) {
+  VALUE product = OF(plain_product)(a, b);
+  if (product.x != product.x && OF(largest_part)(a) * OF(largest_part)(b) == INFINITE)
+    product.x = INFINITE;
+  return product;
+}
+
+/// Returns the `unit` of split_complex, and adds its exponent times `sign` to `sum`.
+static VALUE OF(split)(VALUE z, int sign, int* sum) {
+  const REAL largest = OF(largest_part)(z);
+  if (largest == INFINITE) {
+    *sum += sign * 8 * BIAS;
+    return copysign((VALUE)(fabs(z.x) == largest ? 1 : 0, fabs(z.y) == largest ? 1 : 0), z);
+  }
+  if (!(largest > 0)) return z;
+  const int exponent = ilogb(largest);
+  *sum += sign * exponent;
+  return (VALUE)(ldexp(z.x, -exponent), ldexp(z.y, -exponent));
+}
+
+INLINE bool OF(has_size_within)(VALUE z, REAL lowest, REAL highest) {
+  const REAL size = fabs(z.x) + fabs(z.y);
+  return size >= lowest && size <= highest;
+}
+
+/// A real factor scales each part, so an infinite part does not make the other NaN.
+INLINE VALUE OF(times)(VALUE a, VALUE b) {
+  if (a.y == 0 || b.y == 0) return b.y == 0 ? a * b.x : b * a.x;
+  VALUE product = OF(plain_product)(a, b);
+  if (OF(has_size_within)(product, 4 * SMALLEST_NORMAL, LARGEST)) return product;
+  int exponent = 0;
+  a = OF(split)(a, 1, &exponent);
+  product = OF(plain_product)(a, OF(split)(b, 1, &exponent));
+  return (VALUE)(ldexp(product.x, exponent), ldexp(product.y, exponent));
+}
+
 /// Smith's method, which squares neither part.
 static VALUE OF(quotient)(VALUE a, VALUE b) {
   if (b.y == 0) return a / b.x;
-  if (LARGER(OF(largest_part)(a), OF(largest_part)(b)) > LARGEST / 2) {
-    a *= (REAL)0.5F;
-    b *= (REAL)0.5F;
+  const REAL highest = POWER_OF_TWO(SINGLE ? 50 : 450);
+  int exponent = 0;
+  if (!OF(has_size_within)(a, 1 / highest, highest) ||
+      !OF(has_size_within)(b, 1 / highest, highest)) {
+    if (OF(largest_part)(a) == INFINITE && OF(largest_part)(b) == INFINITE) return (VALUE)NAN;
+    a = OF(split)(a, 1, &exponent);
+    b = OF(split)(b, -1, &exponent);
   }
   if (fabs(b.x) < fabs(b.y)) {
     a = (VALUE)(a.y, -a.x);
     b = (VALUE)(b.y, -b.x);
   }
   const REAL ratio = b.y / b.x;
-  return (VALUE)(a.x + a.y * ratio, a.y - a.x * ratio) / (b.x + b.y * ratio);
+  const VALUE unit = (VALUE)(a.x + a.y * ratio, a.y - a.x * ratio) / (b.x + b.y * ratio);
+  return exponent == 0 ? unit : (VALUE)(ldexp(unit.x, exponent), ldexp(unit.y, exponent));
 }
 
 static VALUE OF(exp)(VALUE z) {
   if (z.y == 0) return (VALUE)(exp(z.x), z.y);
-  const REAL root = exp(z.x / 2);  // the parts may fit where the modulus does not
-  return (VALUE)(root * cos(z.y) * root, root * sin(z.y) * root);
+  if (fabs(z.x) == INFINITE && !(fabs(z.y) < INFINITE))
+    return z.x < 0 ? (VALUE)0 : (VALUE)(z.x, NAN);
+  // The parts may fit where the modulus does not, and subnormal ones must be rounded only once.
+  const bool in_halves = fabs(z.x) > BIAS * 2 / 3;
+  const REAL first = exp(in_halves ? z.x / 2 : z.x);
+  return (VALUE)(first * cos(z.y), first * sin(z.y)) * (in_halves ? first : 1);
 }
 
 static VALUE OF(log)(VALUE z) {
   const REAL large = OF(largest_part)(z);
   const REAL small = SMALLER(fabs(z.x), fabs(z.y));
-  const REAL scale = large > LARGEST / 2 ? 0.5F : 1;
+  const REAL scale = POWER_OF_TWO(large > LARGEST / 2       ? -1
+                                  : large < SMALLEST_NORMAL ? MANTISSA + 1
+                                                            : 0);
   const bool near_one = large > 0.5F && large < 2;
   return (VALUE)(near_one ? log1p((large - 1) * (large + 1) + small * small) / 2
                           : log(OF(magnitude)(z * scale)) - log(scale),
@@ -81,8 +124,9 @@ static VALUE OF(log)(VALUE z) {
 static VALUE OF(sqrt)(VALUE z) {
   if (z.x == 0 && z.y == 0) return (VALUE)(0, z.y);
   if (fabs(z.y) == INFINITE) return (VALUE)(INFINITE, z.y);
-  const REAL scale = OF(largest_part)(z) > 1 ? 0.25F : 16;
-  const REAL root = sqrt((fabs(z.x * scale) + OF(magnitude)(z * scale)) / 2) / sqrt(scale);
+  const int exponent = OF(exponent_for)(OF(largest_part)(z));
+  const VALUE scaled = z * POWER_OF_TWO(-exponent);
+  const REAL root = sqrt((fabs(scaled.x) + OF(magnitude)(scaled)) / 2) * POWER_OF_TWO(exponent / 2);
   const REAL other = fabs(z.y) / (2 * root);
   return (VALUE)(z.x >= 0 ? root : other, copysign(z.x >= 0 ? other : root, z.y));
 }

@@ -16,4 +16,13 @@ INLINE VALUE OF(conjugate)(VALUE a) { return a; }
 INLINE bool OF(equal)(VALUE a, VALUE b) { return a == b; }
 INLINE bool OF(is_nan)(VALUE a) { return false; }
 INLINE bool OF(is_finite)(VALUE a) { return true; }
+INLINE float OF(round_to_odd)(VALUE a) {
+  const bool is_negative = IS_SIGNED && a < (VALUE)0;
+  const ulong magnitude = is_negative ? 0 - (ulong)a : (ulong)a;
+  const ulong last = 1UL << max(0, 40 - (int)clz(magnitude));
+  const ulong dropped = magnitude & (last - 1);
+  const float kept = convert_float((magnitude - dropped) | (dropped != 0 ? last : 0));
+  return is_negative ? -kept : kept;
+}
+
 INLINE outcome OF(outcome)(VALUE a) { return (outcome)((ulong)a, 0); }

@@ -1,6 +1,7 @@
 // A launch over a list has a job for each entry, in the order of their groups.
 
-INLINE JOB const struct job* job_of_group(JOB const struct job* jobs, long count, long group) {
+INLINE __global const struct job* job_of_group(__global const struct job* jobs, long count,
+                                               long group) {
   long number = 0;
   for (long beyond = count; beyond - number > 1;) {
     const long middle = (number + beyond) / 2;

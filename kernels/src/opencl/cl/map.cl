@@ -1,7 +1,8 @@
 // Writes every element of a view. Its track follows the inputs' and an unused one.
 
-INLINE void run(JOB const struct job* job, const buffers* in, long group, __local void* unused) {
-  JOB const struct job_walk* walk = &job->walk;
+INLINE void run(__global const struct job* job, const buffers* in, long group,
+                __local void* unused) {
+  __global const struct job_walk* walk = &job->walk;
   // Alone, a work-item takes `width` items in a row, and in a group, one.
   const long first = group * job->share.width + get_local_id(0);
   const long last = min(first + (IN_GROUPS ? 1 : job->share.width), walk->items);

@@ -44,7 +44,7 @@ INLINE REAL OF(logistic)(REAL a) {
 
 #if !SINGLE
 /// A float from which a second rounding, to half precision, gives what one rounding would have.
-INLINE float round_to_odd(double x) {
+INLINE float OF(round_to_odd)(double x) {
   const float nearest = (float)x;
   const uint toward_zero = as_uint(nearest) - (fabs((double)nearest) > fabs(x) ? 1 : 0);
   return (double)nearest == x ? nearest : as_float(toward_zero | 1U);

@@ -6,17 +6,17 @@
 // result, and the second merges those.
 
 /// Where a result's elements start, on the inputs' tracks and the logical index's.
-INLINE item start_of(JOB const struct job* job, long result) {
+INLINE item start_of(__global const struct job* job, long result) {
   item at = locate(&job->walk, job->track, INPUTS + 1, job->walk.rank, job->walk.full_rank, result);
   for (int t = 0; t < INPUTS + 1; ++t) at.offset[t] += job->track[t].first;
   return at;
 }
 
-INLINE item item_of(JOB const struct job* job, long number) {
+INLINE item item_of(__global const struct job* job, long number) {
   return locate(&job->walk, job->track, INPUTS + 1, 0, job->walk.rank, number);
 }
 
-INLINE void take(state* s, JOB const struct job* job, const buffers* in, const item* start,
+INLINE void take(state* s, __global const struct job* job, const buffers* in, const item* start,
                  item at) {
   for (int t = 0; t < INPUTS + 1; ++t) at.offset[t] += start->offset[t];
   const int count = count_of(&job->walk, at.room);
@@ -26,13 +26,13 @@ INLINE void take(state* s, JOB const struct job* job, const buffers* in, const i
   accumulate(job, s, &batch, 0, count, where);
 }
 
-INLINE __global state* partials_of(JOB const struct job* job, const buffers* in, long result,
+INLINE __global state* partials_of(__global const struct job* job, const buffers* in, long result,
                                    long count) {
   return (__global state*)(in->workspace + HOST_RESULT_BYTES) + job->share.first_state +
          result * count;
 }
 
-static void conclude(JOB const struct job* job, const buffers* in, state s, long result,
+static void conclude(__global const struct job* job, const buffers* in, state s, long result,
                      long split) {
   if (job->share.keeps_states) {
     partials_of(job, in, result, job->share.splits)[split] = s;
@@ -41,7 +41,7 @@ static void conclude(JOB const struct job* job, const buffers* in, state s, long
   outcome results[OUTPUTS + 1];
   finish(job, s, results);
   for (int k = 0; k < OUTPUTS; ++k) {
-    JOB const struct job_track* to = job->track + INPUTS + 1 + k;
+    __global const struct job_track* to = job->track + INPUTS + 1 + k;
     const item at = locate(&job->walk, to, 1, job->walk.rank, job->walk.full_rank, result);
     store_outcome(in->output[k] + to->first + at.offset[0], results[k], to->step);
   }
@@ -51,7 +51,7 @@ static void conclude(JOB const struct job* job, const buffers* in, state s, long
 
 /// Neighbouring work-items read neighbouring memory: they are the lanes of one result's team, or
 /// for columns, the same lane of neighbouring teams.
-INLINE void run(JOB const struct job* job, const buffers* in, long group, __local void* room) {
+INLINE void run(__global const struct job* job, const buffers* in, long group, __local void* room) {
   const struct job_share share = job->share;
   const long split = group % share.splits;
   const int own = (int)get_local_id(0);
@@ -94,7 +94,7 @@ INLINE bool is_strip(const item* starts) {
 
 /// Reads an item of each row by row. Where rows are a power of two apart, their lines would not
 /// stay in the cache from one column to the next.
-INLINE void take_strip(state* states, JOB const struct job* job, const buffers* in,
+INLINE void take_strip(state* states, __global const struct job* job, const buffers* in,
                        const item* starts, item from) {
   const int count = count_of(&job->walk, from.room);
   values columns;
@@ -117,7 +117,8 @@ INLINE void take_strip(state* states, JOB const struct job* job, const buffers* 
 #endif
 
 /// One work-item takes a contiguous chunk of the items, each for all of its tile's results.
-INLINE void run(JOB const struct job* job, const buffers* in, long group, __local void* unused) {
+INLINE void run(__global const struct job* job, const buffers* in, long group,
+                __local void* unused) {
   const struct job_share share = job->share;
   const long split = group % share.splits;
   const long first = group / share.splits * share.width;

@@ -8,15 +8,15 @@ typedef struct {
 } item;
 
 /// Divides n in place, and returns the remainder.
-INLINE long divide(long* n, JOB const struct job_loop* by) {
+INLINE long divide(long* n, __global const struct job_loop* by) {
   const long dividend = *n;
   *n = (long)(mul_hi(2 * (ulong)dividend, (ulong)by->multiplier) >> by->shift);
   return dividend - *n * by->extent;
 }
 
 /// Position `number` within loops [first, last), on `count` tracks.
-INLINE item locate(JOB const struct job_walk* walk, JOB const struct job_track* on, int count,
-                   long first, long last, long number) {
+INLINE item locate(__global const struct job_walk* walk, __global const struct job_track* on,
+                   int count, long first, long last, long number) {
   item at = {{0}, 0};
   for (long i = first; i < last; ++i) {
     const long coordinate = i + 1 < last ? divide(&number, walk->loop + i) : number;
@@ -27,7 +27,7 @@ INLINE item locate(JOB const struct job_walk* walk, JOB const struct job_track* 
 }
 
 /// How many elements an item has.
-INLINE int count_of(JOB const struct job_walk* walk, long room) {
+INLINE int count_of(__global const struct job_walk* walk, long room) {
 #if IN_GROUPS
   int count = 0;
   for (int pack = 0; pack < BATCH / PACK; ++pack)
@@ -48,7 +48,7 @@ INLINE int count_of(JOB const struct job_walk* walk, long room) {
   }
 
 /// The values are the elements themselves, of a type that the job names.
-INLINE void fetch(values* to, JOB const struct job* job, const buffers* in, const long* start,
+INLINE void fetch(values* to, __global const struct job* job, const buffers* in, const long* start,
                   int count) {
   switch (job->walk.integer_bytes) {
     case 1: FETCH_AS(uchar)
@@ -65,7 +65,7 @@ INLINE void fetch(values* to, JOB const struct job* job, const buffers* in, cons
 #else
 
 /// Computes the values of the item that starts at these offsets.
-INLINE void fetch(values* to, JOB const struct job* job, const buffers* in, const long* start,
+INLINE void fetch(values* to, __global const struct job* job, const buffers* in, const long* start,
                   int count) {
   long at[INPUTS];
   // With steps that it knows, and in a group no conditions, the compiler can make the loads wide.

@@ -101,6 +101,7 @@ struct integer_loader {
 
   u32 bytes;
   bool is_signed;
+  bool is_bool;  ///< then any byte but 0 is 1
 
   [[nodiscard]] SLUICE_DEVICE u32 size() const { return bytes; }
   [[nodiscard]] SLUICE_DEVICE int rounds() const { return static_cast<int>(8 / bytes); }
@@ -120,7 +121,7 @@ struct integer_loader {
     const u32 spare = 32 - 8 * bytes;
     const u32 raised = static_cast<u32>(bits) << spare;
     return is_signed ? static_cast<value>(static_cast<int>(raised) >> spare)
-                     : static_cast<value>(raised >> spare);
+                     : static_cast<value>(math::min(raised >> spare, is_bool ? 1U : ~0U));
   }
 
   [[nodiscard]] SLUICE_DEVICE value unpack(const uint4* pack, int round, int i) const {
@@ -128,12 +129,16 @@ struct integer_loader {
   }
 };
 
-/// For runs of bytes, such as masks, which integer_loader would keep from memory speed.
+/// For runs of bytes, such as masks, which integer_loader would keep from memory speed. A
+/// reducer that only tests for zero needs no `ceiling`.
+template <bool HasCeiling>
 struct byte_loader {
   using value = unsigned char;
   using raw = u32;
   static constexpr int operands = 1;
   static constexpr int per_round = 4;
+
+  value ceiling;
 
   SLUICE_DEVICE static u32 size() { return 1; }
   SLUICE_DEVICE static int rounds() { return 4; }
@@ -142,8 +147,11 @@ struct byte_loader {
   SLUICE_DEVICE static raw load(const char* const* at) {
     return Memory::template load<unsigned char>(*at);
   }
-  SLUICE_DEVICE static value widen(raw bits) { return static_cast<value>(bits); }
-  SLUICE_DEVICE static value unpack(const uint4* pack, int round, int i) {
+  [[nodiscard]] SLUICE_DEVICE value widen(raw bits) const {
+    const auto byte = static_cast<value>(bits);
+    return HasCeiling ? math::min(byte, ceiling) : byte;
+  }
+  [[nodiscard]] SLUICE_DEVICE value unpack(const uint4* pack, int round, int i) const {
     return widen(piece_of<u32>(*pack, i) >> (8 * round));
   }
 };
