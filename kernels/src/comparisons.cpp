@@ -8,7 +8,6 @@ namespace sluice::detail {
 namespace {
 
 using value = formula_builder::value;
-using enum function_id;
 
 value test(formula_builder& to, function_id function, const value& a, const value& b) {
   return to.call(function, dtype::boolean, std::array{a, b});
@@ -35,7 +34,7 @@ value compare_with_real(formula_builder& to, function_id comparison, const value
   const value highest = to.number(std::ldexp(below_one, digits_of(integer.type)), real);
   const value rounded =
       to.call(function_id::fmin, real, std::array{to.cast(integer, real, false), highest});
-  const value are_tied = test(to, equal, rounded, x);
+  const value are_tied = test(to, function_id::equal, rounded, x);
   const value as_integers = test(to, comparison, integer, to.cast(x, integer.type, false));
   return either(to, are_tied, as_integers, test(to, comparison, rounded, x));
 }
@@ -44,7 +43,7 @@ value compare_with_real(formula_builder& to, function_id comparison, const value
 value compare_with_unsigned(formula_builder& to, function_id comparison, const value& a,
                             const value& b) {
   const value zero = to.scalar({}, a.type);
-  const value is_negative = test(to, less, a, zero);
+  const value is_negative = test(to, function_id::less, a, zero);
   const value with_zero = test(to, comparison, a, zero);
   return either(to, is_negative, with_zero, test(to, comparison, to.cast(a, b.type, false), b));
 }
@@ -84,8 +83,9 @@ value formula_builder::compare(function_id comparison, const value& a, const val
   const dtype part = real_type_of(b.type);
   const value of_real = compare(comparison, a, call(function_id::real, part, {&b, 1}));
   const value imaginary = call(function_id::imag, part, {&b, 1});
-  return test(*this, comparison == equal ? logical_and : logical_or, of_real,
-              test(*this, comparison, imaginary, scalar({}, part)));
+  return test(*this,
+              comparison == function_id::equal ? function_id::logical_and : function_id::logical_or,
+              of_real, test(*this, comparison, imaginary, scalar({}, part)));
 }
 
 value formula_builder::compare(function_id comparison, const value& a, const exact_number& b) {
@@ -93,14 +93,16 @@ value formula_builder::compare(function_id comparison, const value& a, const exa
   const dtype carrier = a.type == dtype::boolean ? dtype::int32 : carrier_of(a.type);
   const value x = cast(a, carrier, false);
   const long double bound =
-      neighbour(b.real(), carrier, comparison == less || comparison == greater_equal);
-  const bool is_order = comparison != equal && comparison != not_equal;
+      neighbour(b.real(), carrier,
+                comparison == function_id::less || comparison == function_id::greater_equal);
+  const bool is_order = comparison != function_id::equal && comparison != function_id::not_equal;
   if (is_order ? !std::isnan(bound) : exact_number(bound) == b)
     return test(*this, comparison, x, number(bound, carrier));
   // No element comes near the number, so all give what 0 does.
-  const bool holds = is_order ? detail::compare(comparison, {}, b) : comparison == not_equal;
+  const bool holds =
+      is_order ? detail::compare(comparison, {}, b) : comparison == function_id::not_equal;
   return call(
-      holds ? logical_or : logical_and, dtype::boolean,
+      holds ? function_id::logical_or : function_id::logical_and, dtype::boolean,
       std::array{cast(a, dtype::boolean, false), scalar(raw_value_of(holds), dtype::boolean)});
 }
 

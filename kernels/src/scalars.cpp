@@ -39,6 +39,15 @@ bool is_tame(T x) noexcept {
   }
 }
 
+/// Whether a function is sure to raise no other exception than the inexact one.
+template <function_id Function, class A, class B>
+bool only_rounds(A a, B b) noexcept {
+  if (!is_tame(a) || !is_tame(b)) return false;
+  if constexpr (Function == function_id::sqrt) return !std::signbit(std::real(a));
+  if constexpr (Function == function_id::divide) return b != B{};
+  return element_function<Function>::takes < domain::analytic;
+}
+
 template <class Work>
 [[gnu::noinline]] auto out_of_line(const Work& work) noexcept {
   return work();
@@ -77,6 +86,11 @@ result<raw_value> to_element(std::string_view operation, const exact_number& val
   });
 }
 
+float nearest_float(double x) noexcept {
+  const auto round = [=] { return static_cast<float>(x); };
+  return is_tame(x) && !rounding_traps() ? round() : without_traps(round);
+}
+
 bool compare(function_id comparison, const exact_number& a, const exact_number& b) noexcept {
   switch (comparison) {
     case function_id::less: return std::isless(a.real(), b.real());
@@ -99,9 +113,7 @@ auto scalar_function<Function, T>::apply(first a, T b, T c) noexcept -> value
       return static_cast<value>(computed);
     }
   };
-  constexpr bool is_arithmetic = Function <= function_id::sqrt;
-  if (is_arithmetic && is_tame(a) && (function::arity == 1 || is_tame(b)) && !rounding_traps())
-      [[likely]]
+  if (only_rounds<Function>(a, b) && !rounding_traps()) [[likely]]
     return compute();
   return without_traps(compute);
 }

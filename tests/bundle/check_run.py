@@ -86,7 +86,8 @@ class Bundle(unittest.TestCase):
                       (self.results / "performance.md").read_text())
 
     def test_a_run_that_is_stopped_keeps_what_it_has(self):
-        run = self.start(adds_race(DENSE) + 'printf \'{"name": "cut\' >>"${1#*=}"; echo $$ >"$CALLS.pid"; exec sleep 60')
+        stalls = 'printf \'{"name": "cut\' >>"${1#*=}"; echo $$ >"$CALLS.pid"; exec sleep 60'
+        run = self.start(adds_race(DENSE) + stalls)
         waiting = self.folder / "calls.pid"
         while run.poll() is None and not (waiting.exists() and waiting.read_text()):
             time.sleep(0.01)

@@ -11,7 +11,16 @@ using testing::ElementsAre;
 
 /// The ends of each integer type and of each mantissa, and their neighbours.
 std::vector<wide> awkward_numbers() {
-  std::vector<wide> all{NAN, INFINITY, -INFINITY, 0, 0.5L, -2.5L, 1e30L, 2e7L, 20000001};
+  constexpr wide infinite = std::numeric_limits<wide>::infinity();
+  std::vector<wide> all{std::numeric_limits<wide>::quiet_NaN(),
+                        infinite,
+                        -infinite,
+                        0,
+                        0.5L,
+                        -2.5L,
+                        1e30L,
+                        2e7L,
+                        20000001};
   for (const int power : {0, 8, 24, 31, 32, 53, 60, 63, 64}) {
     for (const wide step : {-1.0L, 0.0L, 1.0L}) {
       all.push_back(std::ldexp(1.0L, power) + step);

@@ -23,7 +23,7 @@ struct padded_rows {
 
   /// Expects element i to be `value_of(i)`, and the rest of the buffer to be as it was.
   template <class ValueOf>
-  void expect_written(ValueOf value_of) {
+  void expect_written(const ValueOf& value_of) {
     for (std::size_t i = 0; const index offset : offsets_of(shape))
       expected.begin()[offset] = value_of(i++);
     EXPECT_TRUE(elements_of(buffer) == expected) << to_string(shape);

@@ -5,8 +5,8 @@ sluice_add_test(heap SOURCES heap_test.cpp LINK ${real_backends})
 sluice_add_test(threads SOURCES shares_test.cpp threads_test.cpp LINK ${real_backends} OpenMP::OpenMP_CXX)
 set_property(TEST threads APPEND PROPERTY ENVIRONMENT ${SLUICE_TEST_CACHES})
 sluice_add_test(host_process SOURCES host_process_test.cpp fast_math_caller.cpp LINK ${real_backends})
-set_source_files_properties(fast_math_caller.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffast-math"
-                                                            SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(fast_math_caller.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS "-O2;-ffast-math;-Wno-nan-infinity-disabled")
 set_tests_properties(host_process PROPERTIES ENVIRONMENT "${SLUICE_TEST_CACHES}")
 sluice_add_test(absent SOURCES absent_test.cpp LINK ${real_backends})
 set_tests_properties(absent PROPERTIES ENVIRONMENT

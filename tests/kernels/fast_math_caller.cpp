@@ -6,6 +6,11 @@ namespace sl = sluice;
 
 sl::result<float> fast_math::norm(const std::vector<float>& x, double p) { return sl::norm(x, p); }
 
+sl::result<std::tuple<float, float>> fast_math::deferred_norm(const std::vector<float>& x,
+                                                              double p) {
+  return sl::in_one_pass(sl::defer(sl::norm, x, p), sl::defer(sl::sum, x));
+}
+
 std::string fast_math::facts_of(float x) {
   const sl::result<float> held = x;
   const auto word = [](const sl::answer& holds, const char* text) {

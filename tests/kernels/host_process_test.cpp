@@ -12,6 +12,7 @@
 
 #include "kernels/fast_math_caller.hpp"
 #include "support/expect.hpp"
+#include "support/new_process.hpp"
 
 namespace {
 
@@ -30,16 +31,6 @@ void expect_in_child(const std::function<void()>& test) {
   int status = 0;
   ASSERT_EQ(waitpid(child, &status, 0), child);
   EXPECT_EQ(status, 0);
-}
-
-/// For what needs a process that has started no thread.
-void expect_in_new_process(void (*test)()) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto run = [test] {
-    test();
-    std::exit(testing::Test::HasFailure() ? 1 : 0);
-  };
-  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
 }
 
 void leave_address_space(rlim_t bytes) {
@@ -95,7 +86,7 @@ void reduce_what_overflows_on_the_way(const Space& space) {
 }
 
 TEST(FloatingPoint, ARightResultNeverTraps) {
-  expect_in_new_process([] {
+  test::expect_in_new_process([] {
     constexpr int traps = FE_OVERFLOW | FE_UNDERFLOW | FE_INVALID | FE_DIVBYZERO;
     feenableexcept(traps);
     reduce_what_overflows_on_the_way(sl::cpu{.threads = 3});
@@ -104,9 +95,26 @@ TEST(FloatingPoint, ARightResultNeverTraps) {
   });
 }
 
+TEST(FloatingPoint, NorDoRoundingAndScalars) {
+  test::expect_in_new_process([] {
+    std::array<float, 2> x{1, 1};
+    const sl::result<float> one = 1;
+    const volatile double tiny = 1e-40;
+    feenableexcept(FE_ALL_EXCEPT);
+    const std::array found{sl::norm(x), one / 3, one * 0.1, sl::fmin(one, 1e300), one / 0};
+    EXPECT_OK(sl::fill(x, double{tiny}));
+    fedisableexcept(FE_INEXACT);
+    const std::array beyond{one / 0, sl::sqrt(-one)};
+    fedisableexcept(FE_ALL_EXCEPT);
+    EXPECT_THAT(found, testing::ElementsAre(std::sqrt(2.0F), 1 / 3.0F, 0.1F, 1.0F, INFINITY));
+    EXPECT_TRUE(std::isinf(*beyond[0]) && std::isnan(*beyond[1]));
+    EXPECT_THAT(x, Each(1e-40F));
+  });
+}
+
 #ifdef __x86_64__
 TEST(FloatingPoint, NorDoesItWhereOnlyTheVectorUnitTraps) {
-  expect_in_new_process([] {
+  test::expect_in_new_process([] {
     constexpr unsigned traps = _MM_MASK_MASK & ~_MM_MASK_INEXACT & ~_MM_MASK_DENORM;
     for (const std::size_t n : {1U, 7U, 16U, 64U, 65U}) {
       for (const float size : {0.0F, 0x1p-70F, 0x1p-19F, 0x1p36F, 0x1p70F}) {
@@ -145,6 +153,7 @@ TEST(FloatingPoint, WorkersHaveTheCallersModes) {
 
 TEST(FloatingPoint, ChecksSurviveTheCallersFastMath) {
   EXPECT_ERROR(fast_math::norm({3, 4}, NAN), invalid_argument, "NaN");
+  EXPECT_ERROR(fast_math::deferred_norm({3, 4}, NAN), invalid_argument, "NaN");
   EXPECT_VALUE(fast_math::norm({3, 4}, INFINITY), 4);
   EXPECT_TRUE(std::isnan(fast_math::norm({3, NAN}, 2).value()));
   EXPECT_EQ(fast_math::facts_of(NAN), "nan unequal true ");
@@ -154,7 +163,7 @@ TEST(FloatingPoint, ChecksSurviveTheCallersFastMath) {
 }
 
 TEST(HostMemory, ListsThatDoNotFitAreAnError) {
-  expect_in_new_process([] {
+  test::expect_in_new_process([] {
     std::vector<float> cells(200000, 1);
     std::vector<sl::subarray<float, 1>> list;
     list.reserve(cells.size());
@@ -167,10 +176,21 @@ TEST(HostMemory, ListsThatDoNotFitAreAnError) {
 }
 
 TEST(HostMemory, ThreadsThatDoNotFitAreDoneWithout) {
-  expect_in_new_process([] {
+  test::expect_in_new_process([] {
     const std::vector<float> cells(large, 1);
     leave_address_space(1 << 20);
     EXPECT_VALUE(sl::sum(cells, sl::on(sl::cpu{.threads = 16})), large);
+  });
+}
+
+TEST(HostMemory, AnOpenClDeviceThatSharesItReportsTheWantToo) {
+  test::expect_in_new_process([] {
+    const auto devices = sl::opencl_devices();
+    if (!devices || !devices->front().is_cpu) return;
+    const sl::opencl space = sl::opencl_space(devices->front()).value();
+    EXPECT_VALUE(sl::norm(sl::zeros<float>({4}, space)), 0);
+    leave_address_space(32 << 20);
+    EXPECT_ERROR(sl::zeros<float>({1 << 25}, space), out_of_memory, "zeros");
   });
 }
 

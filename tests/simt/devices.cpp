@@ -29,6 +29,20 @@ int set_context(void* handle) {
   });
 }
 
+int get_device(int* handle, int ordinal) {
+  return driver_call([&] {
+    *handle = ordinal;
+    return ordinal >= 0 && ordinal < devices ? cudaSuccess : cudaErrorInvalidDevice;
+  });
+}
+
+int retain_primary_context(void** handle, int device) {
+  return driver_call([&] {
+    *handle = &(the_machine().has_context.at(static_cast<std::size_t>(device)) = true);
+    return cudaSuccess;
+  });
+}
+
 }  // namespace
 
 cudaError_t runtime_call(const std::function<cudaError_t()>& body, std::source_location caller) {
@@ -70,7 +84,7 @@ cudaError_t cudaGetDevice(int* device) {
 cudaError_t cudaSetDevice(int device) {
   return contextless_call([&] {
     if (device < 0 || device >= simt::devices) return cudaErrorInvalidDevice;
-    make_current(device);
+    make_current(chosen_device = device);
     return cudaSuccess;
   });
 }
@@ -93,7 +107,10 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function,
     const std::string_view wanted = name;
     *function = wanted == "cuCtxGetCurrent"   ? reinterpret_cast<void*>(get_context)
                 : wanted == "cuCtxSetCurrent" ? reinterpret_cast<void*>(set_context)
-                                              : nullptr;
+                : wanted == "cuDeviceGet"     ? reinterpret_cast<void*>(get_device)
+                : wanted == "cuDevicePrimaryCtxRetain"
+                    ? reinterpret_cast<void*>(retain_primary_context)
+                    : nullptr;
     return cudaSuccess;
   });
 }

@@ -91,7 +91,9 @@ machine& the_machine();
 
 /// The device of the thread's context, if it has one.
 inline thread_local std::optional<int> context;
-inline int current_device() { return context.value_or(0); }
+/// That of the last cudaSetDevice, which counts while the thread has no context.
+inline thread_local int chosen_device = 0;
+inline int current_device() { return context.value_or(chosen_device); }
 
 /// Runs a call that needs no context under the lock, unless it is due to fail.
 cudaError_t contextless_call(const std::function<cudaError_t()>& body,
@@ -101,7 +103,7 @@ cudaError_t contextless_call(const std::function<cudaError_t()>& body,
 int driver_call(const std::function<cudaError_t()>& body,
                 std::source_location caller = std::source_location::current());
 
-/// The same for any other, which first gives a thread that has no context one on device 0.
+/// The same for any other, which first gives a thread that has no context one on its device.
 cudaError_t runtime_call(const std::function<cudaError_t()>& body,
                          std::source_location caller = std::source_location::current());
 

@@ -6,18 +6,9 @@
 
 #include "cuda/tuning.hpp"
 #include "support/expect.hpp"
+#include "support/new_process.hpp"
 
 namespace {
-
-/// For what must happen before the process has used CUDA in any other way.
-void expect_in_new_process(void (*test)()) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto run = [test] {
-    test();
-    std::exit(testing::Test::HasFailure() ? 1 : 0);
-  };
-  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
-}
 
 /// Captures `work` on a new stream with these flags, and expects the capture to stay intact.
 template <class Work>
@@ -33,7 +24,7 @@ void while_capturing(unsigned flags, Work work) {
 }
 
 TEST(Contexts, WorkOnOneDeviceMakesNoneOnAnother) {
-  expect_in_new_process([] {
+  test::expect_in_new_process([] {
     {
       const auto x = sl::to(sl::cuda{.device = 1}, std::vector<float>(40000, 2));
       EXPECT_VALUE(sl::norm(x), 400);
@@ -50,6 +41,9 @@ TEST(Contexts, AThreadGetsBackTheOneThatItHadOrNone) {
   std::jthread([&] {
     EXPECT_VALUE(sl::norm(second), 4);
     EXPECT_EQ(simt::device_of_context(), -1);
+    int current = -1;
+    cudaGetDevice(&current);
+    EXPECT_EQ(current, 0);
     cudaSetDevice(1);
     EXPECT_VALUE(sl::norm(first), 4);
     EXPECT_EQ(simt::device_of_context(), 1);
@@ -57,7 +51,7 @@ TEST(Contexts, AThreadGetsBackTheOneThatItHadOrNone) {
 }
 
 TEST(Pools, KeepTemporariesHoweverLargeTheArraysAreAndGiveBackTheRest) {
-  expect_in_new_process([] {
+  test::expect_in_new_process([] {
     constexpr sl::index kept = 1 << 20;
     sl::detail::gpu::tuning.pool_keeps_bytes = kept;
     {
@@ -79,7 +73,7 @@ TEST(Pools, KeepTemporariesHoweverLargeTheArraysAreAndGiveBackTheRest) {
 }
 
 TEST(Pools, AreNotNeeded) {
-  expect_in_new_process([] {
+  test::expect_in_new_process([] {
     simt::remove_pools();
     void* memory = nullptr;
     ASSERT_EQ(cudaMalloc(&memory, 40000 * sizeof(float)), cudaSuccess);

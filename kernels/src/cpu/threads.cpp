@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -27,9 +28,12 @@ thread_local bool has_lost_team = false;
 
 /// How many of `count` more threads can be started. The C library keeps their stacks for the next.
 int try_threads(int count) noexcept {
+  std::mutex gate;  // they must all be alive at once
   std::vector<std::jthread> started;
+  const std::scoped_lock closed(gate);
   try {
-    while (std::ssize(started) != count) started.emplace_back([] {});
+    while (std::ssize(started) != count)
+      started.emplace_back([&] { const std::scoped_lock passed(gate); });
   } catch (const std::exception&) {
     return static_cast<int>(started.size());
   }

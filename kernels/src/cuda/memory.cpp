@@ -61,9 +61,9 @@ class device_heap {
     }
     const bool is_pooled = pool_ != nullptr;
     lock.unlock();
-    if (is_pooled) return call::clean_up([&] { return cudaFreeAsync(data, current.stream()); });
-    call::clean_up([&] { return cudaStreamSynchronize(current.stream()); });
-    call::clean_up([&] { return cudaFree(data); });
+    if (!is_pooled) call::clean_up([&] { return cudaStreamSynchronize(current.stream()); });
+    call::clean_up(
+        [&] { return is_pooled ? cudaFreeAsync(data, current.stream()) : cudaFree(data); });
   }
 
  private:

@@ -1,6 +1,7 @@
 // The collective is an all-gather, after which each rank merges the same states in the same order.
 // MPI does not promise that an all-reduce gives every rank the same bits.
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <sluice/mpi/exchange.hpp>
 
 namespace sluice::mpi::detail {
@@ -13,7 +14,10 @@ template <std::size_t Size>
 struct short_text {
   std::array<char, Size> letters{};
 
-  void assign(std::string_view text) { text.copy(letters.data(), Size - 1); }
+  void append(std::string_view text) {
+    const std::size_t used = view().size();
+    text.copy(letters.data() + used, Size - 1 - used);
+  }
   [[nodiscard]] std::string_view view() const { return letters.data(); }
 };
 
@@ -163,7 +167,8 @@ result<std::vector<state_bytes>> exchange(const contribution& own,
         const auto size = size_of_world(own.operation, own.where.communicator);
         if (!size) return sluice::detail::pass_on(size);
         record sent;
-        sent.call.assign(concat({own.operation, " as ", to_string(own.type)}));
+        for (const std::string_view part : {own.operation, {" as "}, to_string(own.type)})
+          sent.call.append(part);
         std::ranges::copy(own.where.extents, sent.extents.begin());
         sent.rank = own.where.extents.size();
         if (state) {
@@ -172,10 +177,11 @@ result<std::vector<state_bytes>> exchange(const contribution& own,
           sent.state = *state;
         } else {
           sent.failure = state.error().code();
-          sent.message.assign(state.error().message());
+          sent.message.append(state.error().message());
         }
 
-        std::vector<record> all(static_cast<std::size_t>(*size));
+        // A rank that could not allocate this would leave the others waiting.
+        boost::container::small_vector<record, 32> all(static_cast<std::size_t>(*size));
         const int status = MPI_Allgather(&sent, sizeof sent, MPI_BYTE, all.data(), sizeof sent,
                                          MPI_BYTE, own.where.communicator);
         if (status != MPI_SUCCESS) {
@@ -186,7 +192,7 @@ result<std::vector<state_bytes>> exchange(const contribution& own,
               errc::device, own.operation,
               {"MPI_Allgather failed (", text.data(), "); check the communicator and its ranks"});
         }
-        return check_records(all).map([&] {
+        return check_records({all.data(), all.size()}).map([&] {
           std::vector<state_bytes> states(all.size());
           std::ranges::transform(all, states.begin(), &record::state);
           return states;

@@ -141,6 +141,8 @@ result<khronos::Buffer> call::allocate(std::size_t bytes, const void* contents,
                  " that opencl device ", device_->name, " allows in a buffer; use smaller arrays"});
   }
   flags |= contents != nullptr ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
+  // PoCL would otherwise allocate at the first use, and abort if it could not.
+  if (limits_.is_cpu) flags |= CL_MEM_ALLOC_HOST_PTR;
   cl_int status = CL_SUCCESS;
   khronos::Buffer made(device_->context, flags, bytes, const_cast<void*>(contents), &status);
   if (status == CL_SUCCESS) return made;

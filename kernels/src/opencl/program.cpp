@@ -12,6 +12,16 @@ std::string options_for(const device_limits& limits, const kernel_spec& spec) {
        spec.needs_fp64() ? "" : " -cl-single-precision-constant", " ", tuning.build_options});
 }
 
+/// A driver whose compiler throws may still hold the program's lock, so that is never released.
+cl_int compile(khronos::Program& program, const device& home, const std::string& options) {
+  try {
+    return program.build({home.handle}, options.c_str());
+  } catch (const std::bad_alloc&) {
+    program() = nullptr;
+    return CL_OUT_OF_HOST_MEMORY;
+  }
+}
+
 /// Null unless the cache has a binary that the driver accepts.
 khronos::Program from_disk(const device& home, const std::string& key, const std::string& options) {
   const auto binary = disk_cache::find(key);
@@ -19,7 +29,7 @@ khronos::Program from_disk(const device& home, const std::string& key, const std
   cl_int status = CL_SUCCESS;
   khronos::Program program(home.context, {home.handle}, {{binary->begin(), binary->end()}}, nullptr,
                            &status);
-  if (status == CL_SUCCESS) status = program.build({home.handle}, options.c_str());
+  if (status == CL_SUCCESS) status = compile(program, home, options);
   return status == CL_SUCCESS ? program : khronos::Program();
 }
 
@@ -40,7 +50,7 @@ result<khronos::Program> build(const call& current, const std::string& source,
   if (khronos::Program kept = from_disk(home, key, options); kept() != nullptr) return kept;
   cl_int status = CL_SUCCESS;
   khronos::Program program(home.context, source, false, &status);
-  if (status == CL_SUCCESS) status = program.build({home.handle}, options.c_str());
+  if (status == CL_SUCCESS) status = compile(program, home, options);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     return fail(errc::device, current.operation(),
                 {"opencl device ", home.name,

@@ -101,7 +101,7 @@ SLUICE_PORTABLE complex_pair<F> exp(complex_pair<F> z) {
   if (abs(z.re) == infinity<F>() && !(abs(z.im) < infinity<F>()))
     return z.re < 0 ? complex_pair<F>{0, 0} : complex_pair<F>{z.re, not_a_number<F>()};
   // The parts may fit where the modulus does not, and subnormal ones must be rounded only once.
-  const bool in_halves = abs(z.re) > static_cast<F>(format<F>::bias * 2 / 3);
+  const bool in_halves = abs(z.re) > static_cast<F>(format<F>::bias * 2 / 3);  // NOLINT(*division)
   const F first = exp(in_halves ? z.re / 2 : z.re);
   const F second = in_halves ? first : 1;
   return {first * cos(z.im) * second, first * sin(z.im) * second};

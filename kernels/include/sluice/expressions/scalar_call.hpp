@@ -61,16 +61,6 @@ class scalar_call {
     return apply(convert<typename compiled::first>(first), convert<type_with<argument>>(others)...);
   }
 
-  /// Whether x is sure to be unchanged as the floating `argument`.
-  template <class T>
-  static bool stays_exact([[maybe_unused]] const T& x) noexcept {
-    if constexpr (std::integral<T>) {
-      return __int128_t{x} >= -(1 << 24) && __int128_t{x} <= 1 << 24;
-    } else {
-      return std::is_same_v<T, type_with<argument>>;
-    }
-  }
-
  public:
   using outcome = std::conditional_t<std::is_same_v<value, bool>, answer, result<value>>;
 
@@ -84,7 +74,8 @@ class scalar_call {
     } else if constexpr (is_comparison(Function) &&
                          (is_integer(scalar_type<value_of<Xs>>()) || ...)) {
       if constexpr (!is_integer(argument)) {
-        if (stays_exact(unwrap(first)) && (stays_exact(unwrap(others)) && ...))
+        if (fits_exactly<type_with<real_type_of(argument)>>(unwrap(first)) &&
+            (fits_exactly<type_with<real_type_of(argument)>>(unwrap(others)) && ...))
           return compute(unwrap(first), unwrap(others)...);
       }
       return result<bool>(

@@ -28,7 +28,7 @@ template <array_argument X, class P>
   const error* failure = detail::error_of(p);
   const double order = failure == nullptr ? static_cast<double>(detail::unwrap(p)) : 2;
   if (failure != nullptr) input.failure = *failure;
-  if (__builtin_isnan(order)) input.failure = detail::order_is_nan("in_one_pass").value();
+  if (detail::is_surely_nan(order)) input.failure = detail::order_is_nan("in_one_pass").value();
   return deferred<norm_t<element_t<X>>, decltype(input)>{{detail::statistic::norm, order},
                                                          std::move(input)};
 }

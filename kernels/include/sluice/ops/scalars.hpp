@@ -43,19 +43,34 @@ raw_value raw_value_of(const T& value) noexcept {
   return raw;
 }
 
-/// The same, without a call where a cast is right.
+[[nodiscard]] float nearest_float(double x) noexcept;
+
+/// Whether a cast to the floating type F is sure to change nothing.
+template <class F, class Value>
+constexpr bool fits_exactly([[maybe_unused]] Value x) noexcept {
+  if constexpr (std::integral<Value>) {
+    return __int128_t{x} >= -(1 << 24) && __int128_t{x} <= 1 << 24;
+  } else {
+    return std::floating_point<Value> && sizeof(Value) <= sizeof(F);
+  }
+}
+
+/// The same as `to_element` above, and quicker for the usual types.
 template <element T, scalar Value>
 result<raw_value> to_element(std::string_view operation, const Value& value) {
   static_assert(is_complex(dtype_of<T>) || real_number<Value>,
                 "a complex value does not fit a real array; pass its real part");
-  if constexpr (std::is_same_v<T, Value> ||
-                (std::floating_point<T> && std::is_arithmetic_v<Value>)) {
-    return raw_value_of(static_cast<T>(value));
+  if constexpr (std::is_same_v<T, Value>) {
+    return raw_value_of(value);
+  } else if constexpr (std::is_same_v<T, float> && std::is_same_v<Value, double>) {
+    return raw_value_of(nearest_float(value));
   } else {
     if constexpr (std::integral<T> && std::integral<Value>) {
       using limits = std::numeric_limits<T>;
       if (__int128_t{value} >= limits::min() && __int128_t{value} <= limits::max())
         return raw_value_of(static_cast<T>(value));
+    } else if constexpr (std::floating_point<T> && std::is_arithmetic_v<Value>) {
+      if (fits_exactly<T>(value)) return raw_value_of(static_cast<T>(value));
     }
     return to_element(operation, detail::exactly(value), dtype_of<T>);
   }
