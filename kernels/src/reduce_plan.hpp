@@ -5,12 +5,15 @@
 #include <optional>
 #include <sluice/reduce_primitive.hpp>
 
+// A parent project's flags can ask for a sanitizer too.
+#ifndef SLUICE_SANITIZED
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define SLUICE_SANITIZED
 #elif defined(__has_feature)
 #if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) || \
     __has_feature(memory_sanitizer)
 #define SLUICE_SANITIZED
+#endif
 #endif
 #endif
 

@@ -7,24 +7,24 @@ namespace sluice {
 namespace detail {
 
 /// The view of x whose layout is `change(layout of x)`.
-template <std::size_t Rank, bool UnitStride = false, class X, class Change>
-auto derive_view(std::string_view operation, X& x, Change change) {
-  using derived = view_type<UnitStride, access_t<unwrapped<X>>, Rank, space_t<X>>;
+template <std::size_t Rank, bool UnitStride = false, class X, class Change,
+          class Derived = view_type<UnitStride, access_t<unwrapped<X>>, Rank, space_t<X>>>
+const result<Derived> derive_view(std::string_view operation, X& x, Change change) {
   return with_values(
-      [&](auto& whole) -> result<derived> {
+      [&](auto& whole) -> result<Derived> {
         const auto source = checked_view(operation, whole);
         if (!source) return pass_on(source);
         const result<layout> changed = change(layout(source->extents(), source->strides()));
         if (!changed) return pass_on(changed);
-        typename derived::index_array extents{};
-        typename derived::index_array strides{};
+        typename Derived::index_array extents{};
+        typename Derived::index_array strides{};
         for (std::size_t axis = 0; axis != Rank; ++axis) {
           extents[axis] = changed->extent[axis];
           strides[axis] = changed->stride[axis];
         }
         // An empty view may be of a null pointer, which must not move.
         const index offset = changed->size() == 0 ? 0 : changed->offset;
-        return derived(trusted{}, source->data() + offset, extents, strides, source->space());
+        return Derived(trusted{}, source->data() + offset, extents, strides, source->space());
       },
       x);
 }
@@ -33,20 +33,20 @@ auto derive_view(std::string_view operation, X& x, Change change) {
 
 /// Reverses the order of the axes.
 template <viewable X>
-[[nodiscard]] const auto transpose(X&& x) {
+[[nodiscard]] decltype(auto) transpose(X&& x) {
   return detail::derive_view<rank_v<X>>("transpose", x, detail::transposed);
 }
 
 /// Axis i of the view is axis order[i] of x. Negative axes count from the end.
 template <viewable X>
-[[nodiscard]] const auto permute(X&& x, const detail::given_indices<rank_v<X>>& order) {
+[[nodiscard]] decltype(auto) permute(X&& x, const detail::given_indices<rank_v<X>>& order) {
   return detail::derive_view<rank_v<X>>(
       "permute", x, [&](const detail::layout& from) { return permuted(from, order.values); });
 }
 
 /// Reverses one axis. A negative axis counts from the end.
 template <viewable X>
-[[nodiscard]] const auto flip(X&& x, detail::any_index axis) {
+[[nodiscard]] decltype(auto) flip(X&& x, detail::any_index axis) {
   return detail::derive_view<rank_v<X>>(
       "flip", x, [&](const detail::layout& from) { return flipped(from, axis.value); });
 }
@@ -54,13 +54,13 @@ template <viewable X>
 /// The elements (i, i) of a matrix of any shape.
 template <viewable X>
   requires(rank_v<X> == 2)
-[[nodiscard]] const auto diagonal(X&& x) {
+[[nodiscard]] decltype(auto) diagonal(X&& x) {
   return detail::derive_view<1>("diagonal", x, detail::diagonal_of);
 }
 
 /// The same elements in the same logical order. It is an error if no strides can express that.
 template <viewable X, detail::extents_argument Extents = detail::no_extents>
-[[nodiscard]] const auto reshape(X&& x, const Extents& extents) {
+[[nodiscard]] decltype(auto) reshape(X&& x, const Extents& extents) {
   constexpr bool dense = !detail::has_strides<detail::value_of<X>>;
   return detail::derive_view<detail::rank_of_extents<Extents>, dense>(
       "reshape", x,
@@ -69,7 +69,7 @@ template <viewable X, detail::extents_argument Extents = detail::no_extents>
 
 /// Repeats x by NumPy's rule: axes align at the end, and an extent of 1 stretches.
 template <viewable X, detail::extents_argument Extents = detail::no_extents>
-[[nodiscard]] const auto broadcast_to(X&& x, const Extents& extents) {
+[[nodiscard]] decltype(auto) broadcast_to(X&& x, const Extents& extents) {
   return detail::derive_view<detail::rank_of_extents<Extents>>(
       "broadcast_to", x, [&](const detail::layout& from) {
         return broadcast("broadcast_to", from, detail::to_indices(extents));
@@ -78,7 +78,7 @@ template <viewable X, detail::extents_argument Extents = detail::no_extents>
 
 /// Any strides over dense x, starting at its element number `offset`, checked to stay inside it.
 template <viewable X, detail::extents_argument Extents = detail::no_extents>
-[[nodiscard]] const auto as_strided(
+[[nodiscard]] decltype(auto) as_strided(
     X&& x, const Extents& extents,
     const detail::given_indices<detail::rank_of_extents<Extents>>& strides,
     detail::any_index offset = 0) {
@@ -91,19 +91,19 @@ template <viewable X, detail::extents_argument Extents = detail::no_extents>
 }
 
 template <viewable X, std::size_t Rank>
-[[nodiscard]] const auto reshape(X&& x, detail::braced<Rank> extents) {
+[[nodiscard]] decltype(auto) reshape(X&& x, detail::braced<Rank> extents) {
   return sluice::reshape(x, detail::to_indices(extents));
 }
 
 template <viewable X, std::size_t Rank>
-[[nodiscard]] const auto broadcast_to(X&& x, detail::braced<Rank> extents) {
+[[nodiscard]] decltype(auto) broadcast_to(X&& x, detail::braced<Rank> extents) {
   return sluice::broadcast_to(x, detail::to_indices(extents));
 }
 
 template <viewable X, std::size_t Rank>
-[[nodiscard]] const auto as_strided(X&& x, detail::braced<Rank> extents,
-                                    const detail::given_indices<Rank>& strides,
-                                    detail::any_index offset = 0) {
+[[nodiscard]] decltype(auto) as_strided(X&& x, detail::braced<Rank> extents,
+                                        const detail::given_indices<Rank>& strides,
+                                        detail::any_index offset = 0) {
   return sluice::as_strided(x, detail::to_indices(extents), strides, offset);
 }
 

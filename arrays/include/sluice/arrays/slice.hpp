@@ -68,7 +68,7 @@ concept slice_specifier = requires(S s) { detail::to_axis_slice(s); };
 /// `range_slice`. The view is a `subarray` if the types show that its last stride is 1.
 template <viewable X, slice_specifier... Slices>
   requires(sizeof...(Slices) == rank_v<X>)
-[[nodiscard]] const auto slice(X&& x, const Slices&... slices) {
+[[nodiscard]] decltype(auto) slice(X&& x, const Slices&... slices) {
   constexpr std::size_t rank = (std::size_t{!detail::integer<detail::value_of<Slices>>} + ... + 0);
   constexpr bool unit =
       detail::unit_stride<detail::unwrapped<X>> && detail::keeps_unit_stride<Slices...>();

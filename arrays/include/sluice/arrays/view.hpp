@@ -40,7 +40,8 @@ constexpr bool is_plainly_valid(const std::array<index, Rank>& extents,
 }
 
 template <class View>
-[[gnu::always_inline]] inline result<View> checked(std::string_view operation, const View& x) {
+[[gnu::always_inline]] inline const result<View> checked(std::string_view operation,
+                                                         const View& x) {
   constexpr dtype type = dtype_of<typename View::element_type>;
   // Copies, so that x need not be in memory. Reading it back whole would stall.
   const auto extents = x.extents();
@@ -100,8 +101,10 @@ concept handle_in = element<pointee_t<Handle>> &&
 
 /// A view of the whole of x.
 template <viewable X>
-[[nodiscard]] const auto view(X&& x) {
-  return detail::with_values([](auto& whole) { return detail::checked_view("view", whole); }, x);
+[[nodiscard]] decltype(auto) view(X&& x) {
+  using made = const result<detail::view_of<detail::unwrapped<X>>>;
+  return made(
+      detail::with_values([](auto& whole) { return detail::checked_view("view", whole); }, x));
 }
 
 /// A view of x's memory as belonging to `space`, for a type that cannot say so itself: an mdspan,
@@ -109,20 +112,20 @@ template <viewable X>
 template <viewable X, memory_space Space>
   requires std::is_pointer_v<handle_t<space_t<X>, float>> &&
            std::is_pointer_v<handle_t<Space, float>>
-[[nodiscard]] const auto view(X&& x, const Space& space) {
+[[nodiscard]] decltype(auto) view(X&& x, const Space& space) {
   using whole = detail::unwrapped<X>;
   using made =
       detail::view_type<detail::unit_stride<whole>, detail::access_t<whole>, rank_v<X>, Space>;
-  return sluice::view(x).map([&](const auto& seen) {
+  return static_cast<const result<made>>(sluice::view(x).map([&](const auto& seen) {
     return made(detail::trusted{}, seen.data(), seen.extents(), seen.strides(), space);
-  });
+  }));
 }
 
 /// A view of dense memory that the caller owns.
 template <class Handle, detail::extents_argument Extents = detail::no_extents,
           memory_space... Space>
   requires detail::handle_in<Handle, Space...>
-[[nodiscard]] const auto view(Handle data, const Extents& extents, const Space&... space) {
+[[nodiscard]] decltype(auto) view(Handle data, const Extents& extents, const Space&... space) {
   using where = detail::space_or_cpu<Space...>;
   using made = subarray<detail::pointee_t<Handle>, detail::rank_of_extents<Extents>, where>;
   const auto shape = detail::to_indices(extents);
@@ -134,7 +137,7 @@ template <class Handle, detail::extents_argument Extents = detail::no_extents,
 template <class Handle, detail::extents_argument Extents = detail::no_extents,
           memory_space... Space>
   requires detail::handle_in<Handle, Space...>
-[[nodiscard]] const auto view(
+[[nodiscard]] decltype(auto) view(
     Handle data, const Extents& extents,
     const detail::given_indices<detail::rank_of_extents<Extents>>& strides, const Space&... space) {
   using where = detail::space_or_cpu<Space...>;
@@ -145,14 +148,16 @@ template <class Handle, detail::extents_argument Extents = detail::no_extents,
 
 template <class Handle, std::size_t Rank, memory_space... Space>
   requires detail::handle_in<Handle, Space...>
-[[nodiscard]] const auto view(Handle data, detail::braced<Rank> extents, const Space&... space) {
+[[nodiscard]] decltype(auto) view(Handle data, detail::braced<Rank> extents,
+                                  const Space&... space) {
   return sluice::view(data, detail::to_indices(extents), space...);
 }
 
 template <class Handle, std::size_t Rank, memory_space... Space>
   requires detail::handle_in<Handle, Space...>
-[[nodiscard]] const auto view(Handle data, detail::braced<Rank> extents,
-                              const detail::given_indices<Rank>& strides, const Space&... space) {
+[[nodiscard]] decltype(auto) view(Handle data, detail::braced<Rank> extents,
+                                  const detail::given_indices<Rank>& strides,
+                                  const Space&... space) {
   return sluice::view(data, detail::to_indices(extents), strides, space...);
 }
 

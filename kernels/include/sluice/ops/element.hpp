@@ -54,8 +54,8 @@ template <class X>
 using position_in = std::type_identity_t<result<std::array<index, rank_v<X>>>>;
 
 template <class Argument>
-result<element_t<Argument>> get_element(const call_site& site, const Argument& argument,
-                                        const position_in<Argument>& place) {
+const result<element_t<Argument>> get_element(const call_site& site, const Argument& argument,
+                                              const position_in<Argument>& place) {
   using X = value_of<Argument>;
   if (const error* failure = first_error(argument, place)) return tl::unexpected<error>(*failure);
   const auto& position = *place;
@@ -121,15 +121,15 @@ inline namespace debug_caller {
 
 template <array_argument X, detail::index_argument... Is>
   requires(rank_v<X> == 1 + sizeof...(Is))
-[[nodiscard]] const auto get(const X& x, detail::located_index first, const Is&... others) {
+[[nodiscard]] decltype(auto) get(const X& x, detail::located_index first, const Is&... others) {
   return detail::get_element({first.where, detail::default_mode}, x,
                              detail::position_of(first, others...));
 }
 
 template <array_argument X>
   requires(rank_v<X> == 0)
-[[nodiscard]] const auto get(const X& x,
-                             std::source_location where = std::source_location::current()) {
+[[nodiscard]] decltype(auto) get(const X& x,
+                                 std::source_location where = std::source_location::current()) {
   return detail::get_element({where, detail::default_mode}, x, std::array<index, 0>{});
 }
 
