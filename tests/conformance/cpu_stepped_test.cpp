@@ -1,6 +1,7 @@
 // Views with short gaps, which the CPU reads together with the gaps.
 #include "conformance/lines.hpp"
 #include "conformance/suite.hpp"
+#include "reduce_plan.hpp"
 #include "support/guarded_pages.hpp"
 #include "support/tunings.hpp"
 
@@ -176,7 +177,9 @@ TEST(Cpu, StridedViewsArePackedOnlyWhereZerosWouldCount) {
     return std::string((*sl::explain(sl::norm, x, p))["kernel"]);
   };
   for (const index stride : {2, -5, 17})
-    EXPECT_THAT(kernel_for(stride, 2), testing::HasSubstr("read in steps"));
+    EXPECT_THAT(
+        kernel_for(stride, 2),
+        testing::HasSubstr(sl::detail::may_read_gaps ? "read in steps" : "in packed tiles"));
   EXPECT_THAT(kernel_for(2, -sl::inf), testing::HasSubstr("in packed tiles"));
 }
 
