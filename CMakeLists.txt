@@ -11,6 +11,7 @@ set(SLUICE_OPENCL AUTO CACHE STRING "Build the OpenCL backend: ON, OFF, or AUTO 
 set_property(CACHE SLUICE_OPENCL PROPERTY STRINGS AUTO ON OFF)
 set(SLUICE_MPI AUTO CACHE STRING "Build sluice::mpi: ON, OFF, or AUTO if MPI is found")
 set_property(CACHE SLUICE_MPI PROPERTY STRINGS AUTO ON OFF)
+set(SLUICE_CPU_TARGETS "AVX3;AVX2;SSE4;NEON" CACHE STRING "The instruction sets to compile, by Highway's names")
 option(SLUICE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_BENCH "Build the benchmarks" OFF)

@@ -7,6 +7,8 @@ sluice_add_library(
   src/generator/disk_cache.cpp src/generator/generator.cpp)
 sluice_add_headers(kernels)
 target_include_directories(sluice_kernels PRIVATE src)
+# Designated initialisers leave out the fields that are zero.
+target_compile_options(sluice_kernels PRIVATE -Wno-missing-field-initializers)
 target_link_libraries(sluice_kernels PUBLIC sluice::arrays PRIVATE ${CMAKE_DL_LIBS})
 
 include(src/cpu/build.cmake)

@@ -170,7 +170,14 @@ void formula_builder::require_same_extents(const value& a, const value& b) {
 void formula_builder::add_result(const value& x) {
   if (result_count_ != 0) require_same_extents({0, x.type, shape_}, x);
   shape_ = x.shape;
-  results_[result_count_++] = {x.step, x.type};
+  const int part = result_count_ == 0 ? 0 : results_[result_count_ - 1].part + 1;
+  results_[result_count_++] = {x.step, x.type, static_cast<std::uint8_t>(part)};
+}
+
+void formula_builder::add_factors(const value& x, const value& y) {
+  add_result(x);
+  add_result(y);
+  --results_[result_count_ - 1].part;
 }
 
 void formula_builder::merge_operands() {
@@ -198,7 +205,7 @@ void formula_builder::merge_operands() {
     while (same != kept && !same_elements(operands_[same], operands_[i])) ++same;
     renamed[original[i]] = same;
     if (same != kept) continue;
-    recipe_.moving += is_uniform(operands_[i]) ? 0 : 1;
+    expression_.moving += is_uniform(operands_[i]) ? 0 : 1;
     if (kept != i) operands_[kept] = operands_[i];
     ++kept;
   }
@@ -228,9 +235,9 @@ result<void> formula_builder::finish(std::optional<index_span> extents) {
     own.extent = shape_.extent;
   }
   merge_operands();
-  recipe_.steps = {steps_.data(), step_count_};
-  recipe_.scalars = scalars_.first(scalar_count_);
-  recipe_.results = {results_.data(), result_count_};
+  expression_.steps = {steps_.data(), step_count_};
+  expression_.scalars = scalars_.first(scalar_count_);
+  expression_.results = {results_.data(), result_count_};
   return {};
 }
 

@@ -47,7 +47,11 @@ auto with_formula_of(std::string_view operation, index_span extents, Emit emit, 
   using outcome = std::invoke_result_t<Use, const operand_list<Space>&>;
   constexpr std::array<index, 1> one{1};
   formula_builder builder(operation);
-  builder.add_result(emit(builder));
+  if constexpr (std::is_void_v<decltype(emit(builder))>) {
+    emit(builder);  // which adds its own results
+  } else {
+    builder.add_result(emit(builder));
+  }
   if (const auto valid = builder.finish(extents.empty() ? one : extents); !valid)
     return outcome(pass_on(valid));
   return with_operands_of<Space>(builder, use);

@@ -1,18 +1,16 @@
 // What norms, total_norm and clip_norm do between their public functions and a backend. A backend
 // takes one element type at a time, so a list of several costs a call for each.
 #include <algorithm>
+#include <cmath>
 #include <sluice/reducers/clip.hpp>
 #include <sluice/sluice.hpp>
 
 #include "host_state.hpp"
 #include "list_checks.hpp"
+#include "reducer_params.hpp"
 
 namespace sluice::detail {
 namespace {
-
-dtype norm_type_of(dtype type) {
-  return is_integer(type) ? dtype::float64 : real_type_of(carrier_of(type));
-}
 
 /// The norm that a norm_divisor stands for. Where none was written, both its parts are 0.
 template <class Divisors>
@@ -44,7 +42,7 @@ class list_runner {
         entries_, [&](const raw_view<Space>& entry) { return entry.type == entries_[0].type; });
     if (types_.empty()) return map_into(call_.operation, output_, raw_value{});
     if (is_uniform && norm_type_of(types_[0]) == output_.type)
-      return runner_.reduce_list(list_of(types_[0]), {statistic::norm, call_.p}, output_);
+      return runner_.reduce_list(list_of(types_[0]), choice_of<norm_reduction>(call_.p), output_);
     const bool of_each = output_.shape.rank == 1;
     return with_divisors(of_each, [&](const auto& singles, const auto& doubles) {
       const auto norms = norm_in(singles) + norm_in(doubles);
@@ -56,19 +54,19 @@ class list_runner {
     });
   }
 
-  /// The state of each entry, or of the entries of each element type.
-  result<std::vector<partial_state>> states(bool of_each) const {
+  /// The norm of each entry, or of the entries of each element type.
+  result<std::vector<double>> norms(bool of_each) const {
     if constexpr (requires { &backend<Space>::fetch_divisors; }) {
-      if (!of_each && !types_.empty()) return fetched_states();
+      if (!of_each && !types_.empty()) return fetched_norms();
     }
     if (const auto allowed = runner_.check_may_wait(call_.operation); !allowed)
       return pass_on(allowed);
-    std::vector<partial_state> all(of_each ? entries_.size() : types_.size(), no_elements());
+    std::vector<double> all(of_each ? entries_.size() : types_.size());
     const auto read = [&]<class Divisors>(const Divisors& divisors) -> result<void> {
       if (divisors.size() == 0) return {};
       return sluice::to_vector(divisors).map([&](const auto& found) {
         for (std::size_t i = 0; i != found.size(); ++i) {
-          if (found[i].real() != 0) all[i] = state_of(found[i]);
+          if (found[i].real() != 0) all[i] = norm_of(found[i]);
         }
       });
     };
@@ -81,11 +79,12 @@ class list_runner {
         .map([&] { return std::move(all); });
   }
 
-  result<double> total() const {
-    return states(false).map([&](const std::vector<partial_state>& parts) {
-      partial_state all = no_elements();
-      for (const partial_state& part : parts) static_cast<void>(merge_into(all, part));  // one p
-      return value_of(all);
+  result<double> total_on_host() const {
+    return norms(false).and_then([&](const std::vector<double>& parts) {
+      const result<double> all = parts.size() == 1 ? parts[0]
+                                 : call_.p == 0    ? sluice::sum(parts)
+                                                   : sluice::norm(parts, call_.p);
+      return all.map([&](double norm) { return rounded(norm); });
     });
   }
 
@@ -94,7 +93,7 @@ class list_runner {
       if (const auto valid = runner_.check_writable(call_.operation, entries_); !valid)
         return pass_on(valid);
     }
-    auto found = call_.output ? write().map([] { return 0.0; }) : total();
+    auto found = call_.output ? write().map([] { return 0.0; }) : total_on_host();
     if (!found) return found;
     clip_rule<Space> rule{limit, *found};
     if (call_.output) {
@@ -104,7 +103,7 @@ class list_runner {
         rule.total = output_.type == dtype::float32 ? *handle_cast<float>(output_.data)
                                                     : *handle_cast<double>(output_.data);
       }
-    } else if (!(rule.total < inf)) {
+    } else if (!std::isfinite(rule.total)) {
       return fail(errc::domain, call_.operation,
                   {"the total norm is ", rule.total,
                    ", so nothing was scaled; find the entry with sluice::norms"});
@@ -117,14 +116,10 @@ class list_runner {
     return found;
   }
 
-  [[nodiscard]] double value_of(const partial_state& state) const {
-    float single = 0;
-    double wide = 0;
-    const bool is_single = state.type == dtype::float32;
-    // Finishing a norm cannot fail.
-    static_cast<void>(
-        finish_into(call_.operation, state, is_single ? static_cast<void*>(&single) : &wide));
-    return is_single ? single : wide;
+  /// To the precision of the call's results.
+  [[nodiscard]] double rounded(double norm) const {
+    if (call_.norm_type != dtype::float32) return norm;
+    return scaled_number<float>{norm, 0, sensitivity()}.rounded();
   }
 
  private:
@@ -137,30 +132,30 @@ class list_runner {
     return {call_.operation, entries_, type, call_.are_owned};
   }
 
-  [[nodiscard]] partial_state no_elements() const {
-    return {.choice = {statistic::norm, call_.p}, .type = call_.norm_type};
+  [[nodiscard]] double sensitivity() const {
+    // Below 2^-12 only a lone element has a finite norm, which is exact.
+    return std::abs(call_.p) < 0x1p-12 ? 1 : std::max(1.0, 1 / std::abs(call_.p));
   }
 
   template <class F>
-  [[nodiscard]] partial_state state_of(std::complex<F> divisor) const {
-    partial_state state = no_elements();
-    read_divisor(state, divisor);
-    state.count = 1;
-    return state;
+  [[nodiscard]] double norm_of(std::complex<F> divisor) const {
+    if (divisor.real() < 0) return 0;
+    return scaled_number<double>{divisor.imag(), -exponent_of(divisor.real()), sensitivity()}
+        .rounded();
   }
 
   /// Those of each element type, from a backend that can deliver them to the host itself.
-  result<std::vector<partial_state>> fetched_states() const {
+  result<std::vector<double>> fetched_norms() const {
     std::vector<array_list<Space>> lists(types_.size());
     std::ranges::transform(types_, lists.begin(), [&](dtype type) { return list_of(type); });
     std::vector<raw_value> divisors(lists.size());
     return runner_.fetch_divisors(lists, call_.p, divisors).map([&] {
-      std::vector<partial_state> all(lists.size());
+      std::vector<double> all(lists.size());
       std::ranges::transform(
           types_, divisors, all.begin(), [&](dtype type, const raw_value& found) {
             return norm_type_of(type) == dtype::float32
-                       ? state_of(std::bit_cast<std::array<std::complex<float>, 2>>(found.bytes)[0])
-                       : state_of(std::bit_cast<std::complex<double>>(found.bytes));
+                       ? norm_of(std::bit_cast<std::array<std::complex<float>, 2>>(found.bytes)[0])
+                       : norm_of(std::bit_cast<std::complex<double>>(found.bytes));
           });
       return all;
     });
@@ -191,7 +186,7 @@ class list_runner {
       for (index k = 0; const dtype type : types_) {
         const raw_view<Space> own{all.data + k++ * index{sizeof(divisor)}, {}, all.type, all.space};
         if (done && is_here(type))
-          done = runner_.reduce_list(list_of(type), {statistic::divisor, call_.p},
+          done = runner_.reduce_list(list_of(type), choice_of<divisor_reduction>(call_.p),
                                      of_each ? all : own);
       }
       return done.and_then([&] {
@@ -239,17 +234,15 @@ result<void> write_total_norm(const list_call& call) {
 
 result<std::vector<double>> norms_on_host(const list_call& call) {
   return with_runner(call, true, [](const auto& runner) {
-    return runner.states(true).map([&](const std::vector<partial_state>& states) {
-      std::vector<double> values(states.size());
-      std::ranges::transform(states, values.begin(),
-                             [&](const partial_state& each) { return runner.value_of(each); });
-      return values;
+    return runner.norms(true).map([&](std::vector<double> norms) {
+      for (double& norm : norms) norm = runner.rounded(norm);
+      return norms;
     });
   });
 }
 
 result<double> total_norm_on_host(const list_call& call) {
-  return with_runner(call, false, [](const auto& runner) { return runner.total(); });
+  return with_runner(call, false, [](const auto& runner) { return runner.total_on_host(); });
 }
 
 result<double> clip_entries(const list_call& call, double limit) {

@@ -1,6 +1,7 @@
 #include "reduce_plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 namespace sluice::detail {
@@ -13,32 +14,55 @@ bool stands_still(const walk_list& walks, std::size_t inputs, std::size_t loop) 
                      [loop](const operand_walk& walk) { return walk.stride[loop] == 0; });
 }
 
-/// Adds to the plan the simplified loops of these axes. `by_axis` is like the plan's walks, and
-/// only the first `moving` of them move along these axes.
+/// Adds an innermost loop, or merges it with the last if every walk goes on from the one into the
+/// other. The loops before number `first` are left alone.
+void append_axis(reduce_plan& plan, std::size_t first, index extent, std::size_t axis,
+                 const walk_list& by_axis, std::size_t moving) {
+  const std::size_t last = plan.loops.rank - 1;
+  bool continues = plan.loops.rank != first;
+  for (std::size_t i = 0; continues && i != moving; ++i) {
+    index next = 0;
+    continues = !__builtin_mul_overflow(by_axis[i].stride[axis], extent, &next) &&
+                next == plan.walks[i].stride[last];
+  }
+  const std::size_t loop = continues ? last : plan.loops.rank++;
+  plan.loops.extent[loop] = continues ? plan.loops.extent[loop] * extent : extent;
+  for (std::size_t i = 0; i != moving; ++i) plan.walks[i].stride[loop] = by_axis[i].stride[axis];
+}
+
+/// Flips, sorts and merges these axes, and adds their loops.
+void append_simplified(reduce_plan& plan, index_span extents, unsigned axes,
+                       const walk_list& by_axis, std::size_t moving) {
+  loop_nest loops;
+  walk_list walks(moving);
+  for (std::size_t axis = 0; axis != extents.size(); ++axis) {
+    if ((axes >> axis & 1U) == 0) continue;
+    for (std::size_t i = 0; i != moving; ++i) walks[i].stride[loops.rank] = by_axis[i].stride[axis];
+    loops.extent[loops.rank++] = extents[axis];
+  }
+  simplify(loops, {walks.data(), moving});
+  // Loops along which no input moves sort innermost, and would hide the fastest one.
+  std::size_t still = loops.rank;
+  while (still != 0 && stands_still(walks, plan.inputs, still - 1)) --still;
+  for (std::size_t n = 0; n != loops.rank; ++n, ++plan.loops.rank) {
+    const std::size_t loop = still + n < loops.rank ? still + n : still + n - loops.rank;
+    for (std::size_t i = 0; i != moving; ++i)
+      plan.walks[i].stride[plan.loops.rank] = walks[i].stride[loop];
+    plan.loops.extent[plan.loops.rank] = loops.extent[loop];
+  }
+  for (std::size_t i = 0; i != moving; ++i) plan.walks[i].offset += walks[i].offset;
+}
+
+/// Adds to the plan the loops of these axes. `by_axis` is like the plan's walks, and only the first
+/// `moving` of them move along these axes. The axes from `plan.unordered` on are already in order.
 void append_loops(reduce_plan& plan, index_span extents, unsigned axes, const walk_list& by_axis,
                   std::size_t moving) {
-  axes &= (1U << extents.size()) - 1;
   const std::size_t first = plan.loops.rank;
-  if (axes != 0) {
-    loop_nest loops;
-    walk_list walks(moving);
-    for (std::size_t axis = 0; axis != extents.size(); ++axis) {
-      if ((axes >> axis & 1U) == 0) continue;
-      for (std::size_t i = 0; i != moving; ++i)
-        walks[i].stride[loops.rank] = by_axis[i].stride[axis];
-      loops.extent[loops.rank++] = extents[axis];
-    }
-    simplify(loops, {walks.data(), moving});
-    // Loops along which no input moves sort innermost, and would hide the fastest one.
-    std::size_t still = loops.rank;
-    while (still != 0 && stands_still(walks, plan.inputs, still - 1)) --still;
-    for (std::size_t n = 0; n != loops.rank; ++n, ++plan.loops.rank) {
-      const std::size_t loop = still + n < loops.rank ? still + n : still + n - loops.rank;
-      for (std::size_t i = 0; i != moving; ++i)
-        plan.walks[i].stride[plan.loops.rank] = walks[i].stride[loop];
-      plan.loops.extent[plan.loops.rank] = loops.extent[loop];
-    }
-    for (std::size_t i = 0; i != moving; ++i) plan.walks[i].offset += walks[i].offset;
+  if (const unsigned outer = axes & ((1U << plan.unordered) - 1); outer != 0)
+    append_simplified(plan, extents, outer, by_axis, moving);
+  for (std::size_t axis = plan.unordered; axis != extents.size(); ++axis) {
+    if ((axes >> axis & 1U) != 0 && extents[axis] != 1)
+      append_axis(plan, first, extents[axis], axis, by_axis, moving);
   }
   if (plan.loops.rank != first) return;
   for (std::size_t i = 0; i != plan.inputs; ++i) plan.walks[i].stride[first] = 1;
@@ -108,12 +132,18 @@ index reduce_plan::product(std::size_t first, std::size_t last) const noexcept {
 
 reduce_plan plan_reduction(index_span extents, unsigned reduced,
                            std::span<const index* const> inputs,
-                           std::span<const operand_walk> outputs, const reducer_facts& reducer) {
+                           std::span<const operand_walk> outputs, const reducer_facts& reducer,
+                           layout_family family) {
   reduce_plan plan;
   plan.inputs = inputs.size();
   walk_list by_axis(inputs.size() + 1);
   // The strides of an empty input lead nowhere, however large they are.
   const bool is_empty = std::ranges::find(extents, 0) != extents.end();
+  const std::size_t ordered = is_empty                            ? 0
+                              : family == layout_family::dense    ? extents.size()
+                              : family == layout_family::subarray ? 1
+                                                                  : 0;
+  plan.unordered = extents.size() - std::min(ordered, extents.size());
   for (std::size_t i = 0; !is_empty && i != inputs.size(); ++i)
     std::copy_n(inputs[i], extents.size(), by_axis[i].stride.begin());
   by_axis.insert(by_axis.end(), outputs.begin(), outputs.end());
@@ -165,19 +195,29 @@ void describe_reducer(std::string& text, const char* name, dtype type) {
   text += concat({text.empty() ? "" : ", ", name, " over ", to_string(type)});
 }
 
-std::vector<fact> explain_plan(const reduce_plan& plan, const formula* recipe, std::string reducer,
-                               std::size_t bytes_per_iteration, std::string kernel,
-                               std::string steps) {
+result<void> check_choices(std::string_view operation, choice_list choices) {
+  for (const reducer_choice& choice : choices) {
+    if (!std::isnan(choice.parameter)) continue;
+    const char* name = with_reduction(choice, [](auto each) { return each.parameter_name; });
+    return fail(errc::invalid_argument, operation, {"the ", name, " is NaN; pass a real number"});
+  }
+  return {};
+}
+
+std::vector<fact> explain_plan(const reduce_plan& plan, const formula* expression,
+                               std::string reducer, std::size_t bytes_per_iteration,
+                               std::string kernel, std::string steps) {
   std::string loops = describe_loops(plan, plan.kept_rank, plan.loops.rank);
   if (plan.repeats > 1) loops += concat({", counted ", plan.repeats, " times"});
   index bytes = 0;  // overlapping strides can visit more bytes than they span
   const bool countable = !__builtin_mul_overflow(plan.loops.size(), bytes_per_iteration, &bytes);
   std::vector<fact> facts{
-      {"expression", recipe != nullptr ? to_string(*recipe) : ""},
+      {"expression", expression != nullptr ? to_string(*expression) : ""},
       {"reducer", std::move(reducer)},
       {"kernel", std::move(kernel)},
       {"results", plan.results() != 1 ? describe_loops(plan, 0, plan.kept_rank) : ""},
       {"loops", std::move(loops)},
+      {"axes sorted", plan.kept_rank != 0 ? concat({plan.unordered}) : ""},
       {"steps", std::move(steps)},
       {"bytes read", countable ? concat({bytes}) : "2^63 or more"}};
   std::erase_if(facts, [](const fact& each) { return each.text.empty(); });

@@ -38,6 +38,8 @@ struct reduce_plan {  // NOLINT(bugprone-exception-escape): moving a small_vecto
   /// How often each result's elements hold what the loops visit, through strides of 0. It is 0 if
   /// there are none.
   index repeats = 1;
+  /// How many leading axes had to be flipped and sorted. The input's type vouched for the others.
+  std::size_t unordered = 0;
 
   [[nodiscard]] std::size_t inner() const noexcept { return loops.rank - 1; }
   [[nodiscard]] std::size_t inner_kept() const noexcept { return kept_rank - 1; }
@@ -72,10 +74,17 @@ struct reduce_plan {  // NOLINT(bugprone-exception-escape): moving a small_vecto
 [[nodiscard]] reduce_plan plan_reduction(index_span extents, unsigned reduced,
                                          std::span<const index* const> inputs,
                                          std::span<const operand_walk> outputs,
-                                         const reducer_facts& reducer);
+                                         const reducer_facts& reducer,
+                                         layout_family family = layout_family::strided);
 
 template <class Space>
-reduce_plan plan_reduction(const reduce_problem<Space>& problem, const reducer_facts& reducer) {
+layout_family known_family(const operand_list<Space>& inputs) noexcept {
+  return inputs.size() == 1 ? inputs[0].family : layout_family::strided;
+}
+
+template <class Space>
+reduce_plan plan_reduction(const reduce_problem<Space>& problem, const reducer_facts& reducer,
+                           layout_family family) {
   boost::container::small_vector<const index*, 2> inputs;
   for (const auto& input : problem.inputs.moving()) inputs.push_back(input.strides);
   boost::container::small_vector<operand_walk, 2> outputs(problem.to_host.size());
@@ -88,7 +97,12 @@ reduce_plan plan_reduction(const reduce_problem<Space>& problem, const reducer_f
     }
   }
   return plan_reduction(problem.extents, problem.reduced, {inputs.data(), inputs.size()},
-                        {outputs.data(), outputs.size()}, reducer);
+                        {outputs.data(), outputs.size()}, reducer, family);
+}
+
+template <class Space>
+reduce_plan plan_reduction(const reduce_problem<Space>& problem, const reducer_facts& reducer) {
+  return plan_reduction(problem, reducer, known_family(problem.inputs));
 }
 
 /// The loops of a write: at least one, all reduced and none folded. The walks are the inputs', an
@@ -129,7 +143,7 @@ reducer_facts facts_of_all(const Reducers& reducers) noexcept {
 
 /// The facts that every backend's explanation of a reduction, or of a write, has. `reducer` is
 /// empty for the latter.
-[[nodiscard]] std::vector<fact> explain_plan(const reduce_plan& plan, const formula* recipe,
+[[nodiscard]] std::vector<fact> explain_plan(const reduce_plan& plan, const formula* expression,
                                              std::string reducer, std::size_t bytes_per_iteration,
                                              std::string kernel, std::string steps);
 
@@ -138,9 +152,12 @@ std::vector<fact> explain_plan(const reduce_plan& plan, const operand_list<Space
                                std::string reducer, std::string kernel, std::string steps) {
   std::size_t bytes = 0;
   for (const auto& input : inputs.moving()) bytes += input.is_position ? 0 : size_of(input.type);
-  return explain_plan(plan, inputs.recipe, std::move(reducer), bytes, std::move(kernel),
+  return explain_plan(plan, inputs.expression, std::move(reducer), bytes, std::move(kernel),
                       std::move(steps));
 }
+
+/// Refuses a parameter that is NaN.
+[[nodiscard]] result<void> check_choices(std::string_view operation, choice_list choices);
 
 /// Adds one reducer to such as "sum over float32, extremes over int8".
 void describe_reducer(std::string& text, const char* name, dtype type);

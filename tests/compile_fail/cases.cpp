@@ -176,6 +176,10 @@ void misuse([[maybe_unused]] sl::array<float, 1>& host,
   // case ONE_BASED_SUM
   // says is for positions
   const auto outcome = sl::sum(host, sl::one_based);
+#elif defined(CORRECTED_MEAN)
+  // case CORRECTED_MEAN
+  // says is for var and stddev
+  const auto outcome = sl::mean(host, sl::correction{1});
 #elif defined(IF_ANY)
   // case IF_ANY
   // says deleted

@@ -78,7 +78,7 @@ TEST(Cpu, ComplexTwoNormsOfSmallViewsAndLinesMatchTheReference) {
     const std::vector<value> others = any_cells();
     if (random.one_in(3)) cells[0] = random.pick<value>({{INFINITY, NAN}, {NAN, 1}, {1, INFINITY}});
     const auto check = [&](const auto& x) {
-      const reducer_choice choice{statistic::norm, 2};
+      const statistic_case choice{statistic::norm, 2};
       const std::vector<number> values = numbers_in(sl::eval(x));
       expect_each_line(choice, sl::dtype_of<value>, values, shape.size(),
                        {number(sl::norm(x).value())});

@@ -45,7 +45,7 @@ TEST(Cpu, ShortColumnsMatchTheReferenceOverTheWholeRange) {
 }
 
 template <class X>
-std::vector<number> along_last_axis(const reducer_choice& choice, const X& x) {
+std::vector<number> along_last_axis(const statistic_case& choice, const X& x) {
   if (choice.what == statistic::sum) return numbers_in(sl::sum(x, sl::axes{-1}));
   if (choice.what == statistic::iamax) return numbers_in(sl::iamax(x, sl::axes{-1}));
   return numbers_in(sl::norm(x, choice.p, sl::axes{-1}));
@@ -53,7 +53,7 @@ std::vector<number> along_last_axis(const reducer_choice& choice, const X& x) {
 
 /// Results that go into a vector are found from the matrix's own type.
 template <class T, class X>
-std::vector<number> into_a_vector(const reducer_choice& choice, const X& x, index count) {
+std::vector<number> into_a_vector(const statistic_case& choice, const X& x, index count) {
   const auto into = [&]<class Result>(Result, auto call) {
     std::vector<Result> out(static_cast<std::size_t>(count) + 1, 7);
     const sl::strided<Result, 1> results = sl::view(out.data(), {count}, {1}).value();
@@ -92,9 +92,9 @@ TEST(Cpu, ShortLinesMatchTheReference) {
     const std::vector<T> others = ordinary_cells<T>(random, other);
     const auto check = [&](const auto& x, const auto& values) {
       expect_lines(values, length,
-                   [&](const reducer_choice& choice) { return along_last_axis(choice, x); });
+                   [&](const statistic_case& choice) { return along_last_axis(choice, x); });
       if constexpr (sl::rank_v<std::remove_cvref_t<decltype(x)>> == 2)
-        expect_lines(values, length, [&](const reducer_choice& choice) {
+        expect_lines(values, length, [&](const statistic_case& choice) {
           return into_a_vector<T>(choice, x, count);
         });
     };
@@ -136,9 +136,9 @@ TEST(Cpu, LongColumnsMatchTheReference) {
     const auto x = view_with<2>(cells, shape);
     const auto y = view_with<2>(others, other);
     expect_lines(values_at(cells, shape), length,
-                 [&](const reducer_choice& choice) { return along_last_axis(choice, x); });
+                 [&](const statistic_case& choice) { return along_last_axis(choice, x); });
     expect_lines(differences(values_at(cells, shape), values_at(others, other)), length,
-                 [&](const reducer_choice& choice) { return along_last_axis(choice, x - y); });
+                 [&](const statistic_case& choice) { return along_last_axis(choice, x - y); });
   };
   for (int round = 0; round != 8; ++round) for_each_floating_type(compare);
 }
@@ -254,7 +254,7 @@ TEST(Cpu, ChannelsOfSeveralStretchesMatchTheReference) {
     const std::vector<T> cells = cells_of_lines<T>(random, shape, length);
     const auto x = view_with<2>(cells, shape);
     expect_lines(values_at(cells, shape), length,
-                 [&](const reducer_choice& choice) { return along_last_axis(choice, x); });
+                 [&](const statistic_case& choice) { return along_last_axis(choice, x); });
   };
   for (const index count : {2, 3, 4}) {
     for (const index length : {257, 513, 1030, 2048, 2049, 4096})

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "cpu/kernels.hpp"
-#include "cpu/rule_tables.hpp"
+#include "cpu/kernel_table.hpp"
+#include "support/small_stack.hpp"
 
 namespace {
 
@@ -15,7 +15,7 @@ namespace {
 bool force(std::int64_t target) {
   hwy::SetSupportedTargetsForTest(target);
   hwy::GetChosenTarget().Update(target);
-  sluice::detail::forget_tables();
+  sluice::detail::kernel_table::choose_again();
   return std::string_view(sluice::detail::instruction_set()) == hwy::TargetName(target);
 }
 
@@ -49,5 +49,5 @@ int main(int argc, char** argv) {
     return 1;
   }
   testing::GTEST_FLAG(repeat) = listener->count();
-  return RUN_ALL_TESTS();
+  return test::run_tests_on_small_stack();
 }

@@ -19,19 +19,9 @@ TEST(Cpu, SmallRunsInAnyOrderGiveTheBitsOfThePlannedWay) {
     std::vector<F> cells(static_cast<std::size_t>(buffer_length(shape)));
     for (F& x : cells) x = static_cast<F>(random.signed_unit()) * scale;
     const auto x = view_with<4>(cells, shape);
-    std::vector<index> offsets = offsets_of(shape);
-    std::ranges::sort(offsets);
-    const auto apart = [](index a, index b) { return a + 1 != b; };
-    // Any other view may be added in another order.
-    const F slack = std::ranges::adjacent_find(offsets, apart) == offsets.end()
-                        ? 0
-                        : 64 * std::numeric_limits<F>::epsilon();
-    for (const double p : {1.0, 2.0, 3.0, sl::inf}) {
-      const F planned = elements_of(sl::norm(x, p, sl::keepdims)).at(0);
-      EXPECT_NEAR(sl::norm(x, p).value(), planned, slack * planned) << p;
-    }
-    EXPECT_NEAR(sl::sum(x).value(), elements_of(sl::sum(x, sl::keepdims)).at(0),
-                slack * sl::asum(x).value());
+    for (const double p : {1.0, 2.0, 3.0, sl::inf})
+      EXPECT_VALUE(sl::norm(x, p), elements_of(sl::norm(x, p, sl::keepdims)).at(0)) << p;
+    EXPECT_VALUE(sl::sum(x), elements_of(sl::sum(x, sl::keepdims)).at(0));
   };
   for (int round = 0; round != 300; ++round) {
     compare(random.pick({1.0F, 1.0F, 1e30F, 1e-30F, 0.0F}));
@@ -138,7 +128,7 @@ TEST(Cpu, SmallRunsAndBlocksMatchTheReference) {
     SCOPED_TRACE(to_string(shape));
     const std::vector<T> cells = cells_of_lines<T>(random, shape, shape.size());
     const auto check = [&](const auto& x, const auto& values) {
-      expect_lines(values, shape.size(), [&](const reducer_choice& choice) {
+      expect_lines(values, shape.size(), [&](const statistic_case& choice) {
         if (choice.what == statistic::sum) return std::vector{number(sl::sum(x).value())};
         if (choice.what == statistic::iamax) return std::vector{number(sl::iamax(x).value())};
         return std::vector{number(sl::norm(x, choice.p).value())};

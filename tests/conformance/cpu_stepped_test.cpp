@@ -1,6 +1,7 @@
 // Views with short gaps, which the CPU reads together with the gaps.
 #include "conformance/lines.hpp"
 #include "conformance/suite.hpp"
+#include "cpu/kernel_table.hpp"
 #include "reduce_plan.hpp"
 #include "support/guarded_pages.hpp"
 #include "support/tunings.hpp"
@@ -40,7 +41,7 @@ void expect_reference(const X& x, index groups) {
   const std::vector<number> numbers(values.begin(), values.end());
   constexpr sl::dtype type = sl::dtype_of<typename decltype(values)::value_type>;
   const sl::axes axes{1, 2, 3};
-  const auto expect = [&](const reducer_choice& choice, const auto& results) {
+  const auto expect = [&](const statistic_case& choice, const auto& results) {
     expect_each_line(choice, type, numbers, std::ssize(numbers) / groups, numbers_in(results));
   };
   for (const double p : {1.0, 2.0, 3.0, sl::inf})
@@ -56,7 +57,7 @@ void expect_whole_reference(const X& x) {
   const auto values = values_of(x);
   const std::vector<number> numbers(values.begin(), values.end());
   constexpr sl::dtype type = sl::dtype_of<typename decltype(values)::value_type>;
-  const auto expect = [&](const reducer_choice& choice, const auto& found) {
+  const auto expect = [&](const statistic_case& choice, const auto& found) {
     expect_each_line(choice, type, numbers, std::ssize(numbers), {number(found.value())});
   };
   for (const double p : {1.0, 2.0, 3.0, sl::inf}) expect({statistic::norm, p}, sl::norm(x, p));
@@ -176,10 +177,13 @@ TEST(Cpu, StridedViewsArePackedOnlyWhereZerosWouldCount) {
     const auto x = sl::view(&cells[cells.size() / 2], {10000}, {stride});
     return std::string((*sl::explain(sl::norm, x, p))["kernel"]);
   };
-  for (const index stride : {2, -5, 17})
-    EXPECT_THAT(
-        kernel_for(stride, 2),
-        testing::HasSubstr(sl::detail::may_read_gaps ? "read in steps" : "in packed tiles"));
+  // Gaps are loaded only if each vector then has two of the view's elements.
+  const bool has_vectors = std::string_view(sl::detail::instruction_set()) != "SCALAR";
+  for (const index stride : {2, -2})
+    EXPECT_THAT(kernel_for(stride, 2),
+                testing::HasSubstr(sl::detail::may_read_gaps && has_vectors ? "read in steps"
+                                                                            : "in packed tiles"));
+  EXPECT_THAT(kernel_for(17, 2), testing::HasSubstr("in packed tiles"));
   EXPECT_THAT(kernel_for(2, -sl::inf), testing::HasSubstr("in packed tiles"));
 }
 

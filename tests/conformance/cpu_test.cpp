@@ -42,7 +42,9 @@ TEST(Cpu, BitsOfRunsBlocksAndStreamsDoNotDependOnAlignment) {
       for (const double p : {1.0, 2.0, 3.0}) found.push_back(sl::norm(x, p).value());
       found.push_back(sl::sum(x).value());
       found.push_back(sl::norm(x - y).value());
-      if (scale == 1) found.push_back(sl::dot(x, y).value());  // only norms promise range
+      found.push_back(sl::dot(x, y).value());
+      found.push_back(sl::stddev(x).value());
+      found.push_back(sl::logsumexp(x).value());
       // A complex value need only be aligned as its parts are.
       const auto* pairs = reinterpret_cast<const std::complex<F>*>(moved.data() + shift);
       const std::complex<F> sum = sl::sum(sl::view(pairs, {rows, columns}, {pitch, 1})).value();

@@ -10,7 +10,7 @@ namespace {
 using enum statistic;
 
 template <class Result>
-void expect_each(const Result& results, const reducer_choice& choice,
+void expect_each(const Result& results, const statistic_case& choice,
                  const std::vector<std::vector<number>>& groups) {
   const auto actual = elements_of(results);
   ASSERT_EQ(actual.size(), groups.size());

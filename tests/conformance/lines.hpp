@@ -13,7 +13,7 @@ std::vector<number> numbers_in(const X& x) {
 }
 
 /// There must be a result for each `length` of the values.
-inline void expect_each_line(const reducer_choice& choice, sl::dtype type,
+inline void expect_each_line(const statistic_case& choice, sl::dtype type,
                              std::span<const number> values, index length,
                              const std::vector<number>& results) {
   const auto each = static_cast<std::size_t>(length);
@@ -96,7 +96,7 @@ std::vector<Value> differences(std::vector<Value> x, const std::vector<Value>& y
 template <class Value, class Found>
 void expect_lines(const std::vector<Value>& values, index length, Found found) {
   const std::vector<number> numbers(values.begin(), values.end());
-  for (const reducer_choice choice : {reducer_choice{statistic::norm, 1},
+  for (const statistic_case choice : {statistic_case{statistic::norm, 1},
                                       {statistic::norm, 2},
                                       {statistic::norm, 3},
                                       {statistic::norm, sl::inf},

@@ -98,7 +98,7 @@ TEST_F(OpenClLimits, GroupsFitTheWorkGroupAndLocalMemoryLimits) {
   };
   ocl::tuning.ceiling.group_size = 48;
   check("group's 32 ");
-  ocl::tuning.ceiling.local_bytes = 200;
+  ocl::tuning.ceiling.local_bytes = 100;
   check("group's 4 ");
 }
 

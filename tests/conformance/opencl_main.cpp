@@ -5,6 +5,7 @@
 #include <sluice/sluice.hpp>
 
 #include "opencl/tuning.hpp"
+#include "support/small_stack.hpp"
 
 int main(int argc, char** argv) {
   namespace ocl = sluice::detail::ocl;
@@ -18,5 +19,5 @@ int main(int argc, char** argv) {
     std::cout << ready.error() << '\n';
     return 1;
   }
-  return RUN_ALL_TESTS();
+  return test::run_tests_on_small_stack();
 }

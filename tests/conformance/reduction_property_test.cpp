@@ -13,11 +13,12 @@ using enum sl::dtype;
 using enum statistic;
 namespace detail = sl::detail;
 
-constexpr std::array statistics{norm, mean,    sum,     sum_sq,  asum,   count,  any,   all,  prod,
-                                dot,  minimum, maximum, extrema, argmin, argmax, iamin, iamax};
+constexpr std::array statistics{norm,    var,     stddev, logsumexp, mean,  sum,  sum_sq,
+                                asum,    count,   any,    all,       prod,  dot,  minimum,
+                                maximum, extrema, argmin, argmax,    iamin, iamax};
 
 bool applies(statistic what, sl::dtype type) {
-  return !detail::is_complex(type) || what < minimum || what >= iamin;
+  return !detail::is_complex(type) || (what < minimum && what != logsumexp) || what >= iamin;
 }
 
 /// Makes the elements of one view. Few distinct values make ties, and special ones are sprinkled
@@ -122,7 +123,9 @@ std::vector<number> gather(const placed& buffer, const layout& view) {
 
 void check(generator& random, statistic what, sl::dtype type, const layout& view,
            unsigned reduced) {
-  const reducer_choice choice{what, random.pick({0.0, 1.0, 2.0, 2.0, 3.0, sl::inf, -sl::inf, 2.5})};
+  const statistic_case choice{
+      what, what == norm ? random.pick({0.0, 1.0, 2.0, 2.0, 3.0, sl::inf, -sl::inf, 2.5})
+                         : random.pick({0.0, 1.0})};
   const std::vector<index> extents(view.extents().begin(), view.extents().end());
   const layout other = random.one_in(2) ? view : random_layout(random, extents, true);
   placed x = random_input(random, what, type, view, reduced);
@@ -148,7 +151,7 @@ void check(generator& random, statistic what, sl::dtype type, const layout& view
                                               std::span(outputs).first(results),
                                               {}};
   const detail::backend<space> runner{};
-  ASSERT_OK(runner.reduce(problem, std::array{choice}));
+  ASSERT_OK(runner.reduce(problem, std::array{choice_for(choice)}));
 
   const auto starts = offsets_of(kept);
   const auto other_starts = offsets_of(axes_of(other, ~reduced, other.offset));
@@ -157,7 +160,7 @@ void check(generator& random, statistic what, sl::dtype type, const layout& view
     std::vector<number> actual = outs[k].now();
     for (std::size_t i = 0; i != starts.size(); ++i) {
       const expectation expected =
-          reference_of(k == 0 ? choice : reducer_choice{maximum}, type,
+          reference_of(k == 0 ? choice : statistic_case{maximum}, type,
                        gather(x, axes_of(view, reduced, starts[i])),
                        what == dot ? gather(y, axes_of(other, reduced, other_starts[i]))
                                    : std::vector<number>{});
@@ -166,7 +169,7 @@ void check(generator& random, statistic what, sl::dtype type, const layout& view
           << "result " << i << " is " << got << ", not " << expected.value << ": statistic "
           << static_cast<int>(what) << ", p = " << choice.p << ", " << type << ", "
           << to_string(view) << ", axes " << reduced << '\n'
-          << sl::explanation{{}, runner.explain(problem, std::array{choice}).value()};
+          << sl::explanation{{}, runner.explain(problem, std::array{choice_for(choice)}).value()};
     }
     ASSERT_TRUE(actual == untouched) << "a stray store, with " << to_string(out_view);
   }

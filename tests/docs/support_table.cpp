@@ -72,10 +72,11 @@ others are written once, above the backends.
 | Operation | CPU | CUDA | OpenCL | Complex | Integer |
 |---|---|---|---|---|---|
 )";
-  std::apply([](auto... each) { (print_operation(each), ...); },
-             std::tuple(sl::norm, sl::sum, sl::sum_sq, sl::asum, sl::prod, sl::mean, sl::minimum,
-                        sl::maximum, sl::extrema, sl::argmin, sl::argmax, sl::iamin, sl::iamax,
-                        sl::count, sl::any, sl::all, sl::normalize, sl::eval));
+  std::apply(
+      [](auto... each) { (print_operation(each), ...); },
+      std::tuple(sl::norm, sl::sum, sl::sum_sq, sl::asum, sl::prod, sl::mean, sl::var, sl::stddev,
+                 sl::logsumexp, sl::minimum, sl::maximum, sl::extrema, sl::argmin, sl::argmax,
+                 sl::iamin, sl::iamax, sl::count, sl::any, sl::all, sl::normalize, sl::eval));
   print_operation(sl::opnorm, 1.0);
   print_operation<2>(sl::dot);
   print_operation<2>(sl::copy);

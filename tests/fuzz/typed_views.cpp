@@ -137,7 +137,7 @@ class typed_run {
   }
 
   template <class Results>
-  void check_along(const Results& results, const reducer_choice& choice, index given,
+  void check_along(const Results& results, const statistic_case& choice, index given,
                    const std::vector<number>& values) const {
     if (given < -3 || given > 2) return require(!results);
     const std::size_t axis = axis_at(given);

@@ -1,5 +1,5 @@
 // How chunks are dealt to threads. Workers take turns here, so each order is certain.
-#include "cpu/shares.hpp"
+#include "cpu/driver/shares.hpp"
 
 #include <gmock/gmock.h>
 
@@ -48,7 +48,7 @@ TEST(Shares, ThatAreSmallStayWithTheirThreads) {
 }
 
 TEST(Shares, OfAThreadThatIsHeldUpGoToTheOthers) {
-  constexpr sluice::index share = tuning::helpings_in_share;
+  constexpr sluice::index share = tuning::steal_batches_per_thread;
   chunk_shares shares(2 * share, 2);
   chunk_list of_slow;
   chunk_list of_quick;

@@ -84,6 +84,15 @@ TEST(Shards, MatchTheWholeArrayHoweverItIsCut) {
     EXPECT_VALUE(sl::dot(x, y), sl::dot(whole, sl::flip(whole, 0)).value());
     EXPECT_VALUE(sl::iamax(x, sl::one_based), sl::iamax(whole).value() + 1);
     EXPECT_NEAR(sl::mean(x).value(), sl::mean(whole).value(), 5 * 32 * 0x1p-52);
+    const auto expect_near = [&](auto function, auto... options) {
+      const double expected = function(whole, options...).value();
+      EXPECT_NEAR(function(x, options...).value(), expected, 64 * 0x1p-52 * std::abs(expected))
+          << function.name;
+      EXPECT_TRUE(is_same_everywhere(function(x, options...)));
+    };
+    expect_near(sl::var);
+    expect_near(sl::stddev, sl::correction{0.5});
+    expect_near(sl::logsumexp);
     for (const double p : {0.0, 1.0, 2.0, 2.5, -1.0, sl::inf, -sl::inf}) {
       const double expected = sl::norm(whole, p).value();
       EXPECT_NEAR(sl::norm(x, p).value(), expected, 8 * 0x1p-52 * expected) << p;

@@ -10,10 +10,10 @@ namespace detail = sluice::detail;
 
 /// The groups of a vector of floats, in a launch of this many elements.
 sluice::index groups_of(sluice::index length, sluice::index elements, bool in_groups) {
-  const detail::formula recipe{.steps = {}, .scalars = {}, .results = {}, .moving = 1};
+  const detail::formula expression{.steps = {}, .scalars = {}, .results = {}, .moving = 1};
   const std::array inputs{detail::reduce_operand<sluice::opencl>{.type = sluice::dtype::float32}};
   const std::array reducers{ocl::reducer_entry{}};
-  const ocl::kernel_spec spec{{inputs, &recipe}, reducers, sluice::dtype::float32, in_groups};
+  const ocl::kernel_spec spec{{inputs, &expression}, reducers, sluice::dtype::float32, in_groups};
   const auto plan = detail::plan_entry(detail::layout::dense(std::array{length}), {});
   const ocl::launch_limits limits{.group_size = in_groups ? 256 : 1, .compute_units = 2};
   return ocl::job_of_entry(spec, plan, elements, limits).groups;

@@ -1,8 +1,10 @@
 #include "support/statistics.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "support/element_types.hpp"
 
@@ -13,12 +15,12 @@ using sluice::dtype;
 using namespace sluice::detail;
 using enum statistic;
 
-bool is_single(dtype type) {
+bool has_floats(dtype type) {
   return is_half(type) || type == dtype::float32 || type == dtype::complex64;
 }
 bool sums_are_signed(dtype type) { return is_signed_integer(type) || type == dtype::boolean; }
-wide epsilon_of(dtype type) { return is_single(type) ? 0x1p-23L : 0x1p-52L; }
-wide tiniest_of(dtype type) { return is_single(type) ? 0x1p-149L : 0x1p-1074L; }
+wide epsilon_of(dtype type) { return has_floats(type) ? 0x1p-23L : 0x1p-52L; }
+wide tiniest_of(dtype type) { return has_floats(type) ? 0x1p-149L : 0x1p-1074L; }
 
 expectation wrapped(statistic what, dtype type, std::span<const number> x,
                     std::span<const number> y) {
@@ -96,19 +98,60 @@ wide extreme_of(bool largest, std::span<const number> x) {
   return best;
 }
 
+expectation spread(const statistic_case& wanted, dtype type, std::span<const number> x) {
+  const auto terms = static_cast<wide>(x.size());
+  // Each round leaves the mean of what the last left, however large the first is.
+  std::vector<number> deviations(x.begin(), x.end());
+  for (int round = 0; round != 3; ++round) {
+    const number center = std::accumulate(deviations.begin(), deviations.end(), number{}) / terms;
+    for (number& each : deviations) each -= center;
+  }
+  wide squares = 0;
+  for (const number& each : deviations) squares += std::norm(each);
+  const wide variance = terms > wanted.p ? squares / (terms - wanted.p) : NAN;
+  const wide value = wanted.what == stddev ? std::sqrt(variance) : variance;
+  const wide largest = has_floats(type) ? FLT_MAX : DBL_MAX;
+  if (value > largest) return {std::numeric_limits<wide>::infinity()};
+  return {value, value == 0 ? 0 : 128 * epsilon_of(type) * value + tiniest_of(type)};
+}
+
+expectation log_of_exponentials(dtype type, std::span<const number> x) {
+  wide top = -std::numeric_limits<wide>::infinity();
+  for (const number& each : x) top = std::isnan(top) || each.real() <= top ? top : each.real();
+  if (!std::isfinite(top)) return {top};
+  wide all = 0;
+  for (const number& each : x) all += std::exp(each.real() - top);
+  const wide value = top + std::log(all);
+  return {value, 32 * epsilon_of(type) * std::max<wide>(1, std::abs(value))};
+}
+
 }  // namespace
 
+reducer_choice choice_for(const statistic_case& wanted) {
+  const auto choices =
+      []<class... All>(reduction_list<All...>) {
+        return std::array{choice_of<All>()...};
+      }(reduction_list<norm_reduction, var_reduction, stddev_reduction, logsumexp_reduction,
+                       mean_reduction, sum_reduction, sum_sq_reduction, asum_reduction,
+                       count_reduction, any_reduction, all_reduction, prod_reduction, dot_reduction,
+                       minimum_reduction, maximum_reduction, extrema_reduction, argmin_reduction,
+                       argmax_reduction, iamin_reduction, iamax_reduction>{});
+  reducer_choice choice = choices.at(static_cast<std::size_t>(wanted.what));
+  choice.parameter = wanted.p;
+  return choice;
+}
+
 dtype result_type_of(statistic what, dtype type) {
-  const dtype real = is_single(type) ? dtype::float32 : dtype::float64;
+  const dtype real = has_floats(type) ? dtype::float32 : dtype::float64;
   if (what == any || what == all) return dtype::boolean;
   if (what == count || what >= argmin) return dtype::int64;
   if (what >= minimum) return type;
-  if (what == norm) return real;
+  if (what < mean) return real;
   if (is_integer(type) && what != mean) return sums_are_signed(type) ? dtype::int64 : dtype::uint64;
   return is_complex(type) && what != sum_sq && what != asum ? type : real;
 }
 
-expectation reference_of(const reducer_choice& choice, dtype type, std::span<const number> x,
+expectation reference_of(const statistic_case& choice, dtype type, std::span<const number> x,
                          std::span<const number> y) {
   const statistic what = choice.what;
   const auto found = static_cast<std::size_t>(
@@ -117,6 +160,13 @@ expectation reference_of(const reducer_choice& choice, dtype type, std::span<con
   if (what == any || what == all) return {(what == any ? found != 0 : found == x.size()) ? 1 : 0};
   if (what >= argmin) return {static_cast<wide>(position_of(what, type, x))};
   if (what >= minimum) return {extreme_of(what == maximum, x)};
+  if (what == var || what == stddev || what == logsumexp) {
+    std::vector<number> widened(x.begin(), x.end());
+    if (is_integer(type)) {
+      for (number& each : widened) each = static_cast<double>(each.real());
+    }
+    return what == logsumexp ? log_of_exponentials(type, widened) : spread(choice, type, widened);
+  }
   if (what == norm) {
     std::vector<wide> magnitudes;
     for (const number& z : x) magnitudes.push_back(std::hypot(z.real(), z.imag()));

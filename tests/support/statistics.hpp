@@ -1,14 +1,44 @@
 // The right answer of every built-in reduction, computed the plainest way.
 #pragma once
 
+#include <sluice/reducer_choice.hpp>
 #include <span>
 
 #include "support/reference.hpp"
 
 namespace test {
 
-using sluice::detail::reducer_choice;
-using sluice::detail::statistic;
+/// The reference tells kinds apart by their order here.
+enum class statistic : std::uint8_t {
+  norm,
+  var,
+  stddev,
+  logsumexp,
+  mean,
+  sum,
+  sum_sq,
+  asum,
+  count,
+  any,
+  all,
+  prod,
+  dot,
+  minimum,
+  maximum,
+  extrema,
+  argmin,
+  argmax,
+  iamin,
+  iamax,
+};
+
+struct statistic_case {
+  statistic what;
+  double p = 0;  ///< or a correction
+};
+
+/// The same, as backends take it.
+sluice::detail::reducer_choice choice_for(const statistic_case& wanted);
 
 struct expectation {
   number value;
@@ -18,7 +48,7 @@ struct expectation {
 sluice::dtype result_type_of(statistic what, sluice::dtype type);
 
 /// The elements are in logical order, and only dot uses `y`. For extrema this is the minimum.
-expectation reference_of(const reducer_choice& choice, sluice::dtype type,
+expectation reference_of(const statistic_case& choice, sluice::dtype type,
                          std::span<const number> x, std::span<const number> y);
 
 /// With no tolerance, the sign of a real zero counts only if `signed_zero`.

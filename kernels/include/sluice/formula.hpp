@@ -11,6 +11,8 @@ inline constexpr std::size_t most_operands = 32;
 inline constexpr std::size_t most_scalars = 64;
 inline constexpr std::size_t most_steps = 255;
 inline constexpr std::size_t most_parts = 5;
+/// A part that is a dot product has two.
+inline constexpr std::size_t most_formula_results = 2 * most_parts;
 
 enum class step_kind : std::uint8_t {
   load,      ///< the element of operand from[0]
@@ -42,6 +44,7 @@ struct formula {
   struct result {
     std::uint8_t step;
     dtype type;
+    std::uint8_t part = 0;  ///< the number of the reducer that is given it
   };
 
   std::span<const step> steps;
@@ -49,9 +52,20 @@ struct formula {
   std::span<const result> results;
   /// The operands that have strides, of which there is at least one. Uniform ones follow them.
   std::size_t moving = 0;
+
+  /// The number of a reducer's first result.
+  [[nodiscard]] std::size_t result_of(std::size_t part) const noexcept {
+    std::size_t k = part;
+    while (results[k].part != part) ++k;
+    return k;
+  }
+  /// Whether the next result is the reducer's too.
+  [[nodiscard]] bool has_second(std::size_t k) const noexcept {
+    return k + 1 != results.size() && results[k + 1].part == results[k].part;
+  }
 };
 
 /// Such as "subtract(x0, multiply(s0, x1))".
-[[nodiscard]] std::string to_string(const formula& recipe);
+[[nodiscard]] std::string to_string(const formula& expression);
 
 }  // namespace sluice::detail

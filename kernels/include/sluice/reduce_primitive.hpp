@@ -4,11 +4,24 @@
 #include <limits>
 #include <sluice/cpu/element_source.hpp>
 #include <sluice/formula.hpp>
-#include <sluice/reducers/statistic.hpp>
+#include <sluice/reducer_choice.hpp>
 #include <span>
 #include <vector>
 
 namespace sluice::detail {
+
+/// What the type of an input says of its strides. The planner skips what that makes needless.
+enum class layout_family : std::uint8_t {
+  strided,   ///< nothing
+  subarray,  ///< the last is 1
+  dense,     ///< they are row-major, with no gaps
+};
+
+template <template <class, class> class Family>
+inline constexpr layout_family layout_family_of =
+    std::is_same_v<Family<is::any, is::any>, is::dense<>>      ? layout_family::dense
+    : std::is_same_v<Family<is::any, is::any>, is::subarray<>> ? layout_family::subarray
+                                                               : layout_family::strided;
 
 /// An input, which has its problem's extents. It refers to its array, within one call.
 template <memory_space Space>
@@ -16,7 +29,7 @@ struct reduce_operand {
   handle_t<Space, const std::byte> data{};
   dtype type{};
   const index* strides = nullptr;
-  bool is_one_run = false;                 ///< known to be row-major with no gaps
+  layout_family family = layout_family::strided;
   const element_source* source = nullptr;  ///< in place of `data`, on the host
   bool is_position = false;                ///< of a formula: it has strides, and no memory
 };
@@ -24,15 +37,16 @@ struct reduce_operand {
 /// One array, the two of a dot product, or the operands of a formula.
 template <memory_space Space>
 struct operand_list : std::span<const reduce_operand<Space>> {
-  const formula* recipe = nullptr;
+  const formula* expression = nullptr;
 
   /// Those that loops follow.
   [[nodiscard]] std::span<const reduce_operand<Space>> moving() const noexcept {
-    return this->first(recipe != nullptr ? recipe->moving : this->size());
+    return this->first(expression != nullptr ? expression->moving : this->size());
   }
   /// Of what reducer number `part` is given.
   [[nodiscard]] dtype type(std::size_t part = 0) const noexcept {
-    return recipe != nullptr ? recipe->results[part].type : this->front().type;
+    return expression != nullptr ? expression->results[expression->result_of(part)].type
+                                 : this->front().type;
   }
 };
 
@@ -57,6 +71,8 @@ struct reduce_problem {
   /// One of these is empty. An output has every axis, or only those that are kept.
   std::span<const raw_view<Space>> outputs;
   std::span<const host_result> to_host;
+  /// Whether the one result on the host is the reducer's state, unfinished.
+  bool keeps_state = false;
 
   [[nodiscard]] bool reduces(std::size_t axis) const noexcept {
     return (reduced >> axis & 1U) != 0;
@@ -88,30 +104,18 @@ struct reducer_facts {
   bool folds_repeats;  ///< whether a reduced axis of stride 0 can be counted instead of walked
 };
 
-inline bool rows_follow_one_another(index_span extents, index_span strides) noexcept {
-  index length = 1;
-  for (std::size_t axis = extents.size(); axis-- != 0; length *= extents[axis]) {
-    if (strides[axis] != length && extents[axis] != 1) return false;
-  }
-  return true;
-}
-
 /// Returns `use(extents, operands)`, or the reason why x cannot be read. Family is what the caller
-/// knows of x's layout, and spares the planner that much.
-template <class Outcome, template <class, class> class Family, class X, class Use>
+/// knows of x's layout.
+template <class Outcome, layout_family Family, class X, class Use>
 Outcome with_operand(std::string_view operation, const X& x, Use use) {
   using operand [[maybe_unused]] = reduce_operand<space_t<X>>;
-  using family [[maybe_unused]] = Family<is::any, is::any>;
   [[maybe_unused]] constexpr dtype type = dtype_of<element_t<X>>;
   if constexpr (lazy<X>) {
     return traits<X>::template open<Outcome>(operation, x, use);
   } else if constexpr (addressable<const X> || device_space<space_t<X>>) {
     const auto use_view = [&](const view_of<const X>& seen) -> Outcome {
-      const bool is_one_run = std::is_same_v<family, is::dense<>> ||
-                              ((std::is_same_v<family, is::subarray<>> || rank_v<X> < 2) &&
-                               rows_follow_one_another(seen.extents(), seen.strides()));
       const operand one{handle_cast<const std::byte>(seen.data()), type, seen.strides().data(),
-                        is_one_run};
+                        Family};
       return use(index_span(seen.extents()), operand_list<space_t<X>>{{&one, 1}});
     };
     // Copying a view into a result just after it was written stalls for longer than a small norm
@@ -128,7 +132,7 @@ Outcome with_operand(std::string_view operation, const X& x, Use use) {
     if (!source) return pass_on(source);
     const auto extents = extents_of(x);
     const auto strides = dense_strides(extents);
-    const operand one{{}, type, strides.data(), false, &*source};
+    const operand one{{}, type, strides.data(), layout_family::strided, &*source};
     return use(index_span(extents), operand_list<space_t<X>>{{&one, 1}});
   }
 }
@@ -161,14 +165,14 @@ struct reduce_primitive_fn : generic<reduce_primitive_fn> {
 };
 inline constexpr reduce_primitive_fn reduce_primitive;
 
-template <template <class, class> class Family>
+template <layout_family Family>
 struct run_request {
   template <class Request>
   auto operator()(const auto& runner, const Request& request, const auto& x) const {
-    if constexpr (requires { request.shortcut(runner, x); }) {
+    if constexpr (requires { request.template shortcut<Family>(runner, x); }) {
       using outcome = typename Request::result_type;
       using value = typename outcome::value_type;
-      const auto quick = request.shortcut(runner, x);
+      const auto quick = request.template shortcut<Family>(runner, x);
       if constexpr (std::is_void_v<value>) {
         if (quick) [[likely]]
           return outcome();
@@ -191,7 +195,7 @@ struct run_request {
   }
 };
 
-template <template <class, class> class Family>
+template <layout_family Family>
 struct explain_request {
   auto operator()(const auto& runner, const auto& request, const auto& x) const {
     return with_operand<result<std::vector<fact>>, Family>(
@@ -205,8 +209,9 @@ struct explain_request {
 template <class Space, template <class, class> class Family>
 constexpr auto reduce_method(std::string_view name,
                              std::source_location where = std::source_location::current()) {
-  return method<backend<Space>, is::any, Family<is::any, Space>>(name, run_request<Family>{}, where)
-      .explained_by(explain_request<Family>{});
+  constexpr layout_family family = layout_family_of<Family>;
+  return method<backend<Space>, is::any, Family<is::any, Space>>(name, run_request<family>{}, where)
+      .explained_by(explain_request<family>{});
 }
 
 }  // namespace sluice::detail

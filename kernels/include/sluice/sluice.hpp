@@ -26,6 +26,7 @@
 #include <sluice/ops/print.hpp>
 #include <sluice/ops/reduce.hpp>
 #include <sluice/ops/space.hpp>
+#include <sluice/ops/statistics.hpp>
 #include <sluice/ops/sums.hpp>
 
 #ifdef __CUDACC__

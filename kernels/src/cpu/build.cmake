@@ -1,13 +1,29 @@
 # The CPU backend, which is part of sluice::kernels.
-set(cpu_sources direct.cpp evaluator.cpp line_shortcuts.cpp list.cpp map.cpp map_formula.cpp memory.cpp reduce.cpp
-                schedule.cpp search_screen.cpp shortcuts.cpp threads.cpp tile_reducer.cpp)
-set(vector_sources float_kernels.cpp integer_kernels.cpp lines.cpp norm_kernels.cpp pack.cpp quotient.cpp
-                   real_power_kernels.cpp small.cpp small_search.cpp step_kernels.cpp stepped.cpp)
+set(cpu_sources choose_kernel.cpp memory.cpp driver/list.cpp driver/reduce.cpp driver/schedule.cpp driver/small.cpp
+                driver/threads.cpp driver/tile_reducer.cpp loops/series.cpp map/evaluator.cpp map/map.cpp
+                map/map_formula.cpp)
+set(vector_sources loops/real_power/kernel.cpp map/quotient.cpp map/step_kernels.cpp readers/pack.cpp)
 list(TRANSFORM cpu_sources PREPEND src/cpu/)
 list(TRANSFORM vector_sources PREPEND src/cpu/)
+
+# The table of kernels is compiled in parts, so that no one file takes long.
+set(part 0)
+foreach(values "float" "double" "complex_pair<float>, complex_pair<double>" "unsigned char, u32, u64")
+  foreach(group norms searches others)
+    string(REGEX MATCH "[a-z]+" name "${values}")
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/kernel_table/${name}_${group}.cpp)
+    file(CONFIGURE OUTPUT ${source} CONTENT "#define SLUICE_PART ${part}\n#define SLUICE_GROUP ${group}
+#define SLUICE_VALUES @values@\n#include \"cpu/kernel_table.cpp\"  // NOLINT(bugprone-suspicious-include)\n")
+    list(APPEND table_sources ${source})
+    math(EXPR part "${part} + 1")
+  endforeach()
+endforeach()
+list(APPEND vector_sources ${table_sources})
+set_property(SOURCE src/cpu/choose_kernel.cpp PROPERTY COMPILE_DEFINITIONS SLUICE_KERNEL_PARTS=${part})
+
 # These count on the compiler's vectoriser, and read elements as the words and pairs that they are.
 set_property(SOURCE ${vector_sources} PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-strict-aliasing
-             -fno-trapping-math)
+             -fno-trapping-math -Wno-psabi)
 # Under a sanitizer no loop is vectorised, which clang would report.
 target_compile_options(sluice_kernels PRIVATE $<$<AND:$<CXX_COMPILER_ID:Clang>,$<CONFIG:Debug>>:-Wno-pass-failed>)
 # g++ would shuffle the loads of an unrolled loop, and memory is a tenth slower when read out of order.
@@ -16,10 +32,18 @@ set_property(SOURCE ${vector_sources} APPEND PROPERTY COMPILE_OPTIONS
 # It would also copy accumulators in each step, and start a short loop anywhere in a cache line.
 set_property(SOURCE ${vector_sources} APPEND PROPERTY COMPILE_OPTIONS
              "$<$<CXX_COMPILER_ID:GNU>:-frename-registers;-falign-loops=64>")
+# Its loops are unrolled by hand, so -O3 would add only to the build's time.
+set_property(SOURCE ${table_sources} APPEND PROPERTY COMPILE_OPTIONS
+             "$<$<NOT:$<CONFIG:Debug>>:-O2;$<$<CXX_COMPILER_ID:GNU>:-ftree-loop-vectorize;-fvect-cost-model=dynamic>>")
+# Copying two fields as one vector, just after they were stored, stalls a short call.
+set_property(SOURCE ${table_sources} src/cpu/driver/small.cpp src/cpu/loops/series.cpp APPEND
+             PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
 target_sources(sluice_kernels PRIVATE ${vector_sources} ${cpu_sources})
 sluice_use_highway(sluice_kernels)
 target_link_libraries(sluice_kernels PRIVATE OpenMP::OpenMP_CXX)
-# Left out: two sets that add nothing here, and those whose vectors have no size known when compiling.
-target_compile_definitions(
-  sluice_kernels
-  PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+
+# Only these are compiled, whatever else a newer Highway offers. The last two are its portable fallbacks.
+list(TRANSFORM SLUICE_CPU_TARGETS PREPEND HWY_ OUTPUT_VARIABLE allowed)
+list(JOIN allowed | allowed)
+set_property(SOURCE ${vector_sources} PROPERTY COMPILE_DEFINITIONS
+             "HWY_DISABLED_TARGETS=(~(${allowed}|HWY_EMU128|HWY_SCALAR))")

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #endif
 
-#include "threads.hpp"
+#include "cpu/driver/threads.hpp"
 
 namespace sluice::detail {
 

@@ -14,8 +14,9 @@ target_sources(sluice_kernels PRIVATE ${cuda_planning_sources} ${CMAKE_CURRENT_B
 # The simulator in tests/simt builds these same files with the host compiler.
 set(cuda_host_sources call.cpp device_scope.cpp generated_kernel.cpp list.cpp map.cpp memory.cpp reduce.cpp
                       staging.cpp transfer.cpp workspace.cpp)
-set(cuda_device_sources list_kernels.cu map_elements.cu reduce_bfloat16.cu reduce_complex.cu
-                        reduce_double.cu reduce_float.cu reduce_float16.cu reduce_integer.cu)
+set(cuda_device_sources list_kernels.cu map_elements.cu reduce_bfloat16.cu reduce_bytes.cu reduce_complex64.cu
+                        reduce_complex128.cu reduce_double.cu reduce_float.cu reduce_float16.cu reduce_widened.cu
+                        reduce_words.cu)
 list(TRANSFORM cuda_host_sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 list(TRANSFORM cuda_device_sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 set(SLUICE_CUDA_SOURCES ${cuda_host_sources} ${cuda_device_sources} PARENT_SCOPE)

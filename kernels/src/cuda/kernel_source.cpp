@@ -72,7 +72,7 @@ class cuda_dialect final : public dialect {
 class source_writer {
  public:
   explicit source_writer(const kernel_spec& spec)
-      : spec_(spec), recipe_(*spec.inputs.recipe), inputs_(spec.inputs.moving()) {}
+      : spec_(spec), expression_(*spec.inputs.expression), inputs_(spec.inputs.moving()) {}
 
   std::string write() {
     add({"#include <sluice/cuda/device/generated.hpp>\n\nnamespace sluice::detail::gpu {\n\n"});
@@ -133,16 +133,23 @@ class source_writer {
   }
 
   void write_compute() {
-    const auto result = [&](std::size_t k) {
-      return concat({"math::convert<", spec_.reducers[k].type, "::value_type>(",
-                     variable_of(recipe_.results[k].step), ")"});
+    const auto result = [&](std::size_t part) {
+      const std::size_t k = expression_.result_of(part);
+      const std::string type = concat({spec_.reducers[part].type, "::value_type"});
+      const auto converted = [&](std::size_t number, const std::string& to) {
+        return concat(
+            {"math::convert<", to, ">(", variable_of(expression_.results[number].step), ")"});
+      };
+      if (!expression_.has_second(k)) return converted(k, type);
+      const std::string factor = concat({"decltype(", type, "::x)"});
+      return concat({"{", converted(k, factor), ", ", converted(k + 1, factor), "}"});
     };
     add({"  SLUICE_DEVICE value compute(", over_inputs([&](std::size_t i) {
            return concat(
                {is_position(i) ? "i64" : loader_type(inputs_[i].type) + "::value", " x", i});
          }),
-         ") const {\n", write_steps(recipe_, cuda_dialect{}), "    return ",
-         reduces() ? over_reducers(result, "{", "}") : variable_of(recipe_.results[0].step),
+         ") const {\n", write_steps(expression_, cuda_dialect{}), "    return ",
+         reduces() ? over_reducers(result, "{", "}") : variable_of(expression_.results[0].step),
          ";\n  }\n\n"});
   }
 
@@ -247,7 +254,7 @@ class source_writer {
     std::string loader = "loader{given.slot";
     for (std::size_t i = inputs_.size(); i != spec_.inputs.size(); ++i) {
       loader += concat({", load_uniform(", loader_of(spec_.inputs[i].type), ", given.slot + ",
-                        recipe_.scalars.size() + i - inputs_.size(), ")"});
+                        expression_.scalars.size() + i - inputs_.size(), ")"});
     }
     add({"extern \"C\" __global__ void __launch_bounds__(block_threads, 2) ", generated_name,
          "(\n    const __grid_constant__ ", reduces() ? "reduce_job" : "map_job",
@@ -275,7 +282,7 @@ class source_writer {
   }
 
   const kernel_spec& spec_;
-  const formula& recipe_;
+  const formula& expression_;
   std::span<const reduce_operand<cuda>> inputs_;
   std::string text_;
 };
@@ -285,14 +292,14 @@ class source_writer {
 std::size_t kernel_spec::track_count() const noexcept {
   const std::size_t outputs =
       reducers.size() == 1 ? static_cast<std::size_t>(reducers[0].results) : reducers.size();
-  return inputs.recipe->moving + 1 + outputs;
+  return inputs.expression->moving + 1 + outputs;
 }
 
 argument_list kernel_spec::arguments() const {
   argument_list slots;
-  for (const raw_value& scalar : inputs.recipe->scalars)
+  for (const raw_value& scalar : inputs.expression->scalars)
     slots.push_back(std::bit_cast<outcome>(scalar.bytes));
-  for (const auto& uniform : inputs.subspan(inputs.recipe->moving))
+  for (const auto& uniform : inputs.subspan(inputs.expression->moving))
     slots.push_back({static_cast<u64>(address_of(uniform.data).byte), 0});
   for (const reducer_entry& reducer : reducers) {
     for (const outcome& slot : reducer.object) slots.push_back(slot);
@@ -302,7 +309,7 @@ argument_list kernel_spec::arguments() const {
 }
 
 std::string kernel_spec::key() const {
-  std::string text = key_of(*inputs.recipe);
+  std::string text = key_of(*inputs.expression);
   for (const auto& input : inputs) text += input.is_position ? 'p' : static_cast<char>(input.type);
   text += concat({" ", static_cast<int>(variant.kernel), variant.reads_destination ? "r" : " ",
                   variant.crossed, " ", variant.broadcast, " ", static_cast<int>(destination)});

@@ -19,13 +19,11 @@ auto launcher_with(const reduce_launch& work, const Loader& loader) {
   };
 }
 
-/// For a floating-point or complex element.
-template <class Loader>
-int launch_choice(const reduce_launch& work, const reducer_recipe& recipe, Loader loader) {
-  using value = typename Loader::value;
-  return is_widening(recipe, false, is_complex_value<value>)
-             ? with_widening_reducer<value>(recipe, launcher_with(work, loader))
-             : with_exact_reducer<value>(recipe, launcher_with(work, loader));
+/// With OfIntegers, the loader's values were integers.
+template <bool OfIntegers = false, class Loader>
+int launch_choice(const reduce_launch& work, const reducer_request& request, Loader loader) {
+  return with_reducer<typename Loader::value, OfIntegers>(request.choice, request.params,
+                                                          launcher_with(work, loader));
 }
 
 }  // namespace sluice::detail::gpu

@@ -8,7 +8,7 @@
 #include "cuda/staging.hpp"
 #include "cuda/walk_builder.hpp"
 #include "cuda/workspace.hpp"
-#include "recipe.hpp"
+#include "reducer_params.hpp"
 
 namespace sluice::detail {
 namespace {
@@ -190,7 +190,7 @@ result<void> backend<cuda>::fetch_divisors(std::span<const array_list<cuda>> lis
   return call::on(lists[0].operation, space, [&](const call& current) -> result<void> {
     if (auto allowed = current.check_not_capturing("returns a value to the host"); !allowed)
       return allowed;
-    const reducer_choice choice{statistic::divisor, p};
+    const reducer_choice choice = choice_of<divisor_reduction>(p);
     std::vector<list_launch> plans;
     u64 bytes = 0;
     for (const array_list<cuda>& list : lists) {
@@ -202,11 +202,10 @@ result<void> backend<cuda>::fetch_divisors(std::span<const array_list<cuda>> lis
     return gpu::with_workspace(current, {0, bytes, true}, [&](const gpu::lease& memory) {
       result<void> done;
       for (std::size_t k = 0; done && k != lists.size(); ++k) {
-        const bool is_single = real_type_of(carrier_of(lists[k].type)) == dtype::float32;
         const raw_view<cuda> output{
             handle_cast<std::byte>(memory.results_on_device()) + k * sizeof(raw_value),
             {},
-            is_single ? dtype::complex64 : dtype::complex128,
+            complex_type_of(norm_type_of(lists[k].type)),
             space};
         done = launch_norms(current, plans[k], memory, lists[k].type, choice, output);
       }

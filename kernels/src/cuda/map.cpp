@@ -9,7 +9,7 @@
 #include "cuda/tuning.hpp"
 #include "cuda/walk_builder.hpp"
 #include "cuda/write_shape.hpp"
-#include "recipe.hpp"
+#include "reducer_params.hpp"
 
 namespace sluice::detail {
 namespace {

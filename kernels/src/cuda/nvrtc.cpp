@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "generator/disk_cache.hpp"
+#include "generator/own_stack.hpp"
 
 #ifndef SLUICE_NVRTC_NAME
 #define SLUICE_NVRTC_NAME "libnvrtc.so"
@@ -122,7 +123,10 @@ result<std::string> compile(std::string_view operation, const std::string& sourc
                            static_cast<int>(names.size()), texts.data(), names.data());
   const std::unique_ptr<nvrtc::program, int (*)(nvrtc::program*)> owner(
       status == 0 ? &program : nullptr, api->destroy);
-  if (status == 0) status = api->compile(program, static_cast<int>(options.size()), options.data());
+  if (status == 0) {
+    status = on_own_stack(
+        [&] { return api->compile(program, static_cast<int>(options.size()), options.data()); });
+  }
   std::string binary = status == 0 ? (is_exact ? api->cubin : api->ptx).of(program) : "";
   if (binary.empty()) {
     const std::string log = owner ? api->log.of(program) : "";

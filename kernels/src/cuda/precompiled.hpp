@@ -2,25 +2,11 @@
 #pragma once
 
 #include <sluice/cuda/launch.hpp>
-#include <sluice/reducers/choose.hpp>
+#include <sluice/reducer_choice.hpp>
 
 #include "cuda/list_walk.hpp"
 
 namespace sluice::detail::gpu {
-
-int launch_float(const reduce_launch& work, const reducer_recipe& recipe);
-int launch_double(const reduce_launch& work, const reducer_recipe& recipe);
-int launch_float16(const reduce_launch& work, const reducer_recipe& recipe);
-int launch_bfloat16(const reduce_launch& work, const reducer_recipe& recipe);
-int launch_complex(const reduce_launch& work, const reducer_recipe& recipe, bool is_double);
-int launch_integer(const reduce_launch& work, const reducer_recipe& recipe, u32 bytes);
-
-int launch_copy(const map_launch& work, u32 word);
-int launch_transpose(const map_launch& work, u32 word);
-int launch_fill(const map_launch& work, u32 word, outcome element);
-int launch_copy_runs(const map_launch& work);
-/// `pattern` is what every aligned pack is to hold.
-int launch_fill_runs(const map_launch& work, outcome pattern);
 
 /// An element type, for the kernels, which know no dtype.
 struct element_kind {
@@ -31,6 +17,31 @@ struct element_kind {
   bool is_complex;
   narrowing half;
 };
+
+/// A built-in reduction, and what its reducer must know of the elements.
+struct reducer_request {
+  reducer_choice choice;
+  reducer_params params;
+};
+
+int launch_float(const reduce_launch& work, const reducer_request& request);
+int launch_double(const reduce_launch& work, const reducer_request& request);
+int launch_float16(const reduce_launch& work, const reducer_request& request);
+int launch_bfloat16(const reduce_launch& work, const reducer_request& request);
+int launch_complex64(const reduce_launch& work, const reducer_request& request);
+int launch_complex128(const reduce_launch& work, const reducer_request& request);
+/// Integers are read as 64-bit words, as doubles, or in runs as the bytes that they are.
+int launch_words(const reduce_launch& work, const reducer_request& request, element_kind kind);
+int launch_widened(const reduce_launch& work, const reducer_request& request, element_kind kind);
+int launch_bytes(const reduce_launch& work, const reducer_request& request, element_kind kind);
+
+int launch_copy(const map_launch& work, u32 word);
+int launch_transpose(const map_launch& work, u32 word);
+int launch_fill(const map_launch& work, u32 word, outcome element);
+int launch_copy_runs(const map_launch& work);
+/// `pattern` is what every aligned pack is to hold.
+int launch_fill_runs(const map_launch& work, outcome pattern);
+
 int launch_quotient(const map_launch& work, element_kind dividend, element_format quotient);
 
 /// For a norm or a divisor.

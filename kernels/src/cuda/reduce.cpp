@@ -6,24 +6,31 @@
 #include "cuda/precompiled.hpp"
 #include "cuda/shapes.hpp"
 #include "cuda/tuning.hpp"
+#include "cuda/walk_builder.hpp"
 #include "cuda/workspace.hpp"
-#include "recipe.hpp"
+#include "reducer_params.hpp"
+#include "same_order.hpp"
 
 namespace sluice::detail {
 namespace {
 
 using gpu::call;
 
-int launch_precompiled(const gpu::reduce_launch& work, const reducer_recipe& recipe, dtype type) {
+int launch_precompiled(const gpu::reduce_launch& work, const reducer_choice& choice, dtype type) {
+  const gpu::reducer_request request{choice, params_for(choice, type)};
   switch (type) {
-    case dtype::float32: return gpu::launch_float(work, recipe);
-    case dtype::float64: return gpu::launch_double(work, recipe);
-    case dtype::float16: return gpu::launch_float16(work, recipe);
-    case dtype::bfloat16: return gpu::launch_bfloat16(work, recipe);
-    case dtype::complex64:
-    case dtype::complex128: return gpu::launch_complex(work, recipe, type == dtype::complex128);
-    default: return gpu::launch_integer(work, recipe, static_cast<u32>(size_of(type)));
+    case dtype::float32: return gpu::launch_float(work, request);
+    case dtype::float64: return gpu::launch_double(work, request);
+    case dtype::float16: return gpu::launch_float16(work, request);
+    case dtype::bfloat16: return gpu::launch_bfloat16(work, request);
+    case dtype::complex64: return gpu::launch_complex64(work, request);
+    case dtype::complex128: return gpu::launch_complex128(work, request);
+    default: break;
   }
+  const gpu::element_kind kind = gpu::element_kind_of(type);
+  if (widens_integers(choice)) return gpu::launch_widened(work, request, kind);
+  const bool is_bytes = kind.bytes == 1 && work.kernel == gpu::reduce_kernel::runs;
+  return is_bytes ? gpu::launch_bytes(work, request, kind) : gpu::launch_words(work, request, kind);
 }
 
 gpu::reduce_launch launch_of(const gpu::reduce_shape& shape, gpu::launch_site site) {
@@ -72,8 +79,8 @@ result<gpu::launch_site> fit_to_device(const call& current, gpu::reduce_shape& s
 
 /// `launch(shape, site)` returns a result<void>.
 template <class Launch>
-result<void> run(const call& current, const reduce_problem<cuda>& problem,
-                 const reducer_facts& reducer, Launch launch) {
+result<void> run_as_planned(const call& current, const reduce_problem<cuda>& problem,
+                            const reducer_facts& reducer, Launch launch) {
   const reduce_plan plan = plan_reduction(problem, reducer);
   if (plan.results() == 0) return {};
   if (auto valid = check_operands(current, problem); !valid) return valid;
@@ -103,6 +110,14 @@ result<void> run(const call& current, const reduce_problem<cuda>& problem,
                              });
 }
 
+template <class Launch>
+result<void> run(const call& current, const reduce_problem<cuda>& problem,
+                 const reducer_facts& reducer, Launch launch) {
+  return reduce_in_same_order(problem, reducer, [&](const reduce_problem<cuda>& ordered) {
+    return run_as_planned(current, ordered, reducer, launch);
+  });
+}
+
 }  // namespace
 
 result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem,
@@ -117,15 +132,15 @@ result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem,
 }
 
 result<void> backend<cuda>::reduce(const reduce_problem<cuda>& problem, choice_list choices) const {
+  if (auto valid = check_choices(problem.operation, choices); !valid) return valid;
   const gpu::reducer_list reducers = gpu::reducers_for(problem, choices);
   return call::on(problem.operation, space, [&](const call& current) {
     return run(current, problem, facts_of_all(reducers),
                [&](gpu::reduce_shape& shape, gpu::launch_site site) {
-                 if (problem.inputs.recipe == nullptr) {
+                 if (problem.inputs.expression == nullptr) {
                    const dtype type = problem.inputs.type();
                    return current.check(
-                       launch_precompiled(launch_of(shape, site),
-                                          recipe_for(choices[0], type, problem.count()), type),
+                       launch_precompiled(launch_of(shape, site), choices[0], type),
                        "launching a kernel");
                  }
                  return gpu::generated_kernel::find(

@@ -2,8 +2,8 @@
 
 namespace sluice::detail::gpu {
 
-int launch_bfloat16(const reduce_launch& work, const reducer_recipe& recipe) {
-  return launch_choice(work, recipe, half_loader<true>{});
+int launch_bfloat16(const reduce_launch& work, const reducer_request& request) {
+  return launch_choice(work, request, half_loader<true>{});
 }
 
 }  // namespace sluice::detail::gpu

@@ -2,8 +2,8 @@
 
 namespace sluice::detail::gpu {
 
-int launch_double(const reduce_launch& work, const reducer_recipe& recipe) {
-  return launch_choice(work, recipe, plain_loader<double>{});
+int launch_double(const reduce_launch& work, const reducer_request& request) {
+  return launch_choice(work, request, plain_loader<double>{});
 }
 
 }  // namespace sluice::detail::gpu

@@ -2,8 +2,8 @@
 
 namespace sluice::detail::gpu {
 
-int launch_float16(const reduce_launch& work, const reducer_recipe& recipe) {
-  return launch_choice(work, recipe, half_loader<false>{});
+int launch_float16(const reduce_launch& work, const reducer_request& request) {
+  return launch_choice(work, request, half_loader<false>{});
 }
 
 }  // namespace sluice::detail::gpu

@@ -5,7 +5,7 @@
 namespace sluice::detail::gpu {
 namespace {
 
-reducer_entry entry_for(const reducer_recipe& recipe, dtype type) {
+reducer_entry entry_for(const reducer_choice& choice, dtype type) {
   const auto describe = []<class Reducer>(const Reducer& reducer) {
     constexpr std::string_view name = type_name<Reducer>();
     reducer_entry entry{facts_of<Reducer>, name, results_of<Reducer>, {}};
@@ -13,12 +13,7 @@ reducer_entry entry_for(const reducer_recipe& recipe, dtype type) {
     std::memcpy(entry.object.data(), &reducer, sizeof reducer);
     return entry;
   };
-  const bool widens = is_widening(recipe, type);
-  if (is_integer(type) && !widens) return with_exact_reducer<u64>(recipe, describe);
-  return with_wide_value(type, [&]<class Value>(Value) {
-    return widens ? with_widening_reducer<Value>(recipe, describe)
-                  : with_exact_reducer<Value>(recipe, describe);
-  });
+  return with_reducer_for(choice, type, describe);
 }
 
 }  // namespace
@@ -27,7 +22,7 @@ reducer_list reducers_for(const reduce_problem<cuda>& problem, choice_list choic
   reducer_list reducers;
   for (const reducer_choice& choice : choices) {
     const dtype type = problem.inputs.type(reducers.size());
-    reducers.push_back(entry_for(recipe_for(choice, type, problem.count()), type));
+    reducers.push_back(entry_for(choice, type));
   }
   return reducers;
 }

@@ -3,7 +3,7 @@
 
 #include <boost/container/static_vector.hpp>
 
-#include "recipe.hpp"
+#include "reducer_params.hpp"
 
 namespace sluice::detail::gpu {
 

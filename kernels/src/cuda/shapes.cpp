@@ -41,8 +41,8 @@ class shaper {
     const bool tuned = !tuning.general_kernel_only && plan_.length() != 0;
     const bool light = tuned && !reducer.is_heavy;
     const bool plain =
-        light && operands_.recipe == nullptr && plan_.inputs == 1 && !is_complex(type_);
-    if (tuned && operands_.recipe != nullptr && fit_tiles(reducer.state_size)) return;
+        light && operands_.expression == nullptr && plan_.inputs == 1 && !is_complex(type_);
+    if (tuned && operands_.expression != nullptr && fit_tiles(reducer.state_size)) return;
     const bool by_rows = plan_.reduces_fastest() && !has_interleaved_runs();
     if (by_rows && light && fit_narrow_rows(reducer.state_size)) return;
     if (tuned && fit_short(by_rows)) return;
@@ -316,7 +316,9 @@ reduce_shape shape_of(const reduce_problem<cuda>& problem, const reduce_plan& pl
   shape.outputs_per_thread = 1;
   reduce_job& job = shape.job;
   job.walk = walk_of(plan.loops, plan.kept_rank);
+  job.count = plan.length() * plan.repeats;
   job.repeats = plan.repeats;
+  job.keeps_state = problem.keeps_state;
   job.first_index = plan.walks[plan.inputs].offset;
   const auto follow = [&](const void* data, std::size_t size) {
     shape.tracks.push_back(

@@ -6,9 +6,9 @@
 #include <sluice/cuda/launch.hpp>
 
 #include "cuda/precompiled.hpp"
-#include "recipe.hpp"
 #include "reciprocal.hpp"
 #include "reduce_plan.hpp"
+#include "reducer_params.hpp"
 
 namespace sluice::detail::gpu {
 

@@ -11,17 +11,18 @@ constexpr std::array function_entries{SLUICE_FUNCTIONS(SLUICE_ENTRY)};
 
 /// `text_of(step)` is what stands for an earlier step.
 template <class TextOf>
-std::string spell(const formula& recipe, const step& each, const dialect& language,
+std::string spell(const formula& expression, const step& each, const dialect& language,
                   TextOf text_of) {
   std::string arguments;
   for (const std::uint8_t from : each.arguments())
     arguments += concat({arguments.empty() ? "" : ", ", text_of(from)});
   switch (each.kind) {
     case step_kind::call:
-      return language.call(entry_of(each.function).name, argument_carrier(recipe, each), arguments);
+      return language.call(entry_of(each.function).name, argument_carrier(expression, each),
+                           arguments);
     case step_kind::convert:
-      return language.convert(carrier_of(each.type), argument_carrier(recipe, each), arguments);
-    case step_kind::to_odd: return language.to_odd(argument_carrier(recipe, each), arguments);
+      return language.convert(carrier_of(each.type), argument_carrier(expression, each), arguments);
+    case step_kind::to_odd: return language.to_odd(argument_carrier(expression, each), arguments);
     case step_kind::wrap:
     case step_kind::saturate:
       return language.narrow(each.type, each.kind == step_kind::saturate, arguments);
@@ -64,42 +65,43 @@ function_entry entry_of(function_id function) {
   return function_entries.at(static_cast<std::size_t>(function));
 }
 
-dtype argument_carrier(const formula& recipe, const step& each) {
-  return carrier_of(recipe.steps[each.arguments().back()].type);
+dtype argument_carrier(const formula& expression, const step& each) {
+  return carrier_of(expression.steps[each.arguments().back()].type);
 }
 
 std::string variable_of(std::size_t step) { return concat({"v", step}); }
 
-std::string write_steps(const formula& recipe, const dialect& language) {
+std::string write_steps(const formula& expression, const dialect& language) {
   std::string text;
-  for (std::size_t i = 0; i != recipe.steps.size(); ++i) {
-    const step& each = recipe.steps[i];
+  for (std::size_t i = 0; i != expression.steps.size(); ++i) {
+    const step& each = expression.steps[i];
     text += concat({"    const ", language.type(carrier_of(each.type)), " ", variable_of(i), " = ",
-                    spell(recipe, each, language, variable_of), ";\n"});
+                    spell(expression, each, language, variable_of), ";\n"});
   }
   return text;
 }
 
-std::string key_of(const formula& recipe) {
+std::string key_of(const formula& expression) {
   static_assert(std::has_unique_object_representations_v<step> &&
                 std::has_unique_object_representations_v<formula::result>);
-  std::string key{static_cast<char>(recipe.steps.size()), static_cast<char>(recipe.results.size()),
-                  static_cast<char>(recipe.moving)};
-  key.append(reinterpret_cast<const char*>(recipe.steps.data()), recipe.steps.size_bytes());
-  return key.append(reinterpret_cast<const char*>(recipe.results.data()),
-                    recipe.results.size_bytes());
+  std::string key{static_cast<char>(expression.steps.size()),
+                  static_cast<char>(expression.results.size()),
+                  static_cast<char>(expression.moving)};
+  key.append(reinterpret_cast<const char*>(expression.steps.data()), expression.steps.size_bytes());
+  return key.append(reinterpret_cast<const char*>(expression.results.data()),
+                    expression.results.size_bytes());
 }
 
-std::string to_string(const formula& recipe) {
+std::string to_string(const formula& expression) {
   constexpr std::size_t longest = 400;  // a step that is used twice would double the text
   std::vector<std::string> texts;
-  for (const step& each : recipe.steps) {
+  for (const step& each : expression.steps) {
     std::string text =
-        spell(recipe, each, plain_dialect{}, [&](std::size_t from) { return texts[from]; });
+        spell(expression, each, plain_dialect{}, [&](std::size_t from) { return texts[from]; });
     texts.push_back(text.size() > longest ? text.substr(0, longest) + "...)" : std::move(text));
   }
   std::string all;
-  for (const formula::result& each : recipe.results)
+  for (const formula::result& each : expression.results)
     all += concat({all.empty() ? "" : "; ", texts[each.step]});
   return all;
 }

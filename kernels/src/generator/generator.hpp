@@ -34,15 +34,15 @@ struct function_entry {
 [[nodiscard]] function_entry entry_of(function_id function);
 
 /// The carrier of a step's last argument.
-[[nodiscard]] dtype argument_carrier(const formula& recipe, const step& each);
+[[nodiscard]] dtype argument_carrier(const formula& expression, const step& each);
 
 /// The variable that holds a step's value.
 [[nodiscard]] std::string variable_of(std::size_t step);
 
 /// A declaration for each step, in C's syntax.
-[[nodiscard]] std::string write_steps(const formula& recipe, const dialect& language);
+[[nodiscard]] std::string write_steps(const formula& expression, const dialect& language);
 
 /// Equal for two formulas exactly if their text is, whatever their scalars.
-[[nodiscard]] std::string key_of(const formula& recipe);
+[[nodiscard]] std::string key_of(const formula& expression);
 
 }  // namespace sluice::detail

@@ -4,11 +4,14 @@ if(SLUICE_HAS_OPENCL)
   sluice_embed(ocl ${opencl_c})
   set(opencl_sources call.cpp device.cpp devices.cpp dialect.cpp kernel_source.cpp launch.cpp list.cpp
                      map.cpp memory.cpp program.cpp program_text.cpp reduce.cpp reducer_list.cpp
-                     shapes.cpp workspace.cpp)
+                     shapes.cpp trace.cpp traced_batch.cpp workspace.cpp)
   list(TRANSFORM opencl_sources PREPEND src/opencl/)
   sluice_add_library(opencl ${opencl_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_ocl.cpp)
   target_include_directories(sluice_opencl SYSTEM PRIVATE ${SLUICE_OPENCL_BINDINGS})
   target_link_libraries(sluice_opencl PRIVATE OpenCL::OpenCL)
+  sluice_use_ranges(sluice_opencl)
+  # This runs once for each kernel, and is all templates.
+  set_property(SOURCE src/opencl/reducer_list.cpp PROPERTY COMPILE_OPTIONS -O1)
   # A job's fields are named where they are set, and the others are zero.
   target_compile_options(sluice_opencl PRIVATE -Wno-missing-field-initializers)
 else()

@@ -47,17 +47,18 @@ std::string opencl_dialect::narrow(dtype type, bool saturates, const std::string
   return concat({"convert_", name_of(type), saturates ? "_sat(" : "(", argument, ")"});
 }
 
-void define_functions(program_text& text, const formula& recipe) {
+void define_functions(program_text& text, const formula& expression) {
   std::set<std::pair<function_id, dtype>> defined;
-  for (const step& each : recipe.steps) {
+  for (const step& each : expression.steps) {
     text.require(carrier_of(each.type));
     if (each.kind != step_kind::call) continue;
-    const dtype carrier = argument_carrier(recipe, each);
+    const dtype carrier = argument_carrier(expression, each);
     if (!defined.emplace(each.function, carrier).second) continue;
     std::string parameters;
     for (char name = 'a'; const std::uint8_t from : each.arguments()) {
-      parameters += concat({name == 'a' ? "" : ", ", name_of(carrier_of(recipe.steps[from].type)),
-                            " ", std::string(1, name)});
+      parameters +=
+          concat({name == 'a' ? "" : ", ", name_of(carrier_of(expression.steps[from].type)), " ",
+                  std::string(1, name)});
       ++name;
     }
     const function_entry entry = entry_of(each.function);

@@ -21,6 +21,6 @@ class opencl_dialect final : public dialect {
 };
 
 /// Adds all that the steps call. Each function is written from its line in the table of them.
-void define_functions(program_text& text, const formula& recipe);
+void define_functions(program_text& text, const formula& expression);
 
 }  // namespace sluice::detail::ocl

@@ -5,6 +5,7 @@
 
 #include "opencl/dialect.hpp"
 #include "opencl/tuning.hpp"
+#include "reduce_plan.hpp"
 
 namespace sluice::detail::ocl {
 namespace {
@@ -13,15 +14,15 @@ bool is_double(dtype type) { return real_type_of(type) == dtype::float64; }
 
 /// A copy or a fill, which does no arithmetic, so its doubles can be integers.
 bool only_moves(const kernel_spec& spec) {
-  return spec.reducers.empty() && spec.inputs.recipe->steps.size() == 1 &&
-         spec.inputs.recipe->steps[0].type == spec.destination;
+  return spec.reducers.empty() && spec.inputs.expression->steps.size() == 1 &&
+         spec.inputs.expression->steps[0].type == spec.destination;
 }
 
 bool has_heavy_reducer(const kernel_spec& spec) {
   return std::ranges::any_of(spec.reducers, [](const auto& each) { return each.facts.is_heavy; });
 }
 
-bool is_long(const formula& recipe) { return recipe.steps.size() > 8; }
+bool is_long(const formula& expression) { return expression.steps.size() > 8; }
 
 /// What a buffer of such elements is an array of.
 std::string_view stored_as(dtype type) {
@@ -58,13 +59,13 @@ std::string scalar(dtype carrier, std::size_t slot) {
 class source_writer {
  public:
   explicit source_writer(const kernel_spec& spec)
-      : spec_(spec), recipe_(*spec.inputs.recipe), reducers_(spec.reducers) {}
+      : spec_(spec), expression_(*spec.inputs.expression), reducers_(spec.reducers) {}
 
   std::string write() {
     write_settings();
     text_.include("job.h");
     text_.include("base.cl");
-    if (!only_moves(spec_) && !spec_.reads_any_integer()) define_functions(text_, recipe_);
+    if (!only_moves(spec_) && !spec_.reads_any_integer()) define_functions(text_, expression_);
     write_types();
     if (!spec_.reads_any_integer()) write_compute();
     text_.include("walk.cl");
@@ -96,16 +97,16 @@ class source_writer {
   }
 
   [[nodiscard]] dtype carrier_of_result(std::size_t k) const {
-    return carrier_of(recipe_.steps[recipe_.results[k].step].type);
+    return carrier_of(expression_.steps[expression_.results[k].step].type);
   }
   [[nodiscard]] dtype type_in_batch(std::size_t k) const {
-    return reducers_.empty() ? carrier_of_result(k) : reducers_[k].reads;
+    return reducers_.empty() ? carrier_of_result(k) : reducers_[expression_.results[k].part].reads;
   }
 
   /// The most results whose items are fetched together. A kernel that does much arithmetic would
   /// gain little by that, and take longer to build.
   [[nodiscard]] index strip() const {
-    const bool is_light = !reducers_.empty() && !has_heavy_reducer(spec_) && !is_long(recipe_);
+    const bool is_light = !reducers_.empty() && !has_heavy_reducer(spec_) && !is_long(expression_);
     return is_light && !spec_.in_groups && !spec_.reads_any_integer() ? column_strip : 1;
   }
 
@@ -128,13 +129,13 @@ class source_writer {
     define("WIDEST_TILE", widest_tile);
     define("STRIP", strip());
     define("COLUMN_BATCH", column_batch);
-    define("INPUTS", recipe_.moving);
+    define("INPUTS", expression_.moving);
     define("OUTPUTS", spec_.outputs());
     define("HOST_RESULT_BYTES", host_result_bytes);
   }
 
   void write_types() {
-    const std::size_t slots = recipe_.scalars.size() + spec_.inputs.size() - recipe_.moving;
+    const std::size_t slots = expression_.scalars.size() + spec_.inputs.size() - expression_.moving;
     const index room = std::max(spec_.batch(), strip() == 1 ? 0 : strip() * column_batch);
     text_.add({"struct job {\n  struct job_walk walk;\n  struct job_share share;\n",
                "  struct job_track track[INPUTS + 1 + OUTPUTS];\n"});
@@ -145,7 +146,7 @@ class source_writer {
                }),
                "  __global uchar* output[OUTPUTS];\n  __global uchar* workspace;\n} buffers;\n",
                "typedef struct {\n",
-               each(recipe_.results.size(),
+               each(expression_.results.size(),
                     [&](std::size_t k) {
                       return concat({"  ", name_of(type_in_batch(k)), " of", k, "[", room, "];\n"});
                     }),
@@ -159,24 +160,24 @@ class source_writer {
     for (std::size_t i = 0; i != spec_.inputs.size(); ++i) {
       const reduce_operand<opencl>& input = spec_.inputs[i];
       const std::string at =
-          i < recipe_.moving
+          i < expression_.moving
               ? concat({"at[", i, "]"})
-              : concat({"job->slot[", recipe_.scalars.size() + i - recipe_.moving, "][0]"});
+              : concat({"job->slot[", expression_.scalars.size() + i - expression_.moving, "][0]"});
       text_.add({"    const ", name_of(carrier_of(input.type)), " x", i, " = ",
                  input.is_position ? at : load(input.type, concat({"in->x", i}), at), ";\n"});
     }
-    for (const step& source : recipe_.steps) {
+    for (const step& source : expression_.steps) {
       if (source.kind != step_kind::scalar) continue;
       const dtype carrier = carrier_of(source.type);
       text_.add({"    const ", name_of(carrier), " ", language.input(source), " = ",
                  scalar(carrier, source.from[0]), ";\n"});
     }
-    text_.add({write_steps(recipe_, language),
-               each(recipe_.results.size(),
+    text_.add({write_steps(expression_, language),
+               each(expression_.results.size(),
                     [&](std::size_t k) {
                       return concat({"    to->of", k, "[k] = ",
                                      language.convert(type_in_batch(k), carrier_of_result(k),
-                                                      variable_of(recipe_.results[k].step)),
+                                                      variable_of(expression_.results[k].step)),
                                      ";\n"});
                     }),
                "}\n"});
@@ -191,10 +192,11 @@ class source_writer {
 
   /// Several reducers become one, of which each has one result.
   void write_reducers() {
+    text_.include("pair_math.cl");
     for (std::size_t k = 0; k != reducers_.size(); ++k) {
-      text_.require(reducers_[k].reads);
-      text_.instantiate(reducers_[k].file, reducers_[k].reads,
-                        concat({"OWN(name) name##_", k, "\n", reducers_[k].macros}));
+      text_.add({"#define OWN(name) name##_", k, "\n#define VALUE ", name_of(reducers_[k].reads),
+                 "\n", reducers_[k].source(!spec_.in_groups && !has_heavy_reducer(spec_)),
+                 "#undef OWN\n#undef VALUE\n"});
     }
     const auto for_all = [&](std::string line) {
       return each(reducers_.size(), [&](std::size_t k) {
@@ -208,7 +210,7 @@ class source_writer {
                for_all("state_# of#"),
                "} state;\n",  //
                "typedef char state_fits[sizeof(state) <= ",
-               state_bytes * reducers_.size(),
+               spec_.state_bytes(),
                " ? 1 : -1];\n",  //
                "INLINE state identity",
                job,
@@ -223,12 +225,19 @@ class source_writer {
                "INLINE void accumulate",
                job,
                ", state* s, const values* batch, int first, int count, places where) {\n",
-               for_all("accumulate_#(job->own[#], &s->of#, batch->of# + first, count, where)"),
+               each(reducers_.size(),
+                    [&](std::size_t part) {
+                      const std::size_t k = expression_.result_of(part);
+                      return concat({"  accumulate_", part, "(job->own[", part, "], &s->of", part,
+                                     ", batch->of", k, " + first, batch->of",
+                                     expression_.has_second(k) ? k + 1 : k,
+                                     " + first, count, where);\n"});
+                    }),
                "}\n",  //
                "INLINE void finish",
                job,
                ", state s, outcome* results) {\n",
-               for_all("finish_#(job->own[#], s.of#, job->share.repeats, results + #)"),
+               for_all("finish_#(job->own[#], s.of#, job->share.count, results + #)"),
                "}\n"});
   }
 
@@ -264,7 +273,7 @@ class source_writer {
   }
 
   const kernel_spec& spec_;
-  const formula& recipe_;
+  const formula& expression_;
   std::span<const reducer_entry> reducers_;
   program_text text_;
 };
@@ -279,7 +288,11 @@ index kernel_spec::batch() const noexcept {
   // In a group, about 64 bytes are in flight, and a long formula's code is not repeated as often.
   std::size_t bytes = 0;
   for (const auto& input : inputs.moving()) bytes += size_of(carrier_of(input.type));
-  return bytes > 8 || is_long(*inputs.recipe) ? 4 : bytes > 4 ? 8 : 16;
+  return bytes > 8 || is_long(*inputs.expression) ? 4 : bytes > 4 ? 8 : 16;
+}
+
+std::size_t kernel_spec::state_bytes() const noexcept {
+  return reducers.empty() ? 0 : divide_up<std::size_t>(facts_of_all(reducers).state_size, 16) * 16;
 }
 
 std::size_t kernel_spec::outputs() const noexcept {
@@ -288,27 +301,27 @@ std::size_t kernel_spec::outputs() const noexcept {
 }
 
 bool kernel_spec::reads_any_integer() const noexcept {
-  const std::span<const step> steps = inputs.recipe->steps;
+  const std::span<const step> steps = inputs.expression->steps;
   return reducers.size() == 1 && steps.size() == 1 && steps[0].kind == step_kind::load &&
          is_integer(steps[0].type) && steps[0].type != dtype::boolean;
 }
 
 bool kernel_spec::needs_fp64() const noexcept {
-  return !only_moves(*this) && (std::ranges::any_of(inputs.recipe->steps, is_double, &step::type) ||
-                                std::ranges::any_of(reducers, is_double, &reducer_entry::reads));
+  return !only_moves(*this) &&
+         (std::ranges::any_of(inputs.expression->steps, is_double, &step::type) ||
+          std::ranges::any_of(reducers, is_double, &reducer_entry::reads));
 }
 
 std::string kernel_spec::key() const {
   std::string text;
   if (!reads_any_integer()) {
-    text = key_of(*inputs.recipe);
+    text = key_of(*inputs.expression);
     for (const auto& input : inputs)
       text += input.is_position ? 'p' : static_cast<char>(input.type);
   }
   text += concat(
       {" ", in_groups, list_buffers, " ", reducers.empty() ? static_cast<int>(destination) : 0});
-  for (const reducer_entry& reducer : reducers)
-    text += concat({reducer.file, reducer.macros, static_cast<int>(reducer.reads)});
+  for (const reducer_entry& reducer : reducers) text += reducer.type;
   return text;
 }
 

@@ -7,8 +7,8 @@ namespace sluice::detail::ocl {
 
 inline constexpr const char* kernel_name = "sluice_kernel";
 
-/// A workspace starts with room for the results that go to the host.
-inline constexpr std::size_t host_result_bytes = state_bytes * most_parts;
+/// A workspace starts with room for the results that go to the host, or for one state.
+inline constexpr std::size_t host_result_bytes = sizeof(outcome) * most_parts;
 
 /// The kernel takes a buffer with the job, the number of its first group, a buffer for each operand
 /// that has memory and for each output, the workspace, and local memory. One for a list takes a
@@ -23,6 +23,8 @@ struct kernel_spec {
 
   /// The most elements of an item.
   [[nodiscard]] index batch() const noexcept;
+  /// At least the size of all the reducers' states.
+  [[nodiscard]] std::size_t state_bytes() const noexcept;
   [[nodiscard]] std::size_t outputs() const noexcept;
   /// Whether it reduces one array of integers, which all share a kernel, to save building one each.
   [[nodiscard]] bool reads_any_integer() const noexcept;

@@ -17,18 +17,18 @@ boost::container::small_vector<long, 128> words_of(const kernel_spec& spec, cons
   };
   put(work.walk);
   put(work.share);
-  const formula& recipe = *spec.inputs.recipe;
-  for (std::size_t i = 0; i != recipe.moving + 1 + spec.outputs(); ++i)
+  const formula& expression = *spec.inputs.expression;
+  for (std::size_t i = 0; i != expression.moving + 1 + spec.outputs(); ++i)
     put(i < work.tracks.size() ? work.tracks[i] : job_track{});
   for (const reducer_entry& reducer : spec.reducers) put(reducer.own);
-  for (const raw_value& scalar : recipe.scalars) put(scalar.bytes);
-  for (const auto& uniform : spec.inputs.subspan(recipe.moving))
+  for (const raw_value& scalar : expression.scalars) put(scalar.bytes);
+  for (const auto& uniform : spec.inputs.subspan(expression.moving))
     put(std::array<long, 2>{uniform.data.offset / static_cast<index>(size_of(uniform.type))});
   return words;
 }
 
 std::size_t local_bytes_per_item(const kernel_spec& spec) {
-  return spec.in_groups ? state_bytes * spec.reducers.size() : 0;
+  return spec.in_groups ? spec.state_bytes() : 0;
 }
 
 }  // namespace

@@ -66,7 +66,7 @@ result<void> with_kernel(const opencl& space, const array_list<opencl>& list, ch
     return emit(to, load(to, raw_view<opencl>{{}, {}, list.type}));
   };
   return with_formula_of<opencl>(list.operation, {}, of_any_entry, [&](const auto& inputs) {
-    const ocl::reducer_list reducers = ocl::reducers_for(inputs, choices, 0);
+    const ocl::reducer_list reducers = ocl::reducers_for(inputs, choices);
     return call::on(list.operation, space, [&](const call& current) {
       ocl::kernel_spec spec{
           inputs, {reducers.data(), reducers.size()}, list.type, current.in_groups()};
@@ -113,11 +113,12 @@ result<void> reduce_entries(const call& current, const ocl::kernel_spec& spec,
   if (!of_each) {
     ocl::job all = reading.all[0].jobs[0];
     all.share.splits = states;
+    all.share.count = list.size();
     all.share.repeats = 1;
     merging.push_back(ocl::merging_job(spec, all, kernel.limits()));
   }
   const std::size_t bytes =
-      ocl::host_result_bytes + static_cast<std::size_t>(states) * ocl::state_bytes;
+      ocl::host_result_bytes + static_cast<std::size_t>(states) * spec.state_bytes();
   return ocl::with_workspace(current, bytes, [&](const ocl::khronos::Buffer& workspace) {
     return reading.launch(kernel, output.data.buffer, workspace()).and_then([&] {
       return kernel.launch_list(merging, {}, output.data.buffer, workspace());

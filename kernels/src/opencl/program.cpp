@@ -1,6 +1,7 @@
 #include "opencl/program.hpp"
 
 #include "generator/disk_cache.hpp"
+#include "generator/own_stack.hpp"
 
 namespace sluice::detail::ocl {
 namespace {
@@ -80,7 +81,7 @@ result<built_kernel*> find_kernel(const call& current, const kernel_spec& spec) 
   built_kernel& entry = home.kernel_for(options + '\n' + spec.key());
   const std::scoped_lock lock(entry.mutex);
   if (entry.kernel() != nullptr) return &entry;
-  const auto program = build(current, spec.source(), options);
+  const auto program = on_own_stack([&] { return build(current, spec.source(), options); });
   if (!program) return pass_on(program);
   cl_int status = CL_SUCCESS;
   khronos::Kernel kernel(*program, kernel_name, &status);

@@ -66,7 +66,6 @@ void program_text::require(dtype carrier) {
     instantiate("complex_math.cl", carrier);
   } else {
     instantiate("real_math.cl", carrier);
-    instantiate("totals.cl", carrier);
   }
 }
 

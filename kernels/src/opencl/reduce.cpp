@@ -5,52 +5,48 @@
 #include "opencl/launch.hpp"
 #include "opencl/program.hpp"
 #include "opencl/workspace.hpp"
+#include "same_order.hpp"
 
 namespace sluice::detail {
 namespace {
 
 using ocl::call;
 
-/// The elements of one array, or the terms of the dot product of two.
-formula_builder::value terms_of(formula_builder& to, const reduce_problem<opencl>& problem) {
+/// Makes the elements of one array a formula's result, or those of two its factors.
+void add_inputs(formula_builder& to, const reduce_problem<opencl>& problem) {
   const auto load = [&](const reduce_operand<opencl>& x) {
     return detail::load<opencl>(
         to, {handle_cast<std::byte>(x.data),
              layout(problem.extents, {x.strides, problem.extents.size()}), x.type});
   };
-  auto x = load(problem.inputs[0]);
-  if (problem.inputs.size() == 1) return x;
-  const dtype type = is_integer(x.type) ? dtype::uint64 : carrier_of(x.type);
-  x = to.cast(x, type, false);
-  if (is_complex(type)) x = to.call(function_id::conj, type, {&x, 1});
-  return to.call(function_id::multiply, type,
-                 std::array{x, to.cast(load(problem.inputs[1]), type, false)});
+  const auto x = load(problem.inputs[0]);
+  problem.inputs.size() == 1 ? to.add_result(x) : to.add_factors(x, load(problem.inputs[1]));
 }
 
 /// Returns `use(call, problem, spec, plan)`, where the problem's inputs have become a formula.
 template <class Use>
 auto with_plan(const opencl& space, reduce_problem<opencl> problem, choice_list choices, Use use) {
-  constexpr reducer_choice sum{statistic::sum};
-  if (choices[0].what == statistic::dot) choices = {&sum, 1};
+  const layout_family family = known_family(problem.inputs);
   const auto of_formula = [&](const operand_list<opencl>& inputs) {
     problem.inputs = inputs;
-    const ocl::reducer_list reducers = ocl::reducers_for(inputs, choices, problem.count());
+    const ocl::reducer_list reducers = ocl::reducers_for(inputs, choices);
     return call::on(problem.operation, space, [&](const call& current) {
       const ocl::kernel_spec spec{
           inputs, {reducers.data(), reducers.size()}, {}, current.in_groups()};
-      return use(current, problem, spec, plan_reduction(problem, facts_of_all(reducers)));
+      return use(current, problem, spec, plan_reduction(problem, facts_of_all(reducers), family));
     });
   };
-  if (problem.inputs.recipe != nullptr) return of_formula(problem.inputs);
+  if (problem.inputs.expression != nullptr) return of_formula(problem.inputs);
   return with_formula_of<opencl>(
-      problem.operation, problem.extents,
-      [&](formula_builder& to) { return terms_of(to, problem); }, of_formula);
+      problem.operation, problem.extents, [&](formula_builder& to) { add_inputs(to, problem); },
+      of_formula);
 }
 
 /// How a result of this size is stored. Only the extremes give halves, and they give them as
 /// floats.
 long format_of(const reduce_problem<opencl>& problem, std::size_t k, std::size_t size) {
-  const dtype type = problem.inputs.type(std::min(k, problem.inputs.recipe->results.size() - 1));
+  const dtype type =
+      problem.inputs.type(std::min<std::size_t>(k, problem.inputs.expression->results.back().part));
   if (size != 2 || !is_half(type)) return static_cast<long>(size);
   return type == dtype::float16 ? ocl::stored_as_float16 : ocl::stored_as_bfloat16;
 }
@@ -69,6 +65,7 @@ result<void> run(const call& current, const reduce_problem<opencl>& problem,
       check_operands(current, problem).and_then([&] { return ocl::launcher::make(current, spec); });
   if (!kernel) return pass_on(kernel);
   ocl::job work = ocl::job_of_reduction(spec, plan, kernel->limits());
+  work.share.gives_state = static_cast<long>(problem.keeps_state);
   std::array<cl_mem, most_parts> buffers{};
   for (std::size_t k = 0; const raw_view<opencl>& output : problem.outputs) {
     const std::size_t size = output.element_size();
@@ -78,7 +75,7 @@ result<void> run(const call& current, const reduce_problem<opencl>& problem,
     buffers.at(k++) = output.data.buffer;
   }
   for (std::size_t k = 0; k != problem.to_host.size(); ++k) {
-    work.tracks.push_back({static_cast<long>(k * ocl::state_bytes),
+    work.tracks.push_back({static_cast<long>(k * sizeof(outcome)),
                            format_of(problem, k, problem.to_host[k].size),
                            {}});
   }
@@ -87,8 +84,7 @@ result<void> run(const call& current, const reduce_problem<opencl>& problem,
   if (!in_two_steps && problem.to_host.empty()) return kernel->launch(work, outputs, nullptr);
 
   const auto states = static_cast<std::size_t>(work.share.results * work.share.splits);
-  const std::size_t bytes =
-      ocl::host_result_bytes + states * ocl::state_bytes * spec.reducers.size();
+  const std::size_t bytes = ocl::host_result_bytes + states * spec.state_bytes();
   return ocl::with_workspace(current, bytes, [&](const ocl::khronos::Buffer& workspace) {
     if (!problem.to_host.empty()) buffers.fill(workspace());
     result<void> done = kernel->launch(work, outputs, workspace());
@@ -100,8 +96,9 @@ result<void> run(const call& current, const reduce_problem<opencl>& problem,
       return current.queue().enqueueReadBuffer(workspace, CL_TRUE, 0, results.size(),
                                                results.data());
     });
+    if (done && problem.keeps_state) spec.reducers[0].adopt_state(results.data());
     for (std::size_t k = 0; done && k != problem.to_host.size(); ++k) {
-      std::memcpy(problem.to_host[k].object, results.data() + k * ocl::state_bytes,
+      std::memcpy(problem.to_host[k].object, results.data() + k * sizeof(outcome),
                   problem.to_host[k].size);
     }
     return done;
@@ -140,13 +137,17 @@ result<std::vector<fact>> facts_of_call(const call& current, const reduce_proble
 
 result<void> backend<opencl>::reduce(const reduce_problem<opencl>& problem,
                                      choice_list choices) const {
-  return with_plan(space, problem, choices, run);
+  if (auto valid = check_choices(problem.operation, choices); !valid) return valid;
+  // Only the kept loops matter here, and those are the same for any reducer.
+  return reduce_in_same_order(problem, {}, [&](const reduce_problem<opencl>& ordered) {
+    return with_plan(space, ordered, choices, run);
+  });
 }
 
 result<std::vector<fact>> backend<opencl>::explain(const reduce_problem<opencl>& problem,
                                                    choice_list choices) const {
   auto facts = with_plan(space, problem, choices, facts_of_call);
-  if (facts && problem.inputs.recipe == nullptr)
+  if (facts && problem.inputs.expression == nullptr)
     std::erase_if(*facts, [](const fact& each) { return each.topic == "expression"; });
   return facts;
 }

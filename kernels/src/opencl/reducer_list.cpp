@@ -1,117 +1,131 @@
 #include "opencl/reducer_list.hpp"
 
+#include <cstring>
+
+#include "opencl/traced_batch.hpp"
+
 namespace sluice::detail::ocl {
 namespace {
 
-struct version {
-  const char* file;
-  std::string_view macros;
-  job_reducer own;
+/// Calls `use(reducer, parameters)` with a reducer of traced numbers.
+template <class Use>
+auto with_traced_reducer(const reducer_choice& choice, dtype type, Use use) {
+  trace code;
+  const auto of_values = [&]<class Value>(Value) {
+    using traced_value = with_parts_t<Value, traced<real_of<Value>>>;
+    return with_reducer<traced_value>(choice, params_for(choice, type), [&](const auto& reducer) {
+      return use(reducer, code.end_parameters());
+    });
+  };
+  return is_integer(type) && !widens_integers(choice) ? of_values(u64{})
+                                                      : with_wide_value(type, of_values);
+}
+
+/// A reducer's functions, on lists of numbers.
+struct reducer_code {
+  std::function<symbol_list()> identity;
+  std::function<symbol_list(const symbol_list&, const symbol_list&)> merge;
+  std::function<symbol_list(const symbol_list&)> accumulate;
+  std::function<symbol_list(const symbol_list&, symbol count)> finish;
 };
 
-long number(auto value) { return static_cast<long>(value); }
+std::string write_source(const reducer_code& reducer, std::size_t results) {
+  trace& code = trace::current();
+  const symbol_list model = reducer.identity();
+  static_cast<void>(code.take_text());  // only its types are wanted
+  const auto state_in = [&](std::string_view name) { return variables_like(model, name); };
+  code.write("typedef struct {\n");
+  for (const symbol field : state_in("f"))
+    code.write(concat({"  ", code.type_of(field), " ", code.name_of(field), ";\n"}));
+  code.write("} OWN(state);\n");
 
-template <class Value, summand Term>
-version version_of(const float_sum<Value, Term>& sum) {
-  return {"reducers/float_sum.cl",
-          Term == summand::magnitude ? "OF_MAGNITUDES 1\n" : "OF_MAGNITUDES 0\n",
-          {.real = {number(to_bits(static_cast<real_of<Value>>(sum.divisor)))}}};
+  code.write("INLINE OWN(state) OWN(identity)(struct job_reducer own) {\n  OWN(state) s;\n");
+  write_assignment(state_in("s.f"), reducer.identity);
+  code.write("  return s;\n}\n");
+
+  code.write(
+      "INLINE OWN(state) OWN(merge)(struct job_reducer own, OWN(state) a, OWN(state) b) {\n");
+  write_assignment(state_in("a.f"),
+                   [&] { return reducer.merge(state_in("a.f"), state_in("b.f")); });
+  code.write("  return a;\n}\n");
+
+  code.write(
+      "INLINE void OWN(accumulate)(struct job_reducer own, OWN(state)* s, const VALUE* batch, "
+      "const VALUE* second, int count, places where)\n");
+  write_assignment(state_in("s->f"), [&] { return reducer.accumulate(state_in("s->f")); });
+
+  code.write(
+      "static void OWN(finish)(struct job_reducer own, OWN(state) s, long count, outcome* "
+      "results)\n");
+  symbol_list words;
+  for (std::size_t k = 0; k != 2 * results; ++k)
+    words.push_back(
+        code.existing("ulong", concat({"results[", k / 2, k % 2 == 0 ? "].x" : "].y"})));
+  write_assignment(words,
+                   [&] { return reducer.finish(state_in("s.f"), code.existing("long", "count")); });
+  return code.take_text();
 }
 
-template <summand Term>
-version version_of(const integer_sum<u64, Term>& sum) {
-  return {"reducers/integer_fold.cl",
-          Term == summand::square      ? "MULTIPLIES 0\nDEGREE 2\n"
-          : Term == summand::magnitude ? "MULTIPLIES 0\nDEGREE 1\n"
-                                       : "MULTIPLIES 0\nDEGREE 0\n",
-          {.is_signed = number(sum.sign.sign_bit != 0)}};
-}
-
-version version_of(const integer_product& /*product*/) {
-  return {"reducers/integer_fold.cl", "MULTIPLIES 1\nDEGREE 0\n", {}};
-}
-
-template <class Value>
-version version_of(const float_product<Value>& /*product*/) {
-  return {"reducers/product.cl", "", {}};
-}
-
-template <class Value, int Degree>
-version version_of(const sum_of_powers<Value, Degree>& norm) {
-  return {"reducers/sum_of_powers.cl",
-          Degree == 1   ? "DEGREE 1\n"
-          : Degree == 2 ? "DEGREE 2\n"
-                        : "DEGREE 3\n",
-          {.form = number(norm.form)}};
-}
-
-template <class Value>
-version version_of(const real_power<Value>& norm) {
-  return {"reducers/real_power.cl",
-          "",
-          {.form = number(norm.form()),
-           .real = {number(to_bits(norm.p_high())), number(to_bits(norm.p_low())),
-                    number(to_bits(norm.grid()))}}};
-}
-
-template <class Value>
-version version_of(const extreme_modulus<Value>& norm) {
-  return {"reducers/extreme_modulus.cl",
-          "",
-          {.form = number(norm.form()), .mode = number(norm.seeks_smallest())}};
-}
-
-template <class Value>
-version version_of(const count_nonzero<Value>& count) {
-  return {"reducers/count_nonzero.cl",
-          "",
-          {.form = number(count.form), .mode = number(count.gives), .threshold = count.threshold}};
-}
-
-template <class Value>
-version version_of(const extremes<Value>& ends) {
-  return {"reducers/extremes.cl",
-          "",
-          {.mode = number(ends.highest_first), .is_signed = number(ends.is_signed)}};
-}
-
-template <class Value>
-version version_of(const best_index<Value>& best) {
-  return {"reducers/best_index.cl",
-          "",
-          {.mode = number(best.by_magnitude()) + 2 * number(best.seeks_smallest()),
-           .threshold = number(best.only_top_key())}};
-}
-
-reducer_entry entry_for(const reducer_recipe& recipe, dtype type) {
-  const auto describe = [&]<class Reducer>(const Reducer& reducer) {
-    version made = version_of(reducer);
-    if constexpr (needs_index<Reducer>) {
-      made.own.is_signed = number(recipe.is_signed);
-      made.own.origin = recipe.origin;
-    }
-    return reducer_entry{facts_of<Reducer>,   dtype_of_value<typename Reducer::value_type>,
-                         results_of<Reducer>, made.file,
-                         made.macros,         made.own};
-  };
-  const bool widens = is_widening(recipe, type);
-  // The 0-"norm" of integers is a double too.
-  const bool is_norm = recipe.what == statistic::norm || recipe.what == statistic::divisor;
-  if (is_integer(type) && !widens && !is_norm) return with_exact_reducer<u64>(recipe, describe);
-  return with_wide_value(type, [&]<class Value>(Value) {
-    return widens ? with_widening_reducer<Value>(recipe, describe)
-                  : with_exact_reducer<Value>(recipe, describe);
+reducer_entry entry_for(const reducer_choice& choice, dtype type) {
+  reducer_entry entry = with_reducer_for(choice, type, [&]<class Reducer>(const Reducer&) {
+    return reducer_entry{.facts = facts_of<Reducer>,
+                         .reads = dtype_of_value<typename Reducer::value_type>,
+                         .results = results_of<Reducer>,
+                         .type = type_name<Reducer>(),
+                         .choice = choice,
+                         .elements = type};
   });
+  with_traced_reducer(choice, type, [&]<class Reducer>(const Reducer&, const auto& parameters) {
+    static_assert(sizeof(Reducer) / sizeof(symbol) <= most_reducer_slots);
+    std::ranges::copy(parameters, entry.own.slot);
+  });
+  return entry;
 }
 
 }  // namespace
 
-reducer_list reducers_for(const operand_list<opencl>& inputs, choice_list choices, index count) {
+std::string reducer_entry::source(bool in_lanes) const {
+  return with_traced_reducer(
+      choice, elements, [&]<class Reducer>(const Reducer& reducer, const auto&) {
+        using state = typename Reducer::state;
+        const auto identity = [&] { return list_of(reducer.identity()); };
+        const auto merge = [&](const symbol_list& a, const symbol_list& b) {
+          return list_of(reducer.merge(from_list<state>(a), from_list<state>(b)));
+        };
+        const auto accumulate = [&](const symbol_list& before) {
+          auto all = from_list<state>(before);
+          add_batch(reducer, all, traced_batch<typename Reducer::value_type>(in_lanes));
+          return list_of(all);
+        };
+        const auto finish = [&](const symbol_list& all, symbol count) {
+          return list_of(reducer.finish(from_list<state>(all), traced<i64>::named(count)));
+        };
+        return write_source({identity, merge, accumulate, finish}, results_of<Reducer>);
+      });
+}
+
+void reducer_entry::adopt_state(std::byte* state) const {
+  with_traced_reducer(choice, elements, [&](const auto& reducer, const auto&) {
+    std::size_t offset = 0;
+    for (const symbol field : list_of(reducer.identity())) {
+      const std::string_view kind = trace::current().type_of(field);
+      const std::size_t size = kind == "float" || kind == "int" || kind == "uint" ? 4 : 8;
+      offset = divide_up(offset, size) * size;
+      if (kind == "pair") {
+        float_pair both = 0.0;
+        std::memcpy(&both, state + offset, size);
+        const double value = both.value();
+        std::memcpy(state + offset, &value, size);
+      }
+      offset += size;
+    }
+  });
+}
+
+reducer_list reducers_for(const operand_list<opencl>& inputs, choice_list choices) {
   reducer_list reducers;
-  for (const reducer_choice& choice : choices) {
-    const dtype type = inputs.type(reducers.size());
-    reducers.push_back(entry_for(recipe_for(choice, type, count), type));
-  }
+  for (const reducer_choice& choice : choices)
+    reducers.push_back(entry_for(choice, inputs.type(reducers.size())));
   return reducers;
 }
 

@@ -127,7 +127,10 @@ job job_of_reduction(const kernel_spec& spec, const reduce_plan& plan,
   const index enough_groups = enough_groups_for(spec, limits);
   job work = walk_of(spec, plan, 0, !plan.reduces_fastest());
   job_share& share = work.share;
-  share = {.results = plan.results(), .repeats = plan.repeats, .lanes = 1};
+  share = {.results = plan.results(),
+           .count = plan.length() * plan.repeats,
+           .repeats = plan.repeats,
+           .lanes = 1};
   index bytes = 0;
   for (const auto& input : spec.inputs.moving()) bytes += static_cast<index>(size_of(input.type));
   const index one_step = tuning_for(spec).one_step_bytes / bytes;

@@ -116,7 +116,7 @@ template <class T>
 concept half_precision = element<T> && is_half(dtype_of<T>);
 
 template <half_precision T>
-struct spokesman<T> : spoken_for_as<is::floating> {};
+struct dispatch_traits_of<T> : has_supertype<is::floating> {};
 
 }  // namespace detail
 }  // namespace sluice

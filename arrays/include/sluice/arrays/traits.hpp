@@ -203,20 +203,20 @@ using family_of = std::conditional_t<
 /// An array's traits speak for it in dispatch. Its supertype is its layout family unless they name
 /// another.
 template <class X>
-struct array_spokesman : traits<X> {
+struct array_dispatch_traits : traits<X> {
   using supertype = family_of<X, element_t<X>, space_t<X>>;
 };
 template <class X>
   requires(declares_supertype<traits<X>> && !faulty<X>)
-struct array_spokesman<X> : traits<X> {};
+struct array_dispatch_traits<X> : traits<X> {};
 template <faulty X>
-struct array_spokesman<X> {
+struct array_dispatch_traits<X> {
   using fault = checked_traits<X>;
 };
 
 template <registered X>
-struct spokesman<X> {
-  using type = array_spokesman<X>;
+struct dispatch_traits_of<X> {
+  using type = array_dispatch_traits<X>;
 };
 
 }  // namespace detail

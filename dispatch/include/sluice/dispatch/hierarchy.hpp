@@ -44,15 +44,15 @@ inline constexpr val_t<Value> val{};
 
 namespace detail {
 
-/// The class whose members `supertype` and `methods_for` speak for T, if T's own do not.
+/// The class that has the `supertype` and `methods_for` of T, if T does not have them itself.
 template <class T>
-struct spokesman {
+struct dispatch_traits_of {
   using type = void;
 };
 
 template <class T>
-struct spoken_for_as {
-  using type = spoken_for_as;
+struct has_supertype {
+  using type = has_supertype;
   using supertype = T;
 };
 
@@ -66,17 +66,17 @@ struct supertype_of<T> : std::type_identity<typename T::supertype> {};
 
 template <class T>
 using supertype =
-    typename supertype_of<std::conditional_t<std::is_void_v<typename spokesman<T>::type>, T,
-                                             typename spokesman<T>::type>>::type;
+    typename supertype_of<std::conditional_t<std::is_void_v<typename dispatch_traits_of<T>::type>,
+                                             T, typename dispatch_traits_of<T>::type>>::type;
 
 template <std::floating_point T>
-struct spokesman<T> : spoken_for_as<is::floating> {};
+struct dispatch_traits_of<T> : has_supertype<is::floating> {};
 template <std::integral T>
-struct spokesman<T> : spoken_for_as<is::integer> {};
+struct dispatch_traits_of<T> : has_supertype<is::integer> {};
 template <class T>
-struct spokesman<std::complex<T>> : spoken_for_as<is::complex> {};
+struct dispatch_traits_of<std::complex<T>> : has_supertype<is::complex> {};
 template <auto Value>
-struct spokesman<val_t<Value>> : spoken_for_as<supertype<decltype(Value)>> {};
+struct dispatch_traits_of<val_t<Value>> : has_supertype<supertype<decltype(Value)>> {};
 
 template <class T>
 struct lineage_of {

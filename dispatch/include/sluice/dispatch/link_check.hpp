@@ -13,7 +13,7 @@ struct link_check {
 };
 
 template <class T>
-  requires(!std::is_void_v<typename spokesman<T>::type>)
+  requires(!std::is_void_v<typename dispatch_traits_of<T>::type>)
 struct link_check<T> {
   [[gnu::used]] static inline thread_local char every_file_must_see_the_same_traits = 0;
 };

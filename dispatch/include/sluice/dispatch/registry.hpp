@@ -63,15 +63,15 @@ struct entries_of {
 };
 
 template <class T>
-using with_spokesman = mp::mp_list<T, typename spokesman<T>::type>;
+using with_dispatch_traits = mp::mp_list<T, typename dispatch_traits_of<T>::type>;
 
 template <class Function, class... Types>
 struct visible_methods_of {
   template <class Owner>
   using owns_methods = mp::mp_bool<has_methods_for<Owner, Function>>;
   using relatives = mp::mp_append<mp::mp_list<>, lineage<Types>...>;
-  using owners = mp::mp_unique<
-      mp::mp_copy_if<mp::mp_flatten<mp::mp_transform<with_spokesman, relatives>>, owns_methods>>;
+  using owners = mp::mp_unique<mp::mp_copy_if<
+      mp::mp_flatten<mp::mp_transform<with_dispatch_traits, relatives>>, owns_methods>>;
   using type = typename mp::mp_rename<mp::mp_push_front<owners, Function>, entries_of>::type;
 };
 

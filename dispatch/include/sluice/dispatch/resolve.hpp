@@ -106,9 +106,10 @@ struct verdict_of {
           typename settlement<typename Resolution::types, typename Resolution::best>::type,
           to_settle_it_define>>;
 };
-/// Where a spokesman cannot place its type in the tree, its `fault` is the better explanation.
+/// Where dispatch traits cannot place their type in the tree, their `fault` is the better
+/// explanation.
 template <class T>
-using fault_of = mp::mp_list<typename spokesman<T>::type::fault>;
+using fault_of = mp::mp_list<typename dispatch_traits_of<T>::type::fault>;
 template <class T>
 using faults_of = mp::mp_eval_or<mp::mp_list<>, fault_of, T>;
 

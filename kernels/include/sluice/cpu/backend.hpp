@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sluice/array_list.hpp>
-#include <sluice/cpu/shortcuts.hpp>
+#include <sluice/cpu/small.hpp>
 #include <sluice/cpu/user_reducer.hpp>
 #include <sluice/reduce_primitive.hpp>
 
@@ -33,19 +33,23 @@ struct backend<cpu> {
                                                   const operand_list<cpu>& source) const;
 
   /// The result of a whole reduction, if that is quicker to find than to plan.
-  template <class T, class X>
-    requires gives_plain_result<T, X>
+  template <class T, layout_family Family, has_plain_input X>
+    requires(std::is_floating_point_v<T> || std::is_same_v<T, index> ||
+             std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>)
   [[nodiscard, gnu::always_inline]] T shortcut(const reducer_choice& choice, const X& x) const {
     if (space.threads < 0) return not_found<T>;
-    return reduce_small<T>(choice, plain_input_of(x));
+    return reduce_small<T, Family>(choice, x);
   }
 
   /// The same, along one axis of a matrix.
-  template <class T, class X>
-    requires(gives_plain_result<T, X> && !is_half(plain_type_of<X>))
+  template <class T, has_plain_input X>
   [[nodiscard, gnu::always_inline]] bool shortcut(const reducer_choice& choice, const X& x,
                                                   index axis, const strided<T, 1, cpu>& out) const {
-    return space.threads >= 0 && reduce_small(choice, plain_input_of(x), axis, out);
+    const auto input = plain_input_of(x);
+    const result_sink::line results{reinterpret_cast<std::byte*>(out.data()),
+                                    out.stride(0) * index{sizeof(T)}, sizeof(T)};
+    return space.threads >= 0 && input.first != nullptr &&
+           reduce_small(choice, erased(input), axis, results, out.extent(0));
   }
 
   [[nodiscard]] result<void> reduce(const reduce_problem<cpu>& problem, choice_list choices) const;

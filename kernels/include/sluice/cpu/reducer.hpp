@@ -1,40 +1,13 @@
-// A reducer as the CPU backend runs it. The backend walks, packs and shares out the work once for
-// all reducers, and hands each one rectangles of consecutive values.
+// A reducer as the CPU backend runs it. The driver walks, packs and shares out the work once for
+// all reducers, and hands each one blocks of values.
 #pragma once
 
 #include <cstring>
 #include <new>
+#include <sluice/cpu/block.hpp>
 #include <sluice/reduce_primitive.hpp>
-#include <sluice/reducers/outcome.hpp>
 
 namespace sluice::detail {
-
-/// Rows of consecutive values, of one array or of two. Strides count values.
-struct block {
-  std::array<const std::byte*, 2> data;
-  std::array<index, 2> row_stride;
-  dtype type;
-  index rows;
-  index columns;
-  /// The logical index of the first value, and how it changes.
-  index first_index;
-  index row_weight;
-  index column_weight;
-  bool subtracts = false;    ///< whether a value is the first array's less the second's
-  bool from_memory = false;  ///< whether it is part of an input too large for the cache
-  /// If not 0, the rows are in four groups of equal height, which start this many rows apart. Only
-  /// built-in reducers that are not heavy get such blocks, and only for their columns.
-  index between_groups = 0;
-
-  [[nodiscard]] block row(index r) const noexcept {
-    block one = *this;
-    one.rows = 1;
-    one.first_index += r * row_weight;
-    for (std::size_t i = 0; i != 2; ++i)
-      one.data[i] += r * row_stride[i] * static_cast<index>(size_of(type));
-    return one;
-  }
-};
 
 /// Where the results of a line of states go.
 struct result_sink {
@@ -45,7 +18,15 @@ struct result_sink {
   };
 
   std::array<line, 2> lines;
-  index repeats;
+  index count;        ///< of the elements that make one result
+  index repeats = 1;  ///< how many copies of what a state has seen they are
+  bool keeps_state = false;
+
+  [[nodiscard]] result_sink from(index position) const noexcept {
+    result_sink rest = *this;
+    for (line& each : rest.lines) each.first += position * each.stride;
+    return rest;
+  }
 
   template <int Count>
   void put(index position, const outcomes<Count>& results) const noexcept {
@@ -67,16 +48,19 @@ struct result_sink {
   }
 };
 
+/// What the driver must know to hand a reducer its values.
+struct cpu_reducer_traits {
+  reducer_facts facts;
+  dtype reads;  ///< the type of its values
+  reading_set readings = plain_readings;
+  index width = 1;                   ///< of its vectors
+  bool only_tests_for_zero = false;  ///< so that it can take bools whose bytes are not 0 or 1
+};
+
 /// `states` points to consecutive states, one for each row or column.
 class cpu_reducer {
  public:
-  reducer_facts facts;
-  dtype reads;  ///< the type of a block's values
-  /// What blocks may be instead.
-  bool reads_halves = false;
-  bool reads_differences = false;
-  bool reads_half_differences = false;
-  bool only_tests_for_zero = false;  ///< so that it can take bools whose bytes are not 0 or 1
+  const cpu_reducer_traits& traits;
 
   virtual void reset(void* states, index count) const = 0;
   virtual void merge(void* states, const void* others, index count) const = 0;
@@ -84,30 +68,26 @@ class cpu_reducer {
 
   virtual void add_all(const block& values, void* state) const = 0;
   virtual void add_rows(const block& values, void* states) const = 0;
-  /// For at most cpu_tuning's block_rows and block_columns.
   virtual void add_columns(const block& values, void* states) const = 0;
 
-  /// For rows or columns that are all there is to their results. `states` is only room.
+  /// For rows or columns that are all there is to their results.
   virtual void finish_rows(const block& values, const result_sink& to) const = 0;
-  virtual void finish_columns(const block& values, void* states, const result_sink& to) const {
-    reset(states, values.columns);
-    add_columns(values, states);
-    finish(states, values.columns, to);
-  }
+  virtual void finish_columns(const block& values, const result_sink& to) const = 0;
 
  protected:
-  cpu_reducer(const reducer_facts& known, dtype type) noexcept : facts(known), reads(type) {}
+  explicit cpu_reducer(const cpu_reducer_traits& known) noexcept : traits(known) {}
   ~cpu_reducer() = default;
 };
 
-/// What follows from a reducer's identity, merge and finish.
+/// What follows from a reducer's identity, merge and finish, and from a kernel's `add_all` and
+/// `add_columns`.
 template <class Reducer>
-class cpu_reducer_of : public cpu_reducer {
+class cpu_kernel : public cpu_reducer {
  public:
   using state = typename Reducer::state;
 
-  cpu_reducer_of(const Reducer& chosen, const reducer_facts& known, dtype type)
-      : cpu_reducer(known, type), reducer(chosen) {}
+  cpu_kernel(const Reducer& chosen, const cpu_reducer_traits& known)
+      : cpu_reducer(known), reducer(chosen) {}
 
   void reset(void* states, index count) const final {
     for (index i = 0; i != count; ++i)
@@ -120,41 +100,49 @@ class cpu_reducer_of : public cpu_reducer {
   }
   void finish(const void* states, index count, const result_sink& to) const override {
     const result_sink sink = to;  // which no store of a result can change
-    for (index i = 0; i != count; ++i)
-      sink.put(i, reducer.finish(static_cast<const state*>(states)[i], sink.repeats));
+    for (index i = 0; i != count; ++i) {
+      const state all = repeated(reducer, static_cast<const state*>(states)[i], sink.repeats);
+      if (sink.keeps_state) {
+        sink.put(i, all);
+      } else {
+        sink.put(i, reducer.finish(all, sink.count));
+      }
+    }
   }
-
- protected:
-  ~cpu_reducer_of() = default;
-
-  Reducer reducer;
-};
-
-/// What follows from Kernel's `add_all` too.
-template <class Kernel, class Reducer>
-class cpu_kernel : public cpu_reducer_of<Reducer> {
- public:
-  using cpu_reducer_of<Reducer>::cpu_reducer_of;
 
   void add_rows(const block& values, void* states) const final {
     for (index r = 0; r != values.rows; ++r)
-      add_row(values, r, static_cast<typename Reducer::state*>(states)[r]);
+      add_all(values.row(r), static_cast<state*>(states) + r);
   }
   void finish_rows(const block& values, const result_sink& to) const override {
-    for (index r = 0; r != values.rows; ++r) {
-      auto one = this->reducer.identity();
-      add_row(values, r, one);
-      to.put(r, this->reducer.finish(one, to.repeats));
-    }
+    finish_in_pieces(values.rows, to, [&](index first, index count, state* states) {
+      block rows = values.row(first);
+      rows.rows = count;
+      add_rows(rows, states);
+    });
+  }
+  void finish_columns(const block& values, const result_sink& to) const override {
+    finish_in_pieces(values.columns, to, [&](index first, index count, state* states) {
+      add_columns(values.some_columns(first, count), states);
+    });
   }
 
  protected:
   ~cpu_kernel() = default;
 
+  Reducer reducer;
+
  private:
-  void add_row(const block& values, index r, typename Reducer::state& into) const {
-    static_cast<const Kernel*>(this)->Kernel::add_all(values.rows == 1 ? values : values.row(r),
-                                                      &into);
+  template <class Add>
+  void finish_in_pieces(index results, const result_sink& to, Add add) const {
+    constexpr index most = sizeof(state) < 4096 ? 4096 / sizeof(state) : 1;
+    alignas(state) std::byte room[most * sizeof(state)];
+    for (index first = 0; first < results; first += most) {
+      const index count = std::min(most, results - first);
+      reset(room, count);
+      add(first, count, std::launder(reinterpret_cast<state*>(room)));
+      finish(room, count, to.from(first));
+    }
   }
 };
 

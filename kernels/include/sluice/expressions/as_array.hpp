@@ -21,7 +21,7 @@ struct pair_formula {
                                               {step_kind::load, Argument, {}, 0, {1}},
                                               {step_kind::call, Type, Function, 2, {0, 1}}}};
   static constexpr formula::result last{2, Type};
-  static constexpr formula recipe{steps, {}, {&last, 1}, 2};
+  static constexpr formula value{steps, {}, {&last, 1}, 2};
 };
 
 /// The formula of a plain pair, or null if an array has extras, or must be broadcast or merged.
@@ -32,12 +32,12 @@ const formula* ready_formula(const call_node<Function, Array, Array>& pair) noex
   for (std::size_t axis = 0; axis != Array::rank; ++axis) {
     if (x.extents[axis] != y.extents[axis]) return nullptr;
   }
-  return &pair_formula<Function, Array::type, call_node<Function, Array, Array>::type>::recipe;
+  return &pair_formula<Function, Array::type, call_node<Function, Array, Array>::type>::value;
 }
 
 template <dtype Type, std::size_t Rank>
-  requires(has_shortcuts<type_with<Type>> && Rank > 0)
-[[gnu::always_inline]] inline plain_input<type_with<Type>, Rank> plain_input_of(
+  requires(Rank > 0)
+[[gnu::always_inline]] inline plain_input<Type, Rank> plain_input_of(
     const expression<call_node<function_id::subtract, array_node<Type, Rank, cpu>,
                                array_node<Type, Rank, cpu>>>& difference) noexcept {
   using pointer = const type_with<Type>*;
@@ -86,11 +86,10 @@ struct array_traits<expression<Node>> {
   template <class Outcome, class Use>
   static Outcome open(std::string_view operation, const expression<Node>& x, Use use) {
     if constexpr (detail::is_plain_pair<Node>) {
-      if (const detail::formula* recipe = detail::ready_formula(x.root)) {
+      if (const detail::formula* ready = detail::ready_formula(x.root)) {
         const auto& [first, second] = x.root.children;
         const std::array operands{first.as_operand(), second.as_operand()};
-        return use(detail::index_span(first.extents),
-                   detail::operand_list<space>{operands, recipe});
+        return use(detail::index_span(first.extents), detail::operand_list<space>{operands, ready});
       }
     }
     detail::formula_builder builder(operation);

@@ -83,13 +83,15 @@ class formula_builder {
   /// Two values must have equal extents.
   void require_same_extents(const value& a, const value& b);
   void add_result(const value& x);
+  /// The two results that one dot product is given. Multiplying them here could overflow.
+  void add_factors(const value& x, const value& y);
 
   /// Broadcasts every operand to `extents`, or else to the results' own, and merges repeated ones.
   [[nodiscard]] result<void> finish(std::optional<index_span> extents = {});
 
   // These are for after `finish`.
   [[nodiscard]] index_span extents() const noexcept { return shape_.extents(); }
-  [[nodiscard]] const formula& recipe() const noexcept { return recipe_; }
+  [[nodiscard]] const formula& expression() const noexcept { return expression_; }
   [[nodiscard]] std::span<const operand> operands() const noexcept {
     return operands_.first(operand_count_);
   }
@@ -104,7 +106,7 @@ class formula_builder {
   std::string_view operation_;
   std::optional<error> failure_;
   layout shape_;
-  formula recipe_;
+  formula expression_;
   std::size_t operand_count_ = 0;
   std::size_t step_count_ = 0;
   std::size_t scalar_count_ = 0;
@@ -112,7 +114,7 @@ class formula_builder {
   item_room<operand, most_operands + 1> operands_;
   std::array<step, most_steps> steps_;
   item_room<raw_value, most_scalars> scalars_;
-  std::array<formula::result, most_parts> results_;
+  std::array<formula::result, most_formula_results> results_;
 };
 
 /// Returns `use(operand_list)` for a builder that has finished.
@@ -121,11 +123,11 @@ auto with_operands_of(const formula_builder& built, Use use) {
   item_room<reduce_operand<Space>, most_operands + 1> operands;
   std::size_t count = 0;
   for (const formula_builder::operand& each : built.operands()) {
-    operands.put(count++,
-                 {handle_at<handle_t<Space, const std::byte>>(each.place), each.type,
-                  each.shape.stride.data(), false, each.source, each.kind == step_kind::position});
+    operands.put(count++, {handle_at<handle_t<Space, const std::byte>>(each.place), each.type,
+                           each.shape.stride.data(), layout_family::strided, each.source,
+                           each.kind == step_kind::position});
   }
-  return use(operand_list<Space>{operands.first(count), &built.recipe()});
+  return use(operand_list<Space>{operands.first(count), &built.expression()});
 }
 
 }  // namespace sluice::detail

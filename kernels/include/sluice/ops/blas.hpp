@@ -21,20 +21,20 @@ struct blas_integer {
   const error* failure = nullptr;
 };
 
-template <class Value, statistic What, class Handle, class Space, class Options>
+template <class Value, class Reduction, class Handle, class Space, class Options>
 auto blas_reduce(std::string_view operation, blas_integer n, Handle data, blas_integer incx,
                  const Space& space, const Options& given) ->
     typename results_for<alone<Value>, 1, Space, Options>::result_type {
   static_assert(!has_axes<Options> && !has_keepdims<Options>,
                 "a BLAS call has no axes; reduce a sluice::view");
-  static_assert(What >= statistic::iamin || !has_one_based<Options>,
+  static_assert(Reduction::gives_position || !has_one_based<Options>,
                 "sluice::one_based is for positions");
   for (const error* failure : {n.failure, incx.failure, error_in_options(given)}) {
     if (failure != nullptr) return tl::unexpected<error>(*failure);
   }
   const index step = incx.value;
   // Only nrm2 takes an increment below 1. Its elements then start at `data` too, in another order.
-  const bool is_empty = n.value <= 0 || (step <= 0 && What != statistic::norm);
+  const bool is_empty = n.value <= 0 || (step <= 0 && !std::is_same_v<Reduction, norm_reduction>);
   const auto x =
       checked(operation, strided<pointee_t<Handle>, 1, Space>(
                              trusted{}, data, {is_empty ? 0 : n.value},
@@ -43,20 +43,22 @@ auto blas_reduce(std::string_view operation, blas_integer n, Handle data, blas_i
                              space));
   if (!x) return pass_on(x);
   // The count of nothing is the 0 that an index must be here.
-  const reducer_choice choice{is_empty && What >= statistic::iamin ? statistic::count : What, 2,
-                              has_one_based<Options> ? 1 : 0};
+  const reducer_choice choice = is_empty && Reduction::gives_position
+                                    ? choice_of<count_reduction>()
+                                    : choice_with<Reduction>(given);
   return reduce_with<Value, true>(forwarder<run_mode>{}, operation, choice, *x, given);
 }
 
-template <class Function, statistic What>
+template <class Function>
 struct blas_function {
   template <class Handle, memory_space Space, option... Options>
     requires handle_in<Handle, Space>
   [[nodiscard]] auto operator()(blas_integer n, Handle data, blas_integer incx, const Space& space,
                                 const Options&... given) const {
     using value = typename Function::template value<std::remove_const_t<pointee_t<Handle>>>;
-    const std::string_view operation = What == statistic::norm ? "nrm2" : Function::name;
-    return blas_reduce<value, What>(operation, n, data, incx, space, detail::bundle(given...));
+    const std::string_view operation = std::is_same_v<Function, norm_fn> ? "nrm2" : Function::name;
+    return blas_reduce<value, typename Function::computes>(operation, n, data, incx, space,
+                                                           detail::bundle(given...));
   }
 
   template <element T, option... Options>
@@ -71,12 +73,12 @@ struct blas_function {
 namespace blas {
 
 /// As in oneAPI: counted from 0, and 0 if n or incx is not positive.
-inline constexpr detail::blas_function<iamax_fn, detail::statistic::iamax> iamax;
-inline constexpr detail::blas_function<iamin_fn, detail::statistic::iamin> iamin;
+inline constexpr detail::blas_function<iamax_fn> iamax;
+inline constexpr detail::blas_function<iamin_fn> iamin;
 
 /// 0 if n is not positive, and for asum if incx is not.
-inline constexpr detail::blas_function<norm_fn, detail::statistic::norm> nrm2;
-inline constexpr detail::blas_function<asum_fn, detail::statistic::asum> asum;
+inline constexpr detail::blas_function<norm_fn> nrm2;
+inline constexpr detail::blas_function<asum_fn> asum;
 
 }  // namespace blas
 }  // namespace sluice

@@ -23,8 +23,8 @@ result<index> find_false(std::string_view operation, const X& condition, const O
   static_assert(
       reduces_whole_to_host<Options>,
       "a check takes only sluice::on; for a flag that stays on the device, use sluice::all");
-  return reduce_with<index>(forwarder<run_mode>{}, operation,
-                            reducer_choice{statistic::first_false}, condition, given);
+  return reduce_with<index>(forwarder<run_mode>{}, operation, choice_of<first_false_reduction>(),
+                            condition, given);
 }
 
 template <class X, class Options>

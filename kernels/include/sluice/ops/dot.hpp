@@ -6,23 +6,20 @@
 namespace sluice {
 namespace detail {
 
-/// conj(x) * y, with extents that must be equal, in the type that dot adds up.
+/// The two operands of a dot product, in the type that it adds up. Only dot_reduction takes it.
 template <class X, class Y>
-struct products_node : parent_node<X, Y> {
+struct factors_node : parent_node<X, Y> {
   static constexpr dtype type = dtype_of<sum_t<type_with<promote(X::type, Y::type)>>>;
 
-  built emit(formula_builder& to) const {
-    built x = emit_as<type>(to, std::get<0>(this->children));
-    const built y = emit_as<type>(to, std::get<1>(this->children));
-    to.require_same_extents(x, y);
-    if constexpr (is_complex(type)) x = to.call(function_id::conj, type, {&x, 1});
-    return to.call(function_id::multiply, type, std::array{x, y});
+  void emit_results(formula_builder& to) const {
+    const built x = emit_as<type>(to, std::get<0>(this->children));
+    to.add_factors(x, emit_as<type>(to, std::get<1>(this->children)));
   }
 };
 
 template <class X, class Y>
-auto products_of(X&& x, Y&& y) {
-  using node = products_node<node_for<X>, node_for<Y>>;
+auto factors_of(X&& x, Y&& y) {
+  using node = factors_node<node_for<X>, node_for<Y>>;
   check_node<node>();
   return expression<node>{
       {{{detail::node_of(std::forward<X>(x)), detail::node_of(std::forward<Y>(y))}}}};
@@ -44,10 +41,11 @@ struct with_second_operand {
   Reduction first;
   const Y& y;
 
-  template <class Runner, class X, class First = Reduction>
+  template <layout_family Family, class Runner, class X, class First = Reduction>
   [[nodiscard, gnu::always_inline]] auto shortcut(const Runner& runner, const X& x) const
-      -> decltype(std::declval<const First&>().shortcut(runner, two_operands<X, Y>{x, y})) {
-    return first.shortcut(runner, two_operands<X, Y>{x, y});
+      -> decltype(std::declval<const First&>().template shortcut<Family>(runner, two_operands<X, Y>{
+                                                                                     x, y})) {
+    return first.template shortcut<Family>(runner, two_operands<X, Y>{x, y});
   }
 
   result_type run(const auto& runner, index_span extents, auto x) const {
@@ -62,7 +60,7 @@ struct with_second_operand {
  private:
   template <class Outcome, class Operand, class Use>
   Outcome with_both(index_span extents, const Operand& x, Use use) const {
-    return with_operand<Outcome, is::subarray>(
+    return with_operand<Outcome, layout_family::strided>(
         operation, y, [&](index_span own, auto second) -> Outcome {
           if (const auto same = check_operand_extents(operation, extents, own); !same)
             return pass_on(same);
@@ -90,15 +88,16 @@ struct dot_fn : generic<dot_fn> {
                                                    const Options& given) {
           using namespace detail;
           if constexpr (!dots_directly<X, Y>) {
-            const auto products = products_of(x, y);
-            return reduce_with<element_t<decltype(products)>>(
-                call, "dot", reducer_choice{statistic::sum}, products, given);
+            const auto factors = factors_of(x, y);
+            return reduce_with<element_t<decltype(factors)>>(
+                call, "dot", choice_of<dot_reduction>(), factors, given);
           } else {
             using first = reduction<alone<sum_t<element_t<X>>>, rank_v<X>, space_t<X>,
                                     reducer_choice, Options>;
             return detail::submit(
-                call, with_second_operand<first, Y>{"dot", {"dot", {statistic::dot}, given}, y}, x,
-                given);
+                call,
+                with_second_operand<first, Y>{"dot", {"dot", choice_of<dot_reduction>(), given}, y},
+                x, given);
           }
         }));
   }

@@ -8,8 +8,7 @@
 namespace sluice {
 
 /// NaN if there is one, and -0 is below +0.
-struct minimum_fn
-    : detail::reducing_function<minimum_fn, detail::statistic::minimum, is::subtype<is::real>> {
+struct minimum_fn : detail::reducing_function<minimum_fn, detail::minimum_reduction> {
   static constexpr std::string_view name = "minimum";
   template <element T>
   using value = T;
@@ -17,8 +16,7 @@ struct minimum_fn
 inline constexpr minimum_fn minimum;
 
 /// NaN if there is one, and -0 is below +0.
-struct maximum_fn
-    : detail::reducing_function<maximum_fn, detail::statistic::maximum, is::subtype<is::real>> {
+struct maximum_fn : detail::reducing_function<maximum_fn, detail::maximum_reduction> {
   static constexpr std::string_view name = "maximum";
   template <element T>
   using value = T;
@@ -26,8 +24,7 @@ struct maximum_fn
 inline constexpr maximum_fn maximum;
 
 /// The std::pair of the minimum and the maximum, from one pass.
-struct extrema_fn
-    : detail::reducing_function<extrema_fn, detail::statistic::extrema, is::subtype<is::real>> {
+struct extrema_fn : detail::reducing_function<extrema_fn, detail::extrema_reduction> {
   static constexpr std::string_view name = "extrema";
   template <element T>
   using value = T;
@@ -35,8 +32,7 @@ struct extrema_fn
 inline constexpr extrema_fn extrema;
 
 /// The position of the smallest element.
-struct argmin_fn
-    : detail::reducing_function<argmin_fn, detail::statistic::argmin, is::subtype<is::real>> {
+struct argmin_fn : detail::reducing_function<argmin_fn, detail::argmin_reduction> {
   static constexpr std::string_view name = "argmin";
   template <element T>
   using value = index;
@@ -44,8 +40,7 @@ struct argmin_fn
 inline constexpr argmin_fn argmin;
 
 /// The position of the largest element.
-struct argmax_fn
-    : detail::reducing_function<argmax_fn, detail::statistic::argmax, is::subtype<is::real>> {
+struct argmax_fn : detail::reducing_function<argmax_fn, detail::argmax_reduction> {
   static constexpr std::string_view name = "argmax";
   template <element T>
   using value = index;
@@ -53,7 +48,7 @@ struct argmax_fn
 inline constexpr argmax_fn argmax;
 
 /// The position of the smallest magnitude, where a complex one is |re| + |im|.
-struct iamin_fn : detail::reducing_function<iamin_fn, detail::statistic::iamin> {
+struct iamin_fn : detail::reducing_function<iamin_fn, detail::iamin_reduction> {
   static constexpr std::string_view name = "iamin";
   template <element T>
   using value = index;
@@ -61,7 +56,7 @@ struct iamin_fn : detail::reducing_function<iamin_fn, detail::statistic::iamin> 
 inline constexpr iamin_fn iamin;
 
 /// The position of the largest magnitude, where a complex one is |re| + |im|.
-struct iamax_fn : detail::reducing_function<iamax_fn, detail::statistic::iamax> {
+struct iamax_fn : detail::reducing_function<iamax_fn, detail::iamax_reduction> {
   static constexpr std::string_view name = "iamax";
   template <element T>
   using value = index;

@@ -94,7 +94,7 @@ struct with_erased {
 /// norm(x [, p = 2] [, options...]): the entry-wise p-norm. docs/numerics.md defines it.
 struct norm_fn : detail::function_of_order<norm_fn> {
   static constexpr std::string_view name = "norm";
-  static constexpr detail::statistic what = detail::statistic::norm;
+  using computes = detail::norm_reduction;
   template <element T>
   using value = norm_t<T>;
 
@@ -104,9 +104,7 @@ struct norm_fn : detail::function_of_order<norm_fn> {
             "norm",
             []<class X>(auto call, const X& x, auto p, const auto& given) {
               return detail::reduce_with<norm_t<element_t<X>>>(
-                  call, name,
-                  detail::reducer_choice{detail::statistic::norm, static_cast<double>(p)}, x,
-                  given);
+                  call, name, detail::choice_of<computes>(static_cast<double>(p)), x, given);
             }),
         method<any_view, is::real, is::any>("norm.any_view",
                                             detail::with_erased<detail::norm_of_erased>{})

@@ -69,7 +69,7 @@ struct normalize_request {
   result<std::vector<fact>> explain(const backend<Space>& runner, index_span extents,
                                     operands x) const {
     const auto reduced = reduced_axes(operation, rank, given);
-    const auto outputs = results::imagine({operation, extents, x}, extents, given);
+    const auto outputs = results::output_layouts({operation, extents, x}, extents, given);
     if (const error* failure = first_error(reduced, outputs))
       return tl::unexpected<error>(*failure);
     const raw_view<Space> divisors{
@@ -93,7 +93,9 @@ struct normalize_fn : detail::function_of_order<normalize_fn> {
                                                        const Options& given) {
       using request = detail::normalize_request<X, Options>;
       return detail::submit(
-          call, request{x, {detail::statistic::divisor, static_cast<double>(p)}, given}, x, given);
+          call,
+          request{x, detail::choice_of<detail::divisor_reduction>(static_cast<double>(p)), given},
+          x, given);
     };
     return method_table(
         forwarding_method<is::array<>, is::real, is::any>(name, submit),

@@ -2,23 +2,47 @@
 #pragma once
 
 #include <sluice/ops/dot.hpp>
+#include <sluice/ops/reduce.hpp>
 
 namespace sluice {
 
 /// A reduction that has not run. `defer` makes one.
-template <class Value, class Node>
+template <class Value, class Node, class What = detail::reducer_choice>
 struct deferred {
   using value_type = Value;
-  detail::reducer_choice choice;
+  What what;
   Node input;
 };
 
 /// Stands for `function(x)`, where that is a reduction with one result and no other argument.
 template <generic_function Function, array_argument X>
-  requires(Function::what != detail::statistic::extrema && applicable_to<Function, X>)
+  requires(Function::computes::results == 1 && applicable_to<Function, X>)
 [[nodiscard]] auto defer(Function /*function*/, X&& x) {
   return deferred<typename Function::template value<element_t<X>>, detail::node_for<X>>{
-      {Function::what, 2}, detail::node_of(std::forward<X>(x))};
+      detail::choice_of<typename Function::computes>(), detail::node_of(std::forward<X>(x))};
+}
+
+template <generic_function Function, array_argument X>
+  requires detail::takes_correction<typename Function::computes>
+[[nodiscard]] auto defer(Function function, X&& x, const correction& amount) {
+  auto later = sluice::defer(function, std::forward<X>(x));
+  later.what.parameter = amount.value;
+  return later;
+}
+
+/// Stands for `reduce(own, x)`, on the CPU.
+template <reducer Own, array_argument X>
+[[nodiscard]] auto defer(const Own& own, X&& x) {
+  static_assert(!detail::device_space<space_t<X>>,
+                "your own reducer can be deferred only on the CPU; call sluice::reduce with it");
+  auto what = detail::user_reduction_of<element_t<X>>(detail::unchanged{}, own, no_init{});
+  return deferred<typename decltype(what)::result_type, detail::node_for<X>, decltype(what)>{
+      std::move(what), detail::node_of(std::forward<X>(x))};
+}
+
+template <reducer Own, array_argument X>
+[[nodiscard]] auto defer(reduce_fn /*function*/, const Own& own, X&& x) {
+  return sluice::defer(own, std::forward<X>(x));
 }
 
 template <array_argument X, class P>
@@ -29,15 +53,15 @@ template <array_argument X, class P>
   const double order = failure == nullptr ? static_cast<double>(detail::unwrap(p)) : 2;
   if (failure != nullptr) input.failure = *failure;
   if (detail::is_surely_nan(order)) input.failure = detail::order_is_nan("in_one_pass").value();
-  return deferred<norm_t<element_t<X>>, decltype(input)>{{detail::statistic::norm, order},
-                                                         std::move(input)};
+  return deferred<norm_t<element_t<X>>, decltype(input)>{
+      detail::choice_of<detail::norm_reduction>(order), std::move(input)};
 }
 
 template <array_argument X, array_argument Y>
 [[nodiscard]] auto defer(dot_fn /*function*/, X&& x, Y&& y) {
-  auto products = detail::products_of(std::forward<X>(x), std::forward<Y>(y));
-  return deferred<sum_t<element_t<decltype(products)>>, decltype(products.root)>{
-      {detail::statistic::sum}, std::move(products.root)};
+  auto factors = detail::factors_of(std::forward<X>(x), std::forward<Y>(y));
+  return deferred<sum_t<element_t<decltype(factors)>>, decltype(factors.root)>{
+      detail::choice_of<detail::dot_reduction>(), std::move(factors.root)};
 }
 
 namespace detail {
@@ -47,15 +71,33 @@ struct parts_node : parent_node<Parts...> {
   static constexpr dtype type = mp::mp_front<mp::mp_list<Parts...>>::type;
 
   void emit_results(formula_builder& to) const {
-    std::apply([&](const Parts&... parts) { (to.add_result(parts.emit(to)), ...); },
-               this->children);
+    std::apply([&](const Parts&... parts) { (detail::emit_root(to, parts), ...); }, this->children);
   }
 };
 
 template <class T>
 inline constexpr bool is_deferred = false;
-template <class Value, class Node>
-inline constexpr bool is_deferred<deferred<Value, Node>> = true;
+template <class Value, class Node, class What>
+inline constexpr bool is_deferred<deferred<Value, Node, What>> = true;
+
+/// What must live through the call for a part to have a reducer_choice.
+template <class Space, class What>
+auto runnable(const What& what) {
+  if constexpr (std::is_same_v<What, reducer_choice>) {
+    return what;
+  } else {
+    return backend<Space>::adapt(what);
+  }
+}
+
+template <class Runnable>
+reducer_choice choice_for(const Runnable& part, [[maybe_unused]] int origin) {
+  if constexpr (std::is_same_v<Runnable, reducer_choice>) {
+    return {part.number, part.needs_elements, origin, part.parameter};
+  } else {
+    return {.own = &part};
+  }
+}
 
 }  // namespace detail
 
@@ -82,8 +124,13 @@ struct in_one_pass_fn : generic<in_one_pass_fn> {
           detail::check_node<node>();
           return std::apply(
               [&](const Parts&... each) {
-                const choices what{detail::reducer_choice{
-                    each.choice.what, each.choice.p, detail::has_one_based<Options> ? 1 : 0}...};
+                const std::tuple held{detail::runnable<typename node::space>(each.what)...};
+                const choices what = std::apply(
+                    [](const auto&... part) {
+                      return choices{
+                          detail::choice_for(part, detail::has_one_based<Options> ? 1 : 0)...};
+                    },
+                    held);
                 using request =
                     detail::reduction<detail::tuple_of<typename Parts::value_type...>, node::rank,
                                       typename node::space, choices, Options>;

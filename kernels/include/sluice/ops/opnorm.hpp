@@ -21,7 +21,7 @@ struct opnorm_request {
   using operands = typename largest::operands;
   static constexpr std::string_view operation = "opnorm";
 
-  static constexpr std::array line_sums{reducer_choice{statistic::norm, 1}};
+  static constexpr std::array line_sums{choice_of<norm_reduction>(1)};
 
   double p;
   const Options& given;
@@ -29,7 +29,7 @@ struct opnorm_request {
   result_type run(const backend<Space>& runner, index_span all, operands x) const {
     const auto named = checked_axes(all, x);
     if (!named) return pass_on(named);
-    const largest last_step{operation, {statistic::norm, inf}, given};
+    const largest last_step{operation, choice_of<norm_reduction>(inf), given};
     if (layout::dense(all).size() == 0) return last_step.run(runner, all, x);
     const layout distinct = without_repeated_lines(all, x, named->both & ~named->summed);
     const index_span extents = distinct.extents();
@@ -81,7 +81,7 @@ struct opnorm_request {
       if (!named) return named;
       const layout wanted = shape_of_results(extents, named->both, has_keepdims<Options>);
       const auto outputs =
-          largest::results::imagine({operation, extents, x}, wanted.extents(), given);
+          largest::results::output_layouts({operation, extents, x}, wanted.extents(), given);
       if (!outputs) return pass_on(outputs);
     }
     return named;

@@ -60,6 +60,15 @@ struct one_based_t : detail::option_tag {};
 /// Makes a position count from 1, as Fortran does.
 inline constexpr one_based_t one_based{};
 
+/// Makes `var` and `stddev` divide by the count less this. It is 1 for a sample's variance.
+struct correction : detail::option_tag {
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  constexpr explicit correction(Number amount) noexcept : value(static_cast<double>(amount)) {}
+
+  double value;
+};
+
 namespace detail {
 
 template <class Out>
@@ -90,7 +99,7 @@ result<output_view<Out>> view_for_output(Out& out) {
 /// Writes the results to existing memory in the same space, and does not wait for them.
 template <viewable... Outs>
   requires(sizeof...(Outs) > 0)
-[[nodiscard]] into_t<detail::output_view<Outs>...> into(Outs&&... outs) {
+[[nodiscard, gnu::always_inline]] inline into_t<detail::output_view<Outs>...> into(Outs&&... outs) {
   return {{}, {detail::view_for_output(outs)...}};
 }
 
@@ -141,6 +150,8 @@ template <class Options>
 concept has_keepdims = std::is_base_of_v<keepdims_t, Options>;
 template <class Options>
 concept has_one_based = std::is_base_of_v<one_based_t, Options>;
+template <class Options>
+concept has_correction = std::is_base_of_v<correction, Options>;
 template <class Options>
 concept has_on = requires(const Options& given) { given.space; };
 

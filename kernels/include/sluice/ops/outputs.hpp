@@ -90,7 +90,7 @@ struct array_outputs<Values<Ts...>, Rank, Space, Options> {
   template <class Write>
   static result_type deliver(const call_inputs<Space>& call, const Space& space, index_span extents,
                              const Options& given, Write write) {
-    views outputs = *imagine(call, extents, given);
+    views outputs = *output_layouts(call, extents, given);
     std::array<storage<Space>, sizeof...(Ts)> memory;
     for (std::size_t k = 0; k != outputs.size(); ++k) {
       auto made = allocate(call.operation, space, extents, outputs[k].type, lifetime::array);
@@ -110,8 +110,8 @@ struct array_outputs<Values<Ts...>, Rank, Space, Options> {
   }
 
   /// What `deliver` would pass, without the memory.
-  static result<views> imagine(const call_inputs<Space>& /*call*/, index_span extents,
-                               const Options& /*given*/) {
+  static result<views> output_layouts(const call_inputs<Space>& /*call*/, index_span extents,
+                                      const Options& /*given*/) {
     return views{raw_view<Space>{{}, layout::dense(extents), dtype_of<Ts>, {}}...};
   }
 };
@@ -131,8 +131,8 @@ struct array_outputs<Values<Ts...>, Rank, Space, Options> {
     return write(outputs);
   }
 
-  static result<views> imagine(const call_inputs<Space>& call, index_span extents,
-                               const Options& given) {
+  static result<views> output_layouts(const call_inputs<Space>& call, index_span extents,
+                                      const Options& given) {
     const views outputs = views_of(detail::into_in(given));
     return check_outputs<Space>(call, outputs, extents).map([&] { return outputs; });
   }

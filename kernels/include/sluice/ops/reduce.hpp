@@ -86,6 +86,13 @@ auto user_reduction_of(const Map& map, const Op& op, const Init& init) {
   }
 }
 
+template <class X>
+void check_runs_own_functions() noexcept {
+  static_assert(!lazy<X> || !device_space<space_t<X>>,
+                "your own function cannot be compiled into an expression's device kernel; put the "
+                "expression in that function, or sluice::eval it first");
+}
+
 template <class Call, class Map, class Op, class X, class Init, class Options>
 auto reduce_with_functions(Call call, std::string_view operation, const Map& map, const Op& op,
                            const X& x, const Init& init, const Options& given) {
@@ -94,9 +101,7 @@ auto reduce_with_functions(Call call, std::string_view operation, const Map& map
   constexpr bool storable = element<value> || reduces_whole_to_host<Options>;
   static_assert(storable,
                 "with axes, keepdims or into, a reduction's result must be an element type");
-  static_assert(!lazy<X> || !device_space<space_t<X>>,
-                "your own function cannot be compiled into an expression's device kernel; put the "
-                "expression in that function, or sluice::eval it first");
+  check_runs_own_functions<X>();
   return reduce_with<value>(call, operation, what, x, given);
 }
 

@@ -72,10 +72,12 @@ constexpr std::size_t rank_of_results(std::size_t rank) noexcept {
 }
 
 /// Not constexpr, which keeps the compiler's account of a failure short.
-template <class X, bool GivesPositions, class... Options>
+template <class X, bool GivesPositions, bool TakesCorrection = false, class... Options>
 void check_options(const options<Options...>* /*given*/) noexcept {
   static_assert(GivesPositions || !(has_one_based<Options> || ...),
                 "sluice::one_based is for positions");
+  static_assert(TakesCorrection || !(has_correction<Options> || ...),
+                "sluice::correction is for var and stddev; in one pass, give it to their defer");
   static_assert(((!has_on<Options> || std::is_same_v<Options, on_t<space_t<X>>>) && ...),
                 "sluice::on must name the array's own space; move data with sluice::to");
   static_assert((has_axes<Options> + ... + 0) <= 1 && (has_into<Options> + ... + 0) <= 1,
@@ -85,9 +87,19 @@ void check_options(const options<Options...>* /*given*/) noexcept {
       "an any_view is reduced whole, to the host; get its typed view with as<T, Rank, Space>()");
 }
 
+template <class Reduction>
+concept takes_correction = std::string_view(Reduction::parameter_name) == "correction";
+
+/// The reduction with the parameters that these options give it.
+template <class Reduction, class Options>
+constexpr reducer_choice choice_with(const Options& given,
+                                     double parameter = Reduction::usual_parameter) noexcept {
+  if constexpr (has_correction<Options>) parameter = static_cast<const correction&>(given).value;
+  return choice_of<Reduction>(parameter, has_one_based<Options> ? 1 : 0);
+}
+
 constexpr bool needs_elements(const reducer_choice& choice) noexcept {
-  return choice.what == statistic::mean ||
-         (choice.what >= statistic::minimum && choice.what != statistic::first_false);
+  return choice.needs_elements;
 }
 
 template <std::size_t Count>
@@ -142,14 +154,15 @@ struct reduction {
   const What& what;
   const Options& given;
 
-  template <class Runner, class X, class Value = typename result_type::value_type>
+  template <layout_family Family, class Runner, class X,
+            class Value = typename result_type::value_type>
     requires reduces_whole_to_host<Options>
   [[nodiscard, gnu::always_inline]] auto shortcut(const Runner& runner, const X& x) const
-      -> decltype(runner.template shortcut<Value>(what, x)) {
-    return runner.template shortcut<Value>(what, x);
+      -> decltype(runner.template shortcut<Value, Family>(what, x)) {
+    return runner.template shortcut<Value, Family>(what, x);
   }
 
-  template <class Runner, class X, class Results = Values>
+  template <layout_family Family, class Runner, class X, class Results = Values>
     requires(Rank == 2 && fills_one_vector<Results, Options, Space>)
   [[nodiscard, gnu::always_inline]] auto shortcut(const Runner& runner, const X& x) const
       -> decltype(runner.shortcut(what, x, 0, vector_for<Results, Space>{})) {
@@ -187,8 +200,8 @@ struct reduction {
             return runner.explain({operation, extents, inputs, *reduced, {}, places}, reducer());
           });
     } else {
-      const auto outputs =
-          results::imagine({operation, extents, inputs}, kept_extents(extents, *reduced), given);
+      const auto outputs = results::output_layouts({operation, extents, inputs},
+                                                   kept_extents(extents, *reduced), given);
       if (!outputs) return pass_on(outputs);
       return runner.explain({operation, extents, inputs, *reduced, *outputs, {}}, reducer());
     }
@@ -221,9 +234,10 @@ struct reduction {
 };
 
 /// Ends a forwarding method: has x's backend run the request.
-template <bool GivesPositions = false, class Call, class Request, class X, class Options>
+template <bool GivesPositions = false, bool TakesCorrection = false, class Call, class Request,
+          class X, class Options>
 auto submit(Call call, const Request& request, const X& x, const Options& given) {
-  check_options<X, GivesPositions>(&given);
+  check_options<X, GivesPositions, TakesCorrection>(&given);
   return call(reduce_primitive, backend<space_t<X>>{detail::space_for(x, given)}, request, x);
 }
 
@@ -246,12 +260,11 @@ auto dispatch_with_options(Dispatch dispatch, const Options& given, Args&... arg
   return outcome(dispatch(unwrap(args)..., given));
 }
 
-/// Base of the generic functions called as f(x [, options...]), for arrays whose elements match
-/// Elements. Function has a `name`, and a `value<T>` that is the result's type for such elements.
-/// Every method receives (x, options).
-template <class Function, statistic What, class Elements = is::any>
+/// Base of the generic functions called as f(x [, options...]). Function has a `name`, and a
+/// `value<T>` that is the result's type for such elements. Every method receives (x, options).
+template <class Function, class Reduction>
 struct reducing_function : generic<Function> {
-  static constexpr statistic what = What;
+  using computes = Reduction;
   static constexpr std::size_t arity = 2;
 
   template <class Dispatch, class X, option... Options>
@@ -260,16 +273,15 @@ struct reducing_function : generic<Function> {
   }
 
   static constexpr auto methods() {
-    return method_table(forwarding_method<is::array<Elements>, is::any>(
+    using elements = std::conditional_t<Reduction::takes_complex, is::any, is::subtype<is::real>>;
+    return method_table(forwarding_method<is::array<elements>, is::any>(
         Function::name, []<class X, class Options>(auto call, const X& x, const Options& given) {
           using value = typename Function::template value<element_t<X>>;
           using values =
-              std::conditional_t<What == statistic::extrema, pair_of<value, value>, alone<value>>;
+              std::conditional_t<Reduction::results == 2, pair_of<value, value>, alone<value>>;
           using request = reduction<values, rank_v<X>, space_t<X>, reducer_choice, Options>;
-          constexpr bool gives_positions = What >= statistic::argmin;
-          return detail::submit<gives_positions>(
-              call, request{Function::name, {What, 0, has_one_based<Options> ? 1 : 0}, given}, x,
-              given);
+          return detail::submit<Reduction::gives_position, takes_correction<Reduction>>(
+              call, request{Function::name, choice_with<Reduction>(given), given}, x, given);
         }));
   }
 };

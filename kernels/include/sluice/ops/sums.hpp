@@ -18,7 +18,7 @@ template <element T>
 using magnitude_sum_t = std::conditional_t<detail::is_integer(dtype_of<T>), sum_t<T>, norm_t<T>>;
 
 /// The sum of the elements; 0 if there are none.
-struct sum_fn : detail::reducing_function<sum_fn, detail::statistic::sum> {
+struct sum_fn : detail::reducing_function<sum_fn, detail::sum_reduction> {
   static constexpr std::string_view name = "sum";
   template <element T>
   using value = sum_t<T>;
@@ -26,7 +26,7 @@ struct sum_fn : detail::reducing_function<sum_fn, detail::statistic::sum> {
 inline constexpr sum_fn sum;
 
 /// The sum of squared magnitudes.
-struct sum_sq_fn : detail::reducing_function<sum_sq_fn, detail::statistic::sum_sq> {
+struct sum_sq_fn : detail::reducing_function<sum_sq_fn, detail::sum_sq_reduction> {
   static constexpr std::string_view name = "sum_sq";
   template <element T>
   using value = magnitude_sum_t<T>;
@@ -34,7 +34,7 @@ struct sum_sq_fn : detail::reducing_function<sum_sq_fn, detail::statistic::sum_s
 inline constexpr sum_sq_fn sum_sq;
 
 /// The sum of magnitudes, where a complex one is |re| + |im|.
-struct asum_fn : detail::reducing_function<asum_fn, detail::statistic::asum> {
+struct asum_fn : detail::reducing_function<asum_fn, detail::asum_reduction> {
   static constexpr std::string_view name = "asum";
   template <element T>
   using value = magnitude_sum_t<T>;
@@ -42,7 +42,7 @@ struct asum_fn : detail::reducing_function<asum_fn, detail::statistic::asum> {
 inline constexpr asum_fn asum;
 
 /// The product of the elements; 1 if there are none.
-struct prod_fn : detail::reducing_function<prod_fn, detail::statistic::prod> {
+struct prod_fn : detail::reducing_function<prod_fn, detail::prod_reduction> {
   static constexpr std::string_view name = "prod";
   template <element T>
   using value = sum_t<T>;
@@ -50,7 +50,7 @@ struct prod_fn : detail::reducing_function<prod_fn, detail::statistic::prod> {
 inline constexpr prod_fn prod;
 
 /// The sum over the count. Integers are added as doubles, so they do not wrap.
-struct mean_fn : detail::reducing_function<mean_fn, detail::statistic::mean> {
+struct mean_fn : detail::reducing_function<mean_fn, detail::mean_reduction> {
   static constexpr std::string_view name = "mean";
   template <element T>
   using value = std::conditional_t<detail::is_integer(dtype_of<T>), double, sum_t<T>>;

@@ -30,9 +30,9 @@ struct both {
     return {first.merge(a.first, b.first), second.merge(a.second, b.second)};
   }
 
-  [[nodiscard]] SLUICE_PORTABLE outcomes<results> finish(const state& s, i64 repeats) const {
-    outcomes<results> all{{first.finish(s.first, repeats).item[0]}};
-    const auto others = second.finish(s.second, repeats);
+  [[nodiscard]] SLUICE_PORTABLE outcomes<results> finish(const state& s, i64 count) const {
+    outcomes<results> all{{first.finish(s.first, count).item[0]}};
+    const auto others = second.finish(s.second, count);
     SLUICE_UNROLL
     for (int k = 1; k < results; ++k) all.item[k] = others.item[k - 1];
     return all;

@@ -1,45 +1,74 @@
 // count, any, all and the 0-"norm".
 #pragma once
 
-#include <sluice/reducers/outcome.hpp>
+#include <sluice/reducers/reducer.hpp>
 
 namespace sluice::detail {
 
+/// What is made of a count of non-zeros.
+enum class count_output : unsigned char { number, any, all, norm, divisor };
+
 template <class Value>
-struct count_nonzero {
+class count_nonzero {
+  using real = real_of<Value>;
+
+ public:
   using value_type = Value;
-  using state = i64;
-  using part = u32;
+  using state = like<real, i64>;
+  using part = like<real, u32>;
   static constexpr const char* name = "count of non-zeros";
+  static constexpr bool is_scalar_only = true;
+  /// So it can take bools whose bytes are not 0 or 1.
+  static constexpr bool only_tests_for_zero = true;
 
-  enum class report : unsigned char { number, reaches_threshold, norm };
+  SLUICE_PORTABLE explicit count_nonzero(count_output output) : output_(static_cast<int>(output)) {}
 
-  report gives;
-  ending form;
-  i64 threshold;
-
-  SLUICE_PORTABLE static part neutral() { return 0; }
+  SLUICE_PORTABLE static part neutral() { return part(0); }
   SLUICE_PORTABLE static part term(Value x) {
     if constexpr (is_complex_value<Value>) {
-      return static_cast<part>(x.re != 0) | static_cast<part>(x.im != 0);
+      return static_cast<part>(either_holds(x.re != real(0), x.im != real(0)));
     } else {
-      return static_cast<part>(x != 0);
+      return static_cast<part>(x != real(0));
     }
   }
   SLUICE_PORTABLE static part join(part a, part b) { return a + b; }
-  SLUICE_PORTABLE static void settle(state& s, part found) { s += found; }
+  SLUICE_PORTABLE static void settle(state& s, part found, like<real, int> /*count*/) {
+    s = s + static_cast<state>(found);
+  }
 
-  SLUICE_PORTABLE static state identity() { return 0; }
+  SLUICE_PORTABLE static state identity() { return state(0); }
   SLUICE_PORTABLE static state merge(state a, state b) { return a + b; }
 
-  [[nodiscard]] SLUICE_PORTABLE outcomes<1> finish(state s, i64 repeats) const {
-    const i64 count = s * repeats;
-    if (gives == report::norm) {
-      using real = if_else<is_word<Value>, double, real_of<Value>>;
-      return norm_outcome<real>({static_cast<double>(count)}, form);
+  [[nodiscard]] SLUICE_PORTABLE auto finish(state found, state count) const {
+    using word = like<real, u64>;
+    if constexpr (!is_word<Value>) {
+      const auto as_divisor = gives(count_output::divisor);
+      if (either_holds(gives(count_output::norm), as_divisor))
+        return norm_outcome<real>({static_cast<wide_of<real>>(found)}, as_divisor);
     }
-    return outcome_of(gives == report::number ? static_cast<u64>(count) : u64{count >= threshold});
+    const auto holds = found >= math::select(gives(count_output::all), count, state(1));
+    return outcome_of(math::select(gives(count_output::number), static_cast<word>(found),
+                                   static_cast<word>(holds)));
+  }
+
+ private:
+  [[nodiscard]] SLUICE_PORTABLE auto gives(count_output output) const {
+    return output_ == static_cast<int>(output);
+  }
+
+  like<real, int> output_;
+};
+
+template <count_output Output>
+struct counting_reduction : reduction_defaults {
+  template <class Value, class Use>
+  static auto with_reducer(const reducer_params& /*params*/, Use use) {
+    return use(count_nonzero<Value>(Output));
   }
 };
+
+struct count_reduction : counting_reduction<count_output::number> {};
+struct any_reduction : counting_reduction<count_output::any> {};
+struct all_reduction : counting_reduction<count_output::all> {};
 
 }  // namespace sluice::detail

@@ -6,15 +6,17 @@
 
 namespace sluice::detail {
 
-/// One element, from the lowest byte up.
-struct outcome {
-  u64 low;
-  u64 high;
+/// One element, from the lowest byte up. An output keeps as many bytes as it has.
+template <class Word>
+struct basic_outcome {
+  Word low;
+  Word high;
 };
+using outcome = basic_outcome<u64>;
 
-template <int Count>
+template <int Count, class Word = u64>
 struct outcomes {
-  outcome item[Count];
+  basic_outcome<Word> item[Count];
 };
 
 /// How many results a reducer has.
@@ -24,15 +26,18 @@ template <class Reducer>
   requires requires { Reducer::results; }
 inline constexpr int results_of<Reducer> = Reducer::results;
 
-/// An integer of any width; the output keeps as many bytes as it has.
-SLUICE_PORTABLE outcomes<1> outcome_of(u64 bits) { return {{{bits, 0}}}; }
-SLUICE_PORTABLE outcomes<1> outcome_of(float x) { return outcome_of(u64{to_bits(x)}); }
-SLUICE_PORTABLE outcomes<1> outcome_of(double x) { return outcome_of(to_bits(x)); }
-SLUICE_PORTABLE outcomes<1> outcome_of(complex_pair<float> z) {
-  return outcome_of(u64{to_bits(z.im)} << 32U | to_bits(z.re));
-}
-SLUICE_PORTABLE outcomes<1> outcome_of(complex_pair<double> z) {
-  return {{{to_bits(z.re), to_bits(z.im)}}};
+/// Of an unsigned integer, a float, a double or a complex value.
+template <class Value, class Word = like<real_of<Value>, u64>>
+SLUICE_PORTABLE outcomes<1, Word> outcome_of(Value x) {
+  if constexpr (is_word<Value>) {
+    return {{{static_cast<Word>(x), Word(0)}}};
+  } else if constexpr (!is_complex_value<Value>) {
+    return outcome_of(to_bits(x));
+  } else if constexpr (is_single<real_of<Value>>) {
+    return outcome_of(static_cast<Word>(to_bits(x.im)) << 32 | static_cast<Word>(to_bits(x.re)));
+  } else {
+    return {{{to_bits(x.re), to_bits(x.im)}}};
+  }
 }
 
 /// How a float that came from an element goes back into one.
@@ -55,24 +60,38 @@ SLUICE_PORTABLE u32 narrowed(float x, narrowing half) {
 #endif
 }
 
+/// OpenCL narrows a result as it stores it, so its numbers are left as they are.
 template <class Value>
-SLUICE_PORTABLE outcomes<1> outcome_of(Value x, [[maybe_unused]] narrowing half) {
+SLUICE_PORTABLE auto outcome_of(Value x, [[maybe_unused]] narrowing half) {
   if constexpr (is_same<Value, float>) {
-    return outcome_of(u64{narrowed(x, half)});
+    return outcome_of(narrowed(x, half));
   } else {
     return outcome_of(x);
   }
 }
 
-/// value * 2^exponent. `sensitivity` is scale_to's.
+/// value * 2^exponent, on its way to a result of type F.
+template <class F>
 struct scaled_number {
-  double value;
-  int exponent = 0;
-  double sensitivity = 1;
+  using wide = wide_of<F>;
+
+  wide value;
+  like<F, int> exponent = 0;
+  /// How much the rounding errors of the reduction have been magnified.
+  wide sensitivity = 1.0;
+
+  /// A value that passes F's largest by no more than those errors becomes the largest, because the
+  /// true result may well fit.
+  [[nodiscard]] SLUICE_PORTABLE F rounded() const {
+    const auto nearest = static_cast<F>(math::ldexp(value, exponent));
+    const wide margin = wide(1.0) - sensitivity * wide(8.0 * format<F>::epsilon);
+    const auto fits = math::ldexp(value * margin, exponent) <= wide(double{format<F>::largest});
+    return math::select(both_hold(nearest == infinity<F>(), fits), F(format<F>::largest), nearest);
+  }
 };
 
 /// What a norm's reducer gives: the norm, the sum under its root, or a norm_divisor.
-enum class ending : unsigned char { norm, sum, divisor };
+enum class norm_output : unsigned char { norm, sum, divisor };
 
 /// x / norm = x * factor / norm_times_factor, where the last is a normal number even if the norm
 /// is not. For a zero norm, and only then, both are -1.
@@ -88,19 +107,24 @@ struct norm_divisor {
 };
 
 template <class F>
-SLUICE_PORTABLE outcomes<1> norm_outcome(scaled_number norm, ending form) {
+SLUICE_PORTABLE auto norm_outcome(scaled_number<F> norm, like<F, bool> as_divisor) {
+  using integer = like<F, int>;
   // The usual case, which is most of a short row's cost on a GPU.
-  if (form != ending::divisor && norm.exponent == 0 && norm.value <= double{format<F>::largest})
-    return outcome_of(static_cast<F>(norm.value));
-  const F rounded = scale_to<F>(norm.value, norm.exponent, norm.sensitivity);
-  if (form != ending::divisor) return outcome_of(rounded);
+  const auto plain = static_cast<F>(norm.value);
+  if (both_hold(norm.exponent == 0, plain < F(format<F>::largest))) {
+    if (!as_divisor) return outcome_of(plain);
+    if (plain >= F(format<F>::smallest_normal)) return outcome_of(complex_pair<F>{F(1), plain});
+  }
+  const F rounded = norm.rounded();
+  if (!as_divisor) return outcome_of(rounded);
   constexpr int far = format<F>::bias - 1;
-  const int shift = rounded < format<F>::smallest_normal ? far
-                    : rounded >= format<F>::largest      ? -far
-                                                         : 0;
+  const integer shift =
+      math::select(rounded < F(format<F>::smallest_normal), integer(far),
+                   math::select(rounded >= F(format<F>::largest), integer(-far), integer(0)));
   const auto shifted = static_cast<F>(math::ldexp(norm.value, norm.exponent + shift));
-  return outcome_of(norm.value == 0 ? complex_pair<F>{-1, -1}
-                                    : complex_pair<F>{power_of_two<F>(shift), shifted});
+  const auto is_zero = norm.value == wide_of<F>(0.0);
+  return outcome_of(complex_pair<F>{math::select(is_zero, F(-1), power_of_two<F>(shift)),
+                                    math::select(is_zero, F(-1), shifted)});
 }
 
 }  // namespace sluice::detail

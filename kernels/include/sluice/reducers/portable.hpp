@@ -1,5 +1,9 @@
-// Arithmetic for code that runs on the host and in kernels. Like every header that a kernel uses,
-// it includes no standard header.
+// The numbers that reducers compute with. A reducer is written once, over its value type, which is
+//   - a built-in number, on the host and in CUDA kernels;
+//   - a vector, in the CPU's loops (src/cpu/simd/number-inl.hpp);
+//   - a number that prints OpenCL C as it is used (src/opencl/traced.hpp).
+// The last two are "custom" numbers. They have the operators, and the functions below as static
+// members. Like every header that a kernel uses, this includes no standard header.
 #pragma once
 
 #include <sluice/arrays/half_bits.hpp>
@@ -12,6 +16,14 @@
 #define SLUICE_LIBM(function) __builtin_##function
 #define SLUICE_UNROLL
 #define SLUICE_KEEP_LOOP
+#endif
+
+// Marks a function that may be given vectors. It is compiled for no instruction set of its own, so
+// it must become part of a caller that has one.
+#ifdef __CUDACC__
+#define SLUICE_LANEWISE SLUICE_PORTABLE
+#else
+#define SLUICE_LANEWISE __attribute__((always_inline)) inline
 #endif
 
 namespace sluice::detail {
@@ -27,15 +39,43 @@ template <class A>
 inline constexpr bool is_same<A, A> = true;
 
 template <bool First, class A, class B>
-struct choice_of {
+struct either_type {
   using type = B;
 };
 template <class A, class B>
-struct choice_of<true, A, B> {
+struct either_type<true, A, B> {
   using type = A;
 };
 template <bool First, class A, class B>
-using if_else = typename choice_of<First, A, B>::type;
+using if_else = typename either_type<First, A, B>::type;
+
+template <class T>
+concept custom_number = requires { typename T::scalar; };
+
+template <class T>
+struct number_traits {
+  using scalar = T;
+  template <class Other>
+  using with = Other;
+};
+template <custom_number T>
+struct number_traits<T> {
+  using scalar = typename T::scalar;
+  template <class Other>
+  using with = typename T::template with<Other>;
+};
+
+/// The built-in type that T stands for.
+template <class T>
+using scalar_of = typename number_traits<T>::scalar;
+
+/// The number of T's kind that stands for the built-in type Other.
+template <class T, class Other>
+using like = typename number_traits<T>::template with<Other>;
+
+/// What totals of F are kept in: a double, or for an OpenCL float, a pair of floats.
+template <class F>
+using wide_of = like<F, double>;
 
 /// && and ||, without the branch that they may cost.
 SLUICE_PORTABLE bool both_hold(bool a, bool b) {
@@ -43,6 +83,14 @@ SLUICE_PORTABLE bool both_hold(bool a, bool b) {
 }
 SLUICE_PORTABLE bool either_holds(bool a, bool b) {
   return (static_cast<int>(a) | static_cast<int>(b)) != 0;
+}
+template <custom_number Condition>
+SLUICE_LANEWISE Condition both_hold(Condition a, Condition b) {
+  return a & b;
+}
+template <custom_number Condition>
+SLUICE_LANEWISE Condition either_holds(Condition a, Condition b) {
+  return a | b;
 }
 
 namespace math {
@@ -82,6 +130,7 @@ SLUICE_PORTABLE float exp2_normal(float x) {
 }
 SLUICE_PORTABLE double exp2_normal(double x) { return exp2(x); }
 
+/// These two may drop a NaN.
 template <class T>
 SLUICE_PORTABLE T max(T a, T b) {
   return a < b ? b : a;
@@ -91,10 +140,49 @@ SLUICE_PORTABLE T min(T a, T b) {
   return b < a ? b : a;
 }
 
+/// a * b + c, which is rounded once where that is quicker.
+template <class T>
+SLUICE_PORTABLE T multiply_add(T a, T b, T c) {
+  return a * b + c;
+}
+
+/// The choice that code for vectors makes in place of `?:`.
+template <class T>
+SLUICE_PORTABLE T select(bool condition, T a, T b) {
+  return condition ? a : b;
+}
+template <custom_number Condition, class T>
+SLUICE_LANEWISE T select(Condition condition, T a, T b) {
+  return T::select(condition, a, b);
+}
+
+#define SLUICE_FOR_CUSTOM_NUMBERS(name, ...) \
+  template <custom_number T>                 \
+  SLUICE_LANEWISE T name(__VA_ARGS__)
+SLUICE_FOR_CUSTOM_NUMBERS(abs, T x) { return T::abs(x); }
+SLUICE_FOR_CUSTOM_NUMBERS(sqrt, T x) { return T::sqrt(x); }
+SLUICE_FOR_CUSTOM_NUMBERS(cbrt, T x) { return T::cbrt(x); }
+SLUICE_FOR_CUSTOM_NUMBERS(rint, T x) { return T::rint(x); }
+SLUICE_FOR_CUSTOM_NUMBERS(exp2, T x) { return T::exp2(x); }
+SLUICE_FOR_CUSTOM_NUMBERS(exp2_normal, T x) { return T::exp2(x); }
+SLUICE_FOR_CUSTOM_NUMBERS(log2_near_one, T x) { return T::log2(x); }
+SLUICE_FOR_CUSTOM_NUMBERS(ldexp, T x, like<T, int> n) { return T::ldexp(x, n); }
+SLUICE_FOR_CUSTOM_NUMBERS(max, T a, T b) { return T::max(a, b); }
+SLUICE_FOR_CUSTOM_NUMBERS(min, T a, T b) { return T::min(a, b); }
+SLUICE_FOR_CUSTOM_NUMBERS(fma, T a, T b, T c) { return T::fma(a, b, c); }
+SLUICE_FOR_CUSTOM_NUMBERS(multiply_add, T a, T b, T c) { return T::multiply_add(a, b, c); }
+#undef SLUICE_FOR_CUSTOM_NUMBERS
+
+/// x, or the nearer of -limit and limit.
+template <class T>
+SLUICE_LANEWISE T within(T x, scalar_of<T> limit) {
+  return math::min(math::max(x, T(-limit)), T(limit));
+}
+
 }  // namespace math
 
 template <class F>
-struct format;
+struct format : format<scalar_of<F>> {};
 
 template <>
 struct format<float> {
@@ -119,46 +207,55 @@ struct format<double> {
 };
 
 template <class F>
-SLUICE_PORTABLE typename format<F>::bits to_bits(F x) {
-  return __builtin_bit_cast(typename format<F>::bits, x);
+inline constexpr bool is_single = is_same<scalar_of<F>, float>;
+
+template <class F>
+using bits_of = like<F, typename format<F>::bits>;
+
+template <class F>
+SLUICE_LANEWISE bits_of<F> to_bits(F x) {
+  if constexpr (custom_number<F>) {
+    return F::to_bits(x);
+  } else {
+    return __builtin_bit_cast(bits_of<F>, x);
+  }
 }
 template <class F>
-SLUICE_PORTABLE F from_bits(typename format<F>::bits bits) {
-  return __builtin_bit_cast(F, bits);
+SLUICE_LANEWISE F from_bits(bits_of<F> bits) {
+  if constexpr (custom_number<F>) {
+    return F::from_bits(bits);
+  } else {
+    return __builtin_bit_cast(F, bits);
+  }
 }
 
 template <class F>
-SLUICE_PORTABLE F infinity() {
-  return from_bits<F>(format<F>::infinity_bits);
+SLUICE_LANEWISE F infinity() {
+  return F(from_bits<scalar_of<F>>(format<F>::infinity_bits));
 }
 
 template <class F>
-SLUICE_PORTABLE F not_a_number() {
-  return from_bits<F>(format<F>::infinity_bits | format<F>::infinity_bits >> 1U);
+SLUICE_LANEWISE F not_a_number() {
+  return F(from_bits<scalar_of<F>>(format<F>::infinity_bits | format<F>::infinity_bits >> 1U));
+}
+
+/// Whether a magnitude is finite.
+template <class F>
+SLUICE_LANEWISE auto is_in_range(F magnitude) {
+  return magnitude <= F(format<F>::largest);
 }
 
 /// 2^n, for n in the range of normal numbers.
-template <class F>
-SLUICE_PORTABLE F power_of_two(int n) {
-  using bits = typename format<F>::bits;
-  return from_bits<F>(static_cast<bits>(n + format<F>::bias) << format<F>::mantissa);
+template <class F, class Integer>
+SLUICE_LANEWISE F power_of_two(Integer n) {
+  using made = like<Integer, scalar_of<F>>;
+  return F(from_bits<made>(static_cast<bits_of<made>>(n + format<F>::bias) << format<F>::mantissa));
 }
 
 /// floor(log2(x)) for a normal x > 0; one below the normal range for zero and subnormals.
 template <class F>
-SLUICE_PORTABLE int exponent_of(F x) {
-  return static_cast<int>(to_bits(x) >> format<F>::mantissa) - format<F>::bias;
-}
-
-/// x * 2^n rounded to F. A value that passes F's largest by no more than the rounding errors of a
-/// reduction, magnified by `sensitivity`, becomes the largest, because the true result may well
-/// fit.
-template <class F>
-SLUICE_PORTABLE F scale_to(double x, int n, double sensitivity = 1) {
-  const auto rounded = static_cast<F>(n == 0 ? x : math::ldexp(x, n));
-  if (!(rounded > format<F>::largest)) return rounded;
-  const double lowered = math::ldexp(x * (1 - 8 * sensitivity * double{format<F>::epsilon}), n);
-  return lowered <= double{format<F>::largest} ? format<F>::largest : rounded;
+SLUICE_PORTABLE like<F, int> exponent_of(F x) {
+  return static_cast<like<F, int>>(to_bits(x) >> format<F>::mantissa) - format<F>::bias;
 }
 
 }  // namespace sluice::detail

@@ -2,129 +2,124 @@
 // 1e30, 1e-30, 1e30, 1e-30 would otherwise be infinity times zero.
 #pragma once
 
-#include <sluice/reducers/outcome.hpp>
+#include <sluice/reducers/reducer.hpp>
 
 namespace sluice::detail {
 
-/// The merge of `count` copies of a state.
-template <class Reducer, class State>
-SLUICE_PORTABLE State repeated(const Reducer& reducer, State once, i64 count) {
-  if (count == 1) return once;
-  State all = reducer.identity();
-  SLUICE_KEEP_LOOP
-  for (; count != 0; count /= 2) {
-    if (count % 2 != 0) all = reducer.merge(all, once);
-    once = reducer.merge(once, once);
-  }
-  return all;
-}
+/// mantissa * 2^exponent. Zero, infinity and NaN stay in the mantissa.
+template <class Mantissa, class Exponent>
+struct split_number {
+  Mantissa mantissa;
+  Exponent exponent;
+};
 
 template <class Value>
 class float_product {
   using real = real_of<Value>;
-  using wide = if_else<is_complex_value<Value>, complex_pair<double>, double>;
+  using wide = wide_of<real>;
+  using integer = like<real, int>;
+  using count_type = like<real, i64>;
 
-  /// mantissa * 2^exponent. Zero, infinity and NaN stay in the mantissa.
-  template <class Mantissa, class Exponent>
-  struct split_number {
-    Mantissa mantissa;
-    Exponent exponent;
-  };
+  template <class X, class F = real_of<X>>
+  using part_of = split_number<X, like<F, if_else<is_single<F>, int, i64>>>;
 
  public:
   using value_type = Value;
-  using part = split_number<Value, if_else<sizeof(real) == 4, int, i64>>;
-  using state = split_number<wide, i64>;
+  using part = part_of<Value>;
+  using state = split_number<with_parts_t<Value, wide>, count_type>;
   static constexpr const char* name = "product";
   static constexpr bool is_heavy = true;
 
-  SLUICE_PORTABLE static part neutral() { return {one<Value>(), 0}; }
-  SLUICE_PORTABLE static part term(Value x) { return split<part>(x, 0); }
-  SLUICE_PORTABLE static part join(part a, part b) {
-    return split<part>(times(a.mantissa, b.mantissa), a.exponent + b.exponent);
+  SLUICE_PORTABLE static part neutral() { return {from_real<Value>(1), 0}; }
+
+  /// A subnormal's mantissa comes out small, but normal, and its products are too.
+  template <class X>
+  SLUICE_LANEWISE static part_of<X> term(X x) {
+    using F = real_of<X>;
+    using bits = bits_of<F>;
+    using exponent = decltype(part_of<X>::exponent);
+    constexpr auto lowest = scalar_of<bits>{1} << format<F>::mantissa;
+    constexpr auto highest = (2 * format<F>::bias - 1) * lowest;
+    const bits field =
+        math::max(bits(lowest),
+                  math::min(bits(highest), to_bits(largest_part(x)) & format<F>::infinity_bits));
+    return {x * from_bits<F>(bits(highest + lowest) - field),
+            static_cast<exponent>(field >> format<F>::mantissa) - format<F>::bias};
   }
-  SLUICE_PORTABLE static void settle(state& s, part p) {
-    s = merge(s, {convert<wide>(p.mantissa, 0), p.exponent});
+  template <class Part>
+  SLUICE_LANEWISE static Part join(Part a, Part b) {
+    const Part product = term(times(a.mantissa, b.mantissa));
+    return {product.mantissa, a.exponent + b.exponent + product.exponent};
+  }
+  SLUICE_PORTABLE static void settle(state& s, part p, integer /*count*/) {
+    s = merge(s, {with_parts<wide>(p.mantissa), static_cast<count_type>(p.exponent)});
   }
 
-  SLUICE_PORTABLE static state identity() { return {one<wide>(), 0}; }
+  SLUICE_PORTABLE static state identity() {
+    return {with_parts<wide>(from_real<Value>(1)), count_type(0)};
+  }
   SLUICE_PORTABLE static state merge(state a, state b) {
-    return split<state>(times(a.mantissa, b.mantissa),
-                        within(a.exponent + b.exponent, i64{1} << 61U));
+    const auto product = times(a.mantissa, b.mantissa);
+    const auto taken = term(with_parts<real>(product)).exponent;
+    return {product * static_cast<wide>(power_of_two<real>(-static_cast<integer>(taken))),
+            math::within(a.exponent + b.exponent + static_cast<count_type>(taken), i64{1} << 61)};
   }
 
-  [[nodiscard]] SLUICE_PORTABLE outcomes<1> finish(const state& s, i64 repeats) const {
-    const state all = repeated(*this, s, repeats);
-    return outcome_of(convert<Value>(all.mantissa, static_cast<int>(within(all.exponent, 8192))));
+  SLUICE_PORTABLE static auto finish(const state& s, count_type /*count*/) {
+    const auto exponent = static_cast<integer>(math::within(s.exponent, 8192));
+    if constexpr (is_complex_value<Value>) {
+      return outcome_of(with_parts<real>(complex_pair<wide>{math::ldexp(s.mantissa.re, exponent),
+                                                            math::ldexp(s.mantissa.im, exponent)}));
+    } else {
+      return outcome_of(static_cast<real>(math::ldexp(s.mantissa, exponent)));
+    }
   }
 
  private:
-  template <class Number>
-  SLUICE_PORTABLE static Number one() {
-    if constexpr (is_complex_value<Number>) {
-      return {1, 0};
-    } else {
-      return 1;
-    }
-  }
-
   /// An infinity times anything but zero or NaN is an infinity, though both parts may come out NaN.
-  template <class Number>
-  SLUICE_PORTABLE static Number times(Number a, Number b) {
-    Number product = a * b;
-    if constexpr (is_complex_value<Number>) {
-      const auto size = largest_part(a) * largest_part(b);
-      const bool is_lost =
-          both_hold(size == infinity<real_of<Number>>(), !(math::abs(product.re) <= size));
-      product.re = is_lost ? size : product.re;
+  template <class X>
+  SLUICE_LANEWISE static X times(X a, X b) {
+    X product = a * b;
+    if constexpr (is_complex_value<X>) {
+      // In a state, it is enough to look at the mantissas as they would be rounded.
+      using F = if_else<is_same<real_of<X>, wide>, real, real_of<X>>;
+      const F size = largest_part(with_parts<F>(a)) * largest_part(with_parts<F>(b));
+      const auto is_lost =
+          both_hold(size == infinity<F>(), !(math::abs(static_cast<F>(product.re)) <= size));
+      product.re = math::select(is_lost, static_cast<real_of<X>>(size), product.re);
     }
     return product;
-  }
-
-  SLUICE_PORTABLE static i64 within(i64 n, i64 limit) {
-    return math::max(-limit, math::min(limit, n));
-  }
-
-  /// A subnormal's mantissa comes out small, but normal, and its products are too.
-  template <class Split, class Number>
-  SLUICE_PORTABLE static Split split(Number x, decltype(Split::exponent) exponent) {
-    using F = real_of<Number>;
-    using bits = typename format<F>::bits;
-    constexpr bits highest = bits{2 * format<F>::bias - 1} << format<F>::mantissa;
-    constexpr bits lowest = bits{1} << format<F>::mantissa;
-    const bits field = math::max(
-        +lowest, math::min(+highest, to_bits(largest_part(x)) & format<F>::infinity_bits));
-    const auto taken = static_cast<decltype(exponent)>(field >> format<F>::mantissa);
-    return {x * from_bits<F>(highest + lowest - field), exponent + taken - format<F>::bias};
-  }
-
-  template <class To, class From>
-  SLUICE_PORTABLE static To convert(From x, int exponent) {
-    if constexpr (is_complex_value<From>) {
-      return {convert<real_of<To>>(x.re, exponent), convert<real_of<To>>(x.im, exponent)};
-    } else {
-      return static_cast<To>(exponent == 0 ? x : math::ldexp(x, exponent));
-    }
   }
 };
 
 /// Modulo 2^64.
+template <class Word>
 struct integer_product {
-  using value_type = u64;
-  using state = u64;
-  using part = u64;
+  using value_type = Word;
+  using state = Word;
+  using part = Word;
   static constexpr const char* name = "product";
   static constexpr bool is_heavy = true;
+  static constexpr bool is_scalar_only = true;
 
-  SLUICE_PORTABLE static part neutral() { return 1; }
-  SLUICE_PORTABLE static part term(u64 x) { return x; }
+  SLUICE_PORTABLE static part neutral() { return part(1); }
+  SLUICE_PORTABLE static part term(Word x) { return x; }
   SLUICE_PORTABLE static part join(part a, part b) { return a * b; }
-  SLUICE_PORTABLE static void settle(state& s, part p) { s *= p; }
+  SLUICE_PORTABLE static void settle(state& s, part p, like<Word, int> /*count*/) { s = s * p; }
 
-  SLUICE_PORTABLE static state identity() { return 1; }
+  SLUICE_PORTABLE static state identity() { return state(1); }
   SLUICE_PORTABLE static state merge(state a, state b) { return a * b; }
-  [[nodiscard]] SLUICE_PORTABLE outcomes<1> finish(state s, i64 repeats) const {
-    return outcome_of(repeated(*this, s, repeats));
+  SLUICE_PORTABLE static auto finish(state s, like<Word, i64> /*count*/) { return outcome_of(s); }
+};
+
+struct prod_reduction : reduction_defaults {
+  template <class Value, class Use>
+  static auto with_reducer(const reducer_params& /*params*/, Use use) {
+    if constexpr (is_word<Value>) {
+      return use(integer_product<like<Value, u64>>{});
+    } else {
+      return use(float_product<Value>{});
+    }
   }
 };
 

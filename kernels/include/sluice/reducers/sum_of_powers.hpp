@@ -1,143 +1,125 @@
-// The 1-, 2- and 3-norms, and the sum of squares.
-//
-// A batch is summed the cheap way. Only if that sum is too large or too small to trust is the scale
-// changed and the batch, still in registers or L1, summed again. Scales are powers of two, so
-// changing one is exact.
+// The 1-, 2- and 3-norms, and the sum of squares. A batch is summed the cheap way, and is scaled
+// only if that sum is too large or too small to trust.
 #pragma once
 
-#include <sluice/reducers/outcome.hpp>
+#include <sluice/reducers/reducer.hpp>
 #include <sluice/reducers/total.hpp>
 
 namespace sluice::detail {
 
 template <class Value, int Degree>
-struct sum_of_powers {
+class sum_of_powers {
   static_assert(Degree >= 1 && Degree <= 3);
+
+ public:
   using value_type = Value;
   using real = real_of<Value>;
+  using wide = wide_of<real>;
+  using integer = like<real, int>;
+  using part = real;
+  /// The sum of |x|^Degree. Its exponent is a multiple of Degree.
+  using state = scaled_total<real>;
   static constexpr const char* name = Degree == 1   ? "sum of magnitudes"
                                       : Degree == 2 ? "sum of squares"
                                                     : "sum of cubes";
+  static constexpr bool ignores_zeros = true;
+  static constexpr bool is_norm = true;
+  static constexpr int degree = Degree;
 
-  /// sum = the sum of (|x| / 2^exponent)^Degree
-  struct state {
-    total<real> sum;
-    int exponent;
-  };
+  SLUICE_PORTABLE explicit sum_of_powers(norm_output output)
+      : takes_root_(output != norm_output::sum), as_divisor_(output == norm_output::divisor) {}
 
-  static constexpr bool single = sizeof(real) == 4;
-  // A square root doubles the significance of what underflowed beneath it.
-  static constexpr bool takes_root = value_traits<Value>::parts == 2 && Degree == 1;
-  static constexpr real lowest_trusted = static_cast<real>(
-      single ? (takes_root ? 0x1p-20 : 0x1p-90) : (takes_root ? 0x1p-400 : 0x1p-900));
-  // A total of 2^63 such batches still fits a double.
-  static constexpr real highest_trusted = static_cast<real>(single ? 0x1p127 : 0x1p900);
-
-  ending form;
-
-  SLUICE_PORTABLE static state identity() { return {}; }
-  SLUICE_PORTABLE static real scale(const state& s) { return power_of_two<real>(-s.exponent); }
+  SLUICE_PORTABLE static real neutral() { return real(0); }
+  template <class F, class X>
+  SLUICE_LANEWISE static F step(F sum, X x) {
+    if constexpr (Degree == 2) {
+      return add_square(sum, x);
+    } else if constexpr (is_complex_value<X>) {
+      const F square = squared_modulus(x);
+      return Degree == 1 ? sum + math::sqrt(square)
+                         : math::multiply_add(square, math::sqrt(square), sum);
+    } else {
+      return Degree == 1 ? sum + math::abs(x) : math::multiply_add(x * x, math::abs(x), sum);
+    }
+  }
+  template <class F>
+  SLUICE_LANEWISE static F join(F a, F b) {
+    return a + b;
+  }
 
   /// Whether nothing overflowed, and what underflowed is negligible.
-  SLUICE_PORTABLE static bool trusts(const state& s, real batch_sum) {
-    return both_hold(
-        batch_sum <= highest_trusted,
-        either_holds(batch_sum >= lowest_trusted, s.sum.high >= double{lowest_trusted}));
-  }
-
-  /// Whether a sum can be trusted by itself.
-  SLUICE_PORTABLE static bool is_safe(real sum) {
-    return both_hold(sum <= highest_trusted, sum >= lowest_trusted);
-  }
-
-  /// Fits the scale to a batch's largest part. Returns false if the batch needs no second sum.
-  SLUICE_PORTABLE static bool rescale(state& s, real largest) {
-    if (largest == 0) return false;
-    if (!(largest <= format<real>::largest)) {
-      s.sum.add(double{largest});
-      return false;
+  template <class F>
+  SLUICE_LANEWISE static auto is_safe(F sum) {
+    if constexpr (Degree == 1 && !is_complex_value<Value>) {
+      return sum <= power_of_two<F>(highest);  // additions do not underflow
+    } else {
+      return both_hold(sum <= power_of_two<F>(highest), sum >= power_of_two<F>(lowest));
     }
-    constexpr int limit = format<real>::bias - 1;
-    const int wanted = math::max(-limit, math::min(limit, exponent_of(largest)));
-    if (s.sum.high == 0 || wanted > s.exponent) move_to(s, wanted);
-    return true;
+  }
+  SLUICE_PORTABLE static auto accepts(const state& s, real sum) {
+    const auto is_enough = either_holds(sum >= power_of_two<real>(lowest),
+                                        s.sum[0].high >= wide(power_of_two<double>(lowest)));
+    return both_hold(s.exponent == 0, both_hold(sum <= power_of_two<real>(highest), is_enough));
+  }
+  SLUICE_PORTABLE static void settle(state& s, real sum, integer /*count*/) {
+    s.sum[0].add(static_cast<wide>(sum));
   }
 
-  /// Most data needs no scale, so the first sum has none.
-  template <int Count, class Has>
-  SLUICE_PORTABLE static void accumulate(state& s, const Value (&batch)[Count], Has has) {
-    real sum = sum_batch(batch, has, 1);
-    if (!both_hold(s.exponent == 0, trusts(s, sum))) {
-      real largest = 0;
-      SLUICE_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        if (has(i)) largest = larger_magnitude(largest, largest_part(batch[i]));
-      }
-      if (!rescale(s, largest)) return;
-      sum = sum_batch(batch, has, scale(s));
-    }
-    s.sum.add(double{sum});
+  template <class X>
+  SLUICE_LANEWISE static auto magnitude(X x) {
+    return largest_part(x);
+  }
+  SLUICE_PORTABLE static integer exponent_for(real largest) {
+    return math::within(exponent_of(largest), format<real>::bias - 1);
+  }
+  SLUICE_PORTABLE static state state_of(real sum, integer /*count*/, integer exponent) {
+    return {{total<real>::of(static_cast<wide>(sum))}, exponent * Degree};
   }
 
-  SLUICE_PORTABLE static state merge(state a, state b) {
-    if (a.exponent != b.exponent) {
-      if (b.sum.high == 0) return a;
-      if (a.sum.high == 0) return b;
-      const int common = math::max(a.exponent, b.exponent);
-      move_to(a, common);
-      move_to(b, common);
-    }
-    a.sum.add(b.sum);
-    return a;
+  SLUICE_PORTABLE static state identity() { return {}; }
+  SLUICE_PORTABLE static state merge(const state& a, const state& b) { return state::merge(a, b); }
+
+  [[nodiscard]] SLUICE_PORTABLE auto finish(const state& s, like<real, i64> /*count*/) const {
+    const wide sum = s.sum[0].value();
+    return norm_outcome<real>({math::select(takes_root_, root(sum), sum),
+                               math::select(takes_root_, s.exponent / Degree, s.exponent)},
+                              as_divisor_);
   }
 
-  [[nodiscard]] SLUICE_PORTABLE outcomes<1> finish(const state& s, i64 repeats) const {
-    const double sum = s.sum.value() * static_cast<double>(repeats);
-    const bool roots = form != ending::sum;
-    const double root = Degree == 1 || !roots ? sum
-                        : Degree == 2         ? math::sqrt(sum)
-                                              : math::cbrt(sum);
-    return norm_outcome<real>({root, roots ? s.exponent : Degree * s.exponent}, form);
-  }
-
-  /// Whether the result is a norm whose sum needed no scale.
-  [[nodiscard]] SLUICE_PORTABLE bool has_plain_norm(const state& s) const {
-    return both_hold(form == ending::norm,
-                     both_hold(s.exponent == 0, s.sum.high <= double{highest_trusted}));
-  }
-
-  /// The root of such a sum in its own precision, which for floats takes a quarter of the
+  /// The result for one safe batch. In a float's own precision that takes a quarter of the
   /// instructions of `finish`.
-  SLUICE_PORTABLE static real plain_root(real sum) {
-    return Degree == 1 ? sum : Degree == 2 ? math::sqrt(sum) : math::cbrt(sum);
+  template <class F>
+  [[nodiscard]] SLUICE_LANEWISE F plain_result(F sum, real /*count*/) const {
+    return Degree != 2 || takes_root_ ? root(sum) : sum;
   }
+  [[nodiscard]] SLUICE_PORTABLE bool gives_divisor() const { return as_divisor_; }
 
-  template <int Count, class Has>
-  SLUICE_PORTABLE static real sum_batch(const Value (&batch)[Count], Has has, real factor) {
-    real sum = 0;
-    SLUICE_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      if (has(i)) sum += term(batch[i], factor);
-    }
-    return sum;
-  }
-
-  /// (|x| * factor)^Degree
-  SLUICE_PORTABLE static real term(real x, real factor) {
-    const real scaled = (Degree == 2 ? x : math::abs(x)) * factor;
-    return Degree == 1 ? scaled : Degree == 2 ? scaled * scaled : scaled * scaled * scaled;
-  }
-
-  SLUICE_PORTABLE static real term(complex_pair<real> z, real factor) {
-    const real square = squared_modulus(z, factor);
-    return Degree == 2 ? square : Degree == 1 ? math::sqrt(square) : math::sqrt(square) * square;
+  /// Whether plain_result will do for a state, too.
+  [[nodiscard]] SLUICE_PORTABLE bool has_plain_result(const state& s) const {
+    return both_hold(!as_divisor_,
+                     both_hold(s.exponent == 0, s.sum[0].high <= power_of_two<double>(highest)));
   }
 
  private:
-  SLUICE_PORTABLE static void move_to(state& s, int exponent) {
-    s.sum.shift(Degree * (s.exponent - exponent));
-    s.exponent = exponent;
+  static constexpr int highest = safe_sums<real>::highest;
+  // A square root doubles the significance of what underflowed beneath it.
+  static constexpr int lowest = is_complex_value<Value> && Degree == 1
+                                    ? (is_single<real> ? -20 : -400)
+                                    : safe_sums<real>::lowest;
+
+  template <class F>
+  SLUICE_LANEWISE static F root(F sum) {
+    if constexpr (Degree == 1) {
+      return sum;
+    } else if constexpr (Degree == 2) {
+      return math::sqrt(sum);
+    } else {
+      return math::cbrt(sum);
+    }
   }
+
+  like<real, bool> takes_root_;
+  like<real, bool> as_divisor_;
 };
 
 }  // namespace sluice::detail

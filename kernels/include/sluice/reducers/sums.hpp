@@ -1,7 +1,7 @@
 // sum, mean, dot, and the sums of magnitudes and squares that no norm's reducer covers.
 #pragma once
 
-#include <sluice/reducers/outcome.hpp>
+#include <sluice/reducers/reducer.hpp>
 #include <sluice/reducers/total.hpp>
 
 namespace sluice::detail {
@@ -17,92 +17,137 @@ inline constexpr const char* name_of_sum = Term == summand::value       ? "sum"
 template <class Value, summand Term>
 using summed_value = if_else<Term == summand::product, operand_pair<Value>, Value>;
 
-/// A complex magnitude is |re| + |im|.
+/// A complex magnitude is |re| + |im|. A batch whose sum is too large is scaled down.
 template <class Value, summand Term>
-struct float_sum {
-  using value_type = summed_value<Value, Term>;
+class float_sum {
   using real = real_of<Value>;
+  using wide = wide_of<real>;
+  using integer = like<real, int>;
+  static constexpr int factors = Term == summand::product ? 2 : 1;
+
+ public:
+  using value_type = summed_value<Value, Term>;
   using part = if_else<Term == summand::magnitude, real, Value>;
+  using state = scaled_total<real, value_traits<part>::parts>;
   static constexpr const char* name = name_of_sum<Term>;
+  static constexpr bool ignores_zeros = true;
 
-  struct state {
-    total<real> of_part[value_traits<part>::parts];
-  };
+  SLUICE_PORTABLE explicit float_sum(bool is_mean = false) : is_mean_(is_mean) {}
 
-  double divisor = 1;
-
-  SLUICE_PORTABLE static part neutral() { return {}; }
-  SLUICE_PORTABLE static part term(value_type v) {
+  SLUICE_PORTABLE static part neutral() { return from_real<part>(0); }
+  template <class X>
+  SLUICE_LANEWISE static auto term(X v) {
     if constexpr (Term == summand::product) {
       return conjugate(v.x) * v.y;
     } else if constexpr (Term == summand::magnitude) {
-      return math::abs(v.re) + math::abs(v.im);
+      return sum_of_parts(v);
     } else {
       return v;
     }
   }
-  SLUICE_PORTABLE static part join(part a, part b) { return a + b; }
-  SLUICE_PORTABLE static void settle(state& s, part sum) {
+  template <class Part>
+  SLUICE_LANEWISE static Part join(Part a, Part b) {
+    return a + b;
+  }
+
+  template <class Part>
+  SLUICE_LANEWISE static auto is_safe(Part sum) {
+    return sum_of_parts(sum) <= power_of_two<real_of<Part>>(safe_sums<real>::highest);
+  }
+  SLUICE_PORTABLE static auto accepts(const state& s, part sum) {
+    return both_hold(s.exponent == 0, is_safe(sum));
+  }
+  SLUICE_PORTABLE static void settle(state& s, part sum, integer /*count*/) {
     if constexpr (is_complex_value<part>) {
-      s.of_part[0].add(double{sum.re});
-      s.of_part[1].add(double{sum.im});
+      s.sum[0].add(static_cast<wide>(sum.re));
+      s.sum[1].add(static_cast<wide>(sum.im));
     } else {
-      s.of_part[0].add(double{sum});
+      s.sum[0].add(static_cast<wide>(sum));
     }
+  }
+
+  /// Infinity and NaN survive any scale, so they do not choose it.
+  template <class X>
+  SLUICE_LANEWISE static auto magnitude(X v) {
+    if constexpr (Term == summand::product) {
+      const auto shrink = power_of_two<real_of<X>>(-factor_shift);
+      return (largest_finite_part(v.x) * shrink) * (largest_finite_part(v.y) * shrink);
+    } else {
+      return largest_finite_part(v);
+    }
+  }
+  /// No more than a batch of 2^16 such terms needs, so that small ones are kept.
+  SLUICE_PORTABLE static integer exponent_for(real largest) {
+    constexpr int room = safe_sums<real>::highest - 20;
+    const integer excess = exponent_of(largest) + (2 * factor_shift - room);
+    return math::max(excess, integer(0)) / factors;
+  }
+  SLUICE_PORTABLE static state state_of(part sum, integer count, integer exponent) {
+    state s = identity();
+    settle(s, sum, count);
+    s.exponent = exponent * factors;
+    return s;
   }
 
   SLUICE_PORTABLE static state identity() { return {}; }
-  SLUICE_PORTABLE static state merge(state a, state b) {
-    a.of_part[0].add(b.of_part[0]);
-    if constexpr (is_complex_value<part>) a.of_part[1].add(b.of_part[1]);
-    return a;
-  }
+  SLUICE_PORTABLE static state merge(const state& a, const state& b) { return state::merge(a, b); }
 
-  [[nodiscard]] SLUICE_PORTABLE outcomes<1> finish(const state& s, i64 repeats) const {
+  [[nodiscard]] SLUICE_PORTABLE auto finish(const state& s, like<real, i64> count) const {
+    wide sums[value_traits<part>::parts];
+    real results[value_traits<part>::parts];
+    const auto is_mean = is_mean_;
+    SLUICE_UNROLL
+    for (int k = 0; k < value_traits<part>::parts; ++k) sums[k] = s.sum[k].value();
+    if (is_mean) {
+      SLUICE_UNROLL
+      for (wide& each : sums) each = each / static_cast<wide>(count);
+    }
+    const bool is_scaled = static_cast<bool>(s.exponent != 0);
+    SLUICE_UNROLL
+    for (int k = 0; k < value_traits<part>::parts; ++k) {
+      results[k] = static_cast<real>(is_scaled ? math::ldexp(sums[k], s.exponent) : sums[k]);
+      // Rounding errors must not take a mean beyond the range of its elements.
+      results[k] = math::select(both_hold(is_mean, math::abs(sums[k]) < infinite()),
+                                math::within(results[k], format<real>::largest), results[k]);
+    }
     if constexpr (is_complex_value<part>) {
-      return outcome_of(part{rounded(s.of_part[0], repeats), rounded(s.of_part[1], repeats)});
+      return outcome_of(part{results[0], results[1]});
     } else {
-      return outcome_of(rounded(s.of_part[0], repeats));
+      return outcome_of(results[0]);
     }
   }
 
+  /// The result for one safe batch.
+  template <class F>
+    requires(!is_complex_value<part>)
+  [[nodiscard]] SLUICE_LANEWISE F plain_result(F sum, real count) const {
+    if (is_mean_) [[unlikely]]
+      return sum / F(count);
+    return sum;
+  }
+
  private:
-  [[nodiscard]] SLUICE_PORTABLE real rounded(const total<real>& sum, i64 repeats) const {
-    const auto copies = static_cast<double>(repeats);
-    return static_cast<real>(divisor == 1 ? sum.value() * copies
-                                          : sum.value() / (divisor / copies));
-  }
-};
+  /// Each factor of a product is divided by 2^this to find the product's size.
+  static constexpr int factor_shift = factors == 2 ? (format<real>::bias + 3) / 2 : 0;
 
-/// Reads a word as a signed or an unsigned integer, which is decided at run time.
-template <class Word>
-struct signedness {
-  Word sign_bit;  // zero if unsigned
+  SLUICE_PORTABLE static wide infinite() { return wide(infinity<double>()); }
 
-  SLUICE_PORTABLE explicit signedness(bool is_signed) : sign_bit(is_signed ? top_bit<Word> : 0) {}
-
-  template <class Wide>
-  [[nodiscard]] SLUICE_PORTABLE Wide widen(Word x) const {
-    if constexpr (sizeof(Word) == sizeof(Wide)) return x;
-    return static_cast<Wide>(static_cast<Word>(x ^ sign_bit)) - sign_bit;
-  }
-  [[nodiscard]] SLUICE_PORTABLE Word magnitude(Word x) const {
-    return negate_where(mask_if<Word>((x & sign_bit) != 0), x);
-  }
+  like<real, bool> is_mean_;
 };
 
 /// Modulo 2^64.
 template <class Word, summand Term>
 struct integer_sum {
   using value_type = summed_value<Word, Term>;
-  using state = u64;
+  using state = like<Word, u64>;
   /// 2^15 products of bytes fit an int, and no batch is longer.
-  using part = if_else<sizeof(Word) == 1, u32, u64>;
+  using part = like<Word, if_else<sizeof(scalar_of<Word>) == 1, u32, u64>>;
   static constexpr const char* name = name_of_sum<Term>;
+  static constexpr bool is_scalar_only = true;
 
   signedness<Word> sign;
 
-  SLUICE_PORTABLE static part neutral() { return 0; }
+  SLUICE_PORTABLE static part neutral() { return part(0); }
   [[nodiscard]] SLUICE_PORTABLE part term(value_type v) const {
     if constexpr (Term == summand::product) {
       return sign.template widen<part>(v.x) * sign.template widen<part>(v.y);
@@ -114,14 +159,37 @@ struct integer_sum {
     }
   }
   SLUICE_PORTABLE static part join(part a, part b) { return a + b; }
-  SLUICE_PORTABLE static void settle(state& s, part sum) {
-    s += signedness<part>(true).template widen<u64>(sum);
+  SLUICE_PORTABLE static void settle(state& s, part sum, like<Word, int> /*count*/) {
+    s = s + signedness<part>(true).template widen<state>(sum);
   }
 
-  SLUICE_PORTABLE static state identity() { return 0; }
+  SLUICE_PORTABLE static state identity() { return state(0); }
   SLUICE_PORTABLE static state merge(state a, state b) { return a + b; }
-  SLUICE_PORTABLE static outcomes<1> finish(state s, i64 repeats) {
-    return outcome_of(s * static_cast<u64>(repeats));
+  SLUICE_PORTABLE static auto finish(state s, like<Word, i64> /*count*/) { return outcome_of(s); }
+};
+
+template <summand Term>
+struct summing_reduction : reduction_defaults {
+  template <class Value, class Use>
+  static auto with_reducer([[maybe_unused]] const reducer_params& params, Use use) {
+    if constexpr (is_word<Value>) {
+      return use(integer_sum<Value, Term>{signedness<Value>(params.is_signed)});
+    } else {
+      return use(float_sum<Value, Term>());
+    }
+  }
+};
+
+struct sum_reduction : summing_reduction<summand::value> {};
+struct dot_reduction : summing_reduction<summand::product> {};
+
+struct mean_reduction : reduction_defaults {
+  static constexpr bool widens_integers = true;
+  static constexpr bool needs_elements = true;
+
+  template <class Value, class Use>
+  static auto with_reducer(const reducer_params& /*params*/, Use use) {
+    return use(float_sum<Value, summand::value>(true));
   }
 };
 

@@ -74,7 +74,7 @@ struct user_reducer {
   }
 
   SLUICE_EITHER_SIDE state merge(const state& a, const state& b) const { return own.merge(a, b); }
-  SLUICE_EITHER_SIDE auto finish(const state& s, i64 /*repeats*/) const { return own.finish(s); }
+  SLUICE_EITHER_SIDE auto finish(const state& s, i64 /*count*/) const { return own.finish(s); }
 };
 
 }  // namespace sluice::detail

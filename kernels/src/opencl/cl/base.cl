@@ -5,7 +5,6 @@
 //   REAL, PART(name)   the same for its real part
 //   BITS, TO_BITS, FROM_BITS, SINGLE   REAL's bit pattern, and whether it is a float
 //   IS_COMPLEX, IS_WORD, IS_SIGNED
-//   OWN(name)          a name that belongs to one reducer of the kernel
 #pragma OPENCL FP_CONTRACT OFF
 
 #ifndef INLINE
@@ -48,8 +47,6 @@ INLINE float round_to_float16(float x) {
 /// One result, from its lowest byte up.
 typedef ulong2 outcome;
 
-enum { ending_norm, ending_sum, ending_divisor };
-
 INLINE void store_outcome(__global uchar* to, outcome bits, long format) {
   switch (format) {
     case stored_as_float16: vstore_half_rte(as_float((uint)bits.x), 0, (__global half*)to); break;
@@ -72,8 +69,7 @@ typedef struct {
   long spacing;
 } places;
 
-// A batch is the first `count` of BATCH values. FOLD joins a term of each, `x`, into `all`, which
-// starts as the neutral one.
+// A batch is the first `count` of BATCH values.
 #if IN_GROUPS
 
 // The batch is in registers. It is packs of neighbours, and between two of them lie the packs of
@@ -81,42 +77,12 @@ typedef struct {
 #define PACK 4
 #define POSITION(k, spacing) ((k) / PACK * (spacing) + (k) % PACK)
 #define EACH(k) _Pragma("unroll") for (int k = 0; k < BATCH; ++k) if (k < count)
-#define FOLD(type, all, join, term) \
-  EACH(k) {                         \
-    const VALUE x = batch[k];       \
-    const type next = (term);       \
-    all = join(all, next);          \
-  }
 
 #else
 
-// The batch is in L1, and the compiler makes vectors of the lanes.
+// The batch is in L1, and a fold keeps this many parts, of which the compiler makes vectors.
 #define LANES 16
 #define POSITION(k, spacing) (k)
 #define EACH(k) for (int k = 0; k < count; ++k)
-#define FOLD(type, all, join, term)                                     \
-  {                                                                     \
-    int k = 0;                                                          \
-    if (count >= LANES) {                                               \
-      type lane[LANES];                                                 \
-      for (int l = 0; l < LANES; ++l) lane[l] = all;                    \
-      for (; k + LANES <= count; k += LANES) {                          \
-        for (int l = 0; l < LANES; ++l) {                               \
-          const VALUE x = batch[k + l];                                 \
-          const type next = (term);                                     \
-          lane[l] = join(lane[l], next);                                \
-        }                                                               \
-      }                                                                 \
-      for (int l = 0; l < 8; ++l) lane[l] = join(lane[l], lane[l + 8]); \
-      for (int l = 0; l < 4; ++l) lane[l] = join(lane[l], lane[l + 4]); \
-      for (int l = 0; l < 2; ++l) lane[l] = join(lane[l], lane[l + 2]); \
-      all = join(lane[0], lane[1]);                                     \
-    }                                                                   \
-    for (; k < count; ++k) {                                            \
-      const VALUE x = batch[k];                                         \
-      const type next = (term);                                         \
-      all = join(all, next);                                            \
-    }                                                                   \
-  }
 
 #endif

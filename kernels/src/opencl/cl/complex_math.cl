@@ -7,7 +7,6 @@ INLINE REAL OF(imaginary_part)(VALUE a) { return a.y; }
 INLINE VALUE OF(conjugate)(VALUE a) { return (VALUE)(a.x, -a.y); }
 INLINE bool OF(equal)(VALUE a, VALUE b) { return a.x == b.x && a.y == b.y; }
 INLINE bool OF(is_nan)(VALUE a) { return a.x != a.x || a.y != a.y; }
-INLINE outcome OF(outcome)(VALUE a) { return PART(pair_outcome)(a.x, a.y); }
 
 /// It is zero, infinite or NaN exactly when the modulus is.
 INLINE REAL OF(largest_part)(VALUE z) {

@@ -24,5 +24,3 @@ INLINE float OF(round_to_odd)(VALUE a) {
   const float kept = convert_float((magnitude - dropped) | (dropped != 0 ? last : 0));
   return is_negative ? -kept : kept;
 }
-
-INLINE outcome OF(outcome)(VALUE a) { return (outcome)((ulong)a, 0); }

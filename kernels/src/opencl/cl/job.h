@@ -2,7 +2,7 @@
 // the two lay it out alike.
 
 // NOLINTBEGIN(performance-enum-size): it is C
-enum { most_loops = 9 };
+enum { most_loops = 9, most_reducer_slots = 6 };
 
 /// How a result is stored, unless it is that many of its bytes.
 enum { stored_as_float16 = -1, stored_as_bfloat16 = -2 };
@@ -41,11 +41,13 @@ struct job_track {
 /// A tile is the results that one work-group has, and several groups may each have a split of it.
 struct job_share {
   long results;
-  long repeats;
-  long width;  // of a tile
+  long count;    // of the elements that make one result
+  long repeats;  // how many copies of what is read they are
+  long width;    // of a tile
   long splits;
   long merges;        // in the second step: how many states each result has from the first
-  long keeps_states;  // instead of finishing them
+  long keeps_states;  // for the second step, instead of finishing them
+  long gives_state;   // as the one result
   // Of an entry of a list: where its groups and its states start, and which buffer it is in.
   long first_group;
   long first_state;
@@ -56,12 +58,7 @@ struct job_share {
   long team_shift;
 };
 
-/// A reducer's own values. Each uses those that it needs.
+/// The bits of a reducer's members.
 struct job_reducer {
-  long form;  // an `ending`
-  long mode;
-  long is_signed;
-  long origin;
-  long threshold;
-  long real[3];  // as bits
+  unsigned long slot[most_reducer_slots];
 };

@@ -13,7 +13,6 @@ INLINE REAL OF(conjugate)(REAL a) { return a; }
 INLINE bool OF(equal)(REAL a, REAL b) { return a == b; }
 INLINE bool OF(is_nan)(REAL a) { return a != a; }
 INLINE bool OF(is_finite)(REAL a) { return OF(magnitude)(a) <= LARGEST; }
-INLINE outcome OF(outcome)(REAL a) { return (outcome)((ulong)TO_BITS(a), 0); }
 
 /// The larger of two magnitudes, or NaN if either is.
 INLINE REAL OF(larger_magnitude)(REAL a, REAL b) {

@@ -32,10 +32,28 @@ INLINE __global state* partials_of(__global const struct job* job, const buffers
          result * count;
 }
 
+/// As in reducers/reducer.hpp.
+static state repeated(__global const struct job* job, state once) {
+  state all = identity(job);
+  for (long left = job->share.repeats; left != 0;) {
+    const bool is_odd = left % 2 != 0;
+    const state merged = merge(job, is_odd ? all : once, once);
+    all = is_odd ? merged : all;
+    once = is_odd ? once : merged;
+    left = is_odd ? left - 1 : left / 2;
+  }
+  return all;
+}
+
 static void conclude(__global const struct job* job, const buffers* in, state s, long result,
                      long split) {
   if (job->share.keeps_states) {
     partials_of(job, in, result, job->share.splits)[split] = s;
+    return;
+  }
+  if (job->share.repeats != 1) s = repeated(job, s);
+  if (job->share.gives_state) {
+    *(__global state*)in->output[0] = s;
     return;
   }
   outcome results[OUTPUTS + 1];

@@ -3,7 +3,7 @@
 
 #include <sluice/cuda/device/search.hpp>
 #include <sluice/reducers/both.hpp>
-#include <sluice/reducers/choose.hpp>
+#include <sluice/reducers/builtin.hpp>
 
 namespace sluice::detail::gpu {
 
@@ -30,6 +30,45 @@ SLUICE_DEVICE auto evenly_spaced(i64 first, i64 step) {
   return in_groups<Count>([first](int) { return first; }, step, true);
 }
 
+/// The batch of reducers/reducer.hpp.
+template <class Value, int Count, class Has>
+struct register_batch {
+  const Value (&values)[Count];
+  Has has;
+
+  [[nodiscard]] SLUICE_DEVICE int size() const {
+    int count = 0;
+    SLUICE_UNROLL
+    for (int i = 0; i < Count; ++i) count += has(i) ? 1 : 0;
+    return count;
+  }
+
+  [[nodiscard]] SLUICE_DEVICE Value first() const {
+    Value found{};
+    SLUICE_UNROLL
+    for (int i = Count - 1; i >= 0; --i) {
+      if (has(i)) found = values[i];
+    }
+    return found;
+  }
+
+  template <class Folder>
+  [[nodiscard]] SLUICE_DEVICE auto fold(const Folder& folder) const {
+    auto all = folder.neutral();
+    SLUICE_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      const auto next = fold_step(folder, all, values[i]);  // a branch around it would cost more
+      if (has(i)) all = next;
+    }
+    return all;
+  }
+};
+
+template <class Value, int Count, class Has>
+SLUICE_DEVICE register_batch<Value, Count, Has> batch_of(const Value (&values)[Count], Has has) {
+  return {values, has};
+}
+
 /// `has(i)` says whether value i exists. Those that do are at the front of their groups.
 template <class Reducer, class Value, int Count, class Has, class Indices>
 SLUICE_DEVICE void feed(const Reducer& reducer, typename Reducer::state& state,
@@ -46,15 +85,8 @@ SLUICE_DEVICE void feed(const Reducer& reducer, typename Reducer::state& state,
     feed(reducer.second, state.second, seconds, has, indices);
   } else if constexpr (needs_index<Reducer>) {
     search_batch(reducer, state, values, has, indices);
-  } else if constexpr (lanewise<Reducer>) {
-    auto all = reducer.neutral();
-    SLUICE_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      if (has(i)) all = reducer.join(all, reducer.term(values[i]));
-    }
-    reducer.settle(state, all);
-  } else if constexpr (requires { reducer.accumulate(state, values, has); }) {
-    reducer.accumulate(state, values, has);
+  } else if constexpr (!is_users<Reducer>) {
+    add_batch(reducer, state, batch_of(values, has));
   } else {
     i64 index = 0;
     SLUICE_UNROLL

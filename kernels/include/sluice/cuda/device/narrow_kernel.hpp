@@ -80,9 +80,9 @@ SLUICE_DEVICE void reduce_one_batch(const reduce_job& job, const track* to, cons
                                     OffsetOf offset_of) {
   const staged_batch<Size, Loader> batch(loader, row, row.count);
   if constexpr (has_plain_root<Reducer>) {
-    const auto sum = reducer.sum_batch(batch.values, batch.has(), 1);
-    if (both_hold(reducer.form == ending::norm, reducer.is_safe(sum)))
-      return store_plain_root<Reducer>(to->first + offset_of(0), sum);
+    const auto sum = summarize(reducer, batch_of(batch.values, batch.has()));
+    if (both_hold(!reducer.gives_divisor(), reducer.is_safe(sum)))
+      return store_plain_root(reducer, to->first + offset_of(0), sum);
   }
   auto state = reducer.identity();
   batch.feed_to(reducer, state, row);

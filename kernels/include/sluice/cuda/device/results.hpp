@@ -2,16 +2,16 @@
 #pragma once
 
 #include <sluice/cuda/device/global_memory.hpp>
+#include <sluice/reducers/reducer.hpp>
 
 namespace sluice::detail::gpu {
 
 /// Each result goes to `offset_of(k)` on its output's track.
 template <class Reducer, class OffsetOf>
 SLUICE_DEVICE void store_results(const reduce_job& job, const track* to, const Reducer& reducer,
-                                 const typename Reducer::state& state, i64 repeats,
-                                 OffsetOf offset_of) {
+                                 const typename Reducer::state& state, OffsetOf offset_of) {
   constexpr int count = results_of<Reducer>;
-  const auto results = reducer.finish(state, repeats);
+  const auto results = reducer.finish(state, job.count);
   SLUICE_UNROLL
   for (int k = 0; k < count; ++k) {
     if constexpr (is_same<decltype(results), const outcomes<count>>) {
@@ -25,11 +25,13 @@ SLUICE_DEVICE void store_results(const reduce_job& job, const track* to, const R
 
 /// A norm whose root can be taken from a sum that needed no scale.
 template <class Reducer>
-concept has_plain_root = requires(typename Reducer::real sum) { Reducer::plain_root(sum); };
+concept has_plain_root = requires(const Reducer& reducer, const typename Reducer::state& state) {
+  reducer.has_plain_result(state);
+};
 
 template <has_plain_root Reducer>
-SLUICE_DEVICE void store_plain_root(char* address, double sum) {
-  store(address, to_bits(Reducer::plain_root(static_cast<typename Reducer::real>(sum))));
+SLUICE_DEVICE void store_plain_root(const Reducer& reducer, char* address, double sum) {
+  store(address, to_bits(reducer.plain_result(static_cast<typename Reducer::real>(sum), 0)));
 }
 
 /// For results of few elements, none of them repeated, where finishing is much of the work.
@@ -38,10 +40,10 @@ SLUICE_DEVICE void store_short_results(const reduce_job& job, const track* to,
                                        const Reducer& reducer, const typename Reducer::state& state,
                                        OffsetOf offset_of) {
   if constexpr (has_plain_root<Reducer>) {
-    if (reducer.has_plain_norm(state))
-      return store_plain_root<Reducer>(to->first + offset_of(0), state.sum.value());
+    if (reducer.has_plain_result(state))
+      return store_plain_root(reducer, to->first + offset_of(0), state.sum[0].value());
   }
-  store_results(job, to, reducer, state, 1, offset_of);
+  store_results(job, to, reducer, state, offset_of);
 }
 
 }  // namespace sluice::detail::gpu

@@ -16,7 +16,7 @@ struct ranking {
   SLUICE_DEVICE static rank lowest() { return 0; }
   [[nodiscard]] SLUICE_DEVICE rank of(Value x) const { return reducer.term(x); }
   SLUICE_DEVICE static rank higher(rank a, rank b) { return math::max(a, b); }
-  [[nodiscard]] SLUICE_DEVICE rank key_of(rank best) const { return best; }
+  [[nodiscard]] SLUICE_DEVICE auto key_of(rank best) const { return reducer.widened(best); }
 
   /// The test of whether a rank ties with `best`, given that none is higher.
   SLUICE_DEVICE static auto ties_with(rank best) {

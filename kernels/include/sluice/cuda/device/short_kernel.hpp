@@ -52,12 +52,12 @@ SLUICE_DEVICE void run_reduce_short(const reduce_job& job, const track* on, cons
     if constexpr (has_plain_root<Reducer>) {
       bool all_plain = true;
       SLUICE_UNROLL
-      for (const auto& state : states) all_plain &= reducer.has_plain_norm(state);
+      for (const auto& state : states) all_plain &= reducer.has_plain_result(state);
       if (all_plain) {
         char* address = to->first + item.offset[logical + 1];
         SLUICE_UNROLL
         for (int r = 0; r < results; ++r) {
-          if (r < item.elements) store_plain_root<Reducer>(address, states[r].sum.value());
+          if (r < item.elements) store_plain_root(reducer, address, states[r].sum[0].value());
           address = moved(address, to->step);
         }
         continue;

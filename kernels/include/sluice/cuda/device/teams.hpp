@@ -116,12 +116,14 @@ SLUICE_DEVICE void conclude(const reduce_job& job, const track* to, const Reduce
       }
       state = merge_team(reducer, state, work);
       if (!exists || lane_in(work) != 0) continue;
-      if (is_final) {
+      if constexpr (!is_users<Reducer>)
+        state = repeated(reducer, state, is_final ? job.repeats : 1);
+      if (is_final && !job.keeps_state) {
         const auto item = locate_output<results_of<Reducer>>(job.walk, to, output);
-        store_results(job, to, reducer, state, job.repeats,
+        store_results(job, to, reducer, state,
                       [&](int k) { return item.offset[k] + j * to[k].step; });
       } else {
-        store_object(partial(blockIdx.x % work.splits, j), state);
+        store_object(is_final ? to->first : partial(blockIdx.x % work.splits, j), state);
       }
     }
     if (is_final || !arrive_last(job.place.arrivals + tile, work.splits)) return;

@@ -141,8 +141,10 @@ struct reduce_job {
   square_walk sides;
   teamwork team;
   meeting_place place;
-  i64 repeats;
+  i64 count;    // of the elements that make one result
+  i64 repeats;  // how many copies of what is read they are
   i64 first_index;
+  bool keeps_state;  // the one result is a state, unfinished
   element_format format[most_results];
 };
 

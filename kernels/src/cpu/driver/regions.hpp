@@ -1,0 +1,98 @@
+// Cutting up a region of a plan's loops, and reading an operand over one.
+#pragma once
+
+#include <limits>
+
+#include "cpu/driver/cursor.hpp"
+#include "cpu/kernel_table.hpp"
+#include "cpu/map/scatter.hpp"
+#include "cpu/tuning.hpp"
+#include "reduce_plan.hpp"
+
+namespace sluice::detail {
+
+inline constexpr index everything = std::numeric_limits<index>::max();
+
+/// Where order does not matter, very short rows are better taken a column at a time.
+constexpr bool has_short_rows(index rows, index columns) noexcept {
+  return columns < cpu_tuning::fewest_columns / 2 && columns < rows;
+}
+
+inline region with_long_rows(const region& part) noexcept {
+  return has_short_rows(part.rows, part.columns) ? part.transposed() : part;
+}
+
+/// The smallest chunk of whole rows that holds whole squares.
+inline index chunk_of_squares(index run_length) noexcept {
+  return std::max(cpu_tuning::smallest_chunk / run_length, cpu_tuning::transpose_side) * run_length;
+}
+
+/// Calls `use(piece)` with pieces of at most this size, a row of them at a time. They have the
+/// offsets of the first `walks`, or else of the inputs and of the logical index.
+template <class Use>
+void for_each_piece(const reduce_plan& plan, const region& whole, index most_rows,
+                    index most_columns, Use use, std::size_t walks = 0) {
+  walk_offsets offsets;
+  if (walks == 0) walks = plan.inputs + 1;
+  for (index r = 0; r < whole.rows; r += most_rows) {
+    for (index c = 0; c < whole.columns; c += most_columns) {
+      for (std::size_t i = 0; i != walks; ++i) {
+        const loop_values& stride = plan.walks[i].stride;
+        offsets[i] = whole.offsets[i] + r * stride[whole.row_loop] + c * stride[whole.column_loop];
+      }
+      use(region{offsets.data(), whole.row_loop, whole.column_loop,
+                 std::min(most_rows, whole.rows - r), std::min(most_columns, whole.columns - c)});
+    }
+  }
+}
+
+/// Converts an operand's elements into consecutive values of type `to`, row after row.
+inline void pack_operand(const reduce_operand<cpu>& input, const operand_walk& walk, index offset,
+                         const region& part, packer convert, dtype to, std::byte* out) {
+  const auto size = static_cast<index>(size_of(input.type));
+  const index row_stride = walk.stride[part.row_loop];
+  const index stride = walk.stride[part.column_loop];
+  if (input.source == nullptr) {
+    convert({input.data + offset * size, part.rows, part.columns, row_stride, stride}, out);
+    return;
+  }
+  // A type with only `get` has the strides of a dense array, so offsets are its logical indices.
+  alignas(16) std::array<std::byte, 4096> elements;
+  const index most = stride == 1 ? index{elements.size()} / size : 1;
+  for (index r = 0; r != part.rows; ++r) {
+    for (index c = 0; c < part.columns; c += most) {
+      const index count = std::min(most, part.columns - c);
+      input.source->read(input.source->object, offset + r * row_stride + c * stride, count,
+                         elements.data());
+      convert({elements.data(), 1, count, 0, 1}, out);
+      out += count * static_cast<index>(size_of(to));
+    }
+  }
+}
+
+/// Where a rectangle of results is written. Strides count elements.
+struct write_target {
+  std::byte* first;
+  index row_stride;
+  index column_stride;
+
+  [[nodiscard]] bool is_run(index rows, index columns) const noexcept {
+    return column_stride == 1 && (rows == 1 || row_stride == columns);
+  }
+};
+
+/// Converts values into elements of `size` bytes. `spare` is room for them all.
+inline void store_values(const patch& values, packer convert, const write_target& to, index size,
+                         std::byte* spare) {
+  if (to.is_run(values.rows, values.columns) && values.first != to.first) {
+    convert(values, to.first);
+    return;
+  }
+  convert(values, spare);
+  for (index r = 0; r != values.rows; ++r) {
+    scatter(spare + r * values.columns * size, to.first + r * to.row_stride * size,
+            to.column_stride * size, values.columns, size);
+  }
+}
+
+}  // namespace sluice::detail
