@@ -15,7 +15,8 @@ build, jobs = pathlib.Path(sys.argv[1]).resolve(), sys.argv[2]
 commands = {}
 for entry in json.loads((build / "compile_commands.json").read_text()):
     file = pathlib.Path(entry["file"])
-    if "nvcc" not in entry["command"] and (build not in file.parents or file.parent.name == "Unity"):
+    includes_sources = file.parent.name == "Unity" or file.match("kernel_table/float_*.cpp")
+    if "nvcc" not in entry["command"] and (build not in file.parents or includes_sources):
         commands.setdefault(file.read_text(), entry)
 
 with tempfile.TemporaryDirectory() as folder:

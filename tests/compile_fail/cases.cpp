@@ -180,6 +180,17 @@ void misuse([[maybe_unused]] sl::array<float, 1>& host,
   // case CORRECTED_MEAN
   // says is for var and stddev
   const auto outcome = sl::mean(host, sl::correction{1});
+#elif defined(PARTIAL_OF_OWN_POSITIONS)
+  // case PARTIAL_OF_OWN_POSITIONS
+  // says takes positions has no partial result
+  struct last_position {
+    using state = sl::index;
+    static state identity() { return 0; }
+    static void accumulate(state& s, float, sl::index at) { s = merge(s, at); }
+    static state merge(state a, state b) { return std::max(a, b); }
+    static state finish(state s) { return s; }
+  };
+  const auto outcome = sl::partial(last_position{}, host);
 #elif defined(IF_ANY)
   // case IF_ANY
   // says deleted

@@ -1,4 +1,6 @@
 // Comparisons are exact, conversions round once, and a bool is any byte.
+#include <iomanip>
+
 #include "conformance/suite.hpp"
 
 namespace test {

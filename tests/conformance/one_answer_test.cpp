@@ -56,6 +56,12 @@ TEST(Sums, KeepTheirRange) {
   EXPECT_NEAR(sl::dot(upload<float>({2e19F, 2e19F}), upload<float>({2e19F, -1.5e19F})).value(),
               1e38, 1e32);
 
+  // Scaling the factors must not make the first product 0 x inf.
+  EXPECT_VALUE(sl::dot(upload<float>({INFINITY, 3e38F}), upload<float>({1e-30F, -3e38F})),
+               INFINITY);
+  EXPECT_VALUE(sl::dot(upload<double>({1e-300, 1e300}), upload<double>({-sl::inf, 1e300})),
+               -sl::inf);
+
   using complex = std::complex<float>;
   const auto z = upload<complex>({{3e38F, -3e38F}, {3e38F, -3e38F}, {-3e38F, 3e38F}}).value();
   EXPECT_VALUE(sl::sum(z), complex(3e38F, -3e38F));
@@ -112,7 +118,7 @@ TEST(OneView, GivesEqualRowsEqualBitsWhateverTheOthersHold) {
   generator random(55);
   for (int round = 0; round != 60; ++round) {
     // Rows are whole packs, because on CUDA bits depend on alignment.
-    const index length = random.pick<index>({4, 4, 8, 12, 32, 52, 300, 4200});
+    const auto length = random.pick<index>({4, 4, 8, 12, 32, 52, 300, 4200});
     const index count = random.between(3, length < 100 ? random.pick({20, 300, 2100}) : 40);
     const bool by_rows = random.one_in(2);
     SCOPED_TRACE(testing::Message() << count << " of " << length << (by_rows ? " by rows" : ""));

@@ -91,6 +91,26 @@ TEST(Variance, OfComplexValuesIsOfModuli) {
   EXPECT_VALUE(sl::finish(sl::partial(sl::stddev, z)), 5);
 }
 
+TEST(Variance, OfOnePartIsKeptBesideAHugeConstantPart) {
+  EXPECT_VALUE(sl::var(upload<std::complex<float>>({{1e30F, 1}, {1e30F, -1}})), 1);
+  EXPECT_DOUBLE_EQ(sl::stddev(upload<std::complex<double>>({{1e-200, 1}, {-1e-200, 1}})).value(),
+                   1e-200);
+  const auto one = sl::partial(sl::var, upload<std::complex<double>>({{1e300, 3}}));
+  const auto other = sl::partial(sl::var, std::vector<std::complex<double>>{{1e300, 7}});
+  EXPECT_VALUE(sl::finish(sl::merge(one, other)), 4);
+}
+
+TEST(Variance, FiveLargeStatesShareOnePass) {
+  std::vector<double> values(3000, 1);
+  std::fill_n(values.begin(), 1500, 5);
+  const auto x = upload(values).value();
+  const auto spread = sl::defer(sl::var, x);
+  const auto all =
+      sl::in_one_pass(spread, spread, spread, spread, sl::defer(sl::stddev, x)).value();
+  EXPECT_NEAR(std::get<3>(all), 4, 4 * 128 * 0x1p-52);
+  EXPECT_NEAR(std::get<4>(all), 2, 2 * 128 * 0x1p-52);
+}
+
 TEST(Variance, TakesACorrection) {
   const auto x = upload<float>({1, 2, 3, 6}).value();
   EXPECT_VALUE(sl::var(x), 3.5);
@@ -123,7 +143,7 @@ TEST(Statistics, CountRepeatsAndJoinOnePass) {
   EXPECT_FLOAT_EQ(sl::logsumexp(repeated).value(),
                   40 * std::log(2.0F) + std::log(std::exp(1.0F) + std::exp(3.0F)));
   const auto [spread, softened] =
-      sl::in_one_pass(sl::defer(sl::var, 2 * x, sl::correction{1}), sl::defer(sl::logsumexp, x - x))
+      sl::in_one_pass(sl::defer(sl::var, 2 * x, sl::correction{1}), sl::defer(sl::logsumexp, 0 * x))
           .value();
   EXPECT_EQ(spread, 8);
   EXPECT_FLOAT_EQ(softened, std::log(2.0F));

@@ -12,7 +12,7 @@ struct partial_state {
   bool is_blank = true;  ///< by default, and so with no parameter of its own
   bool is_placed = false;
   index count = 0;
-  alignas(8) std::array<std::byte, 64> bytes{};  ///< the reducer's state, if the count is not 0
+  alignas(8) std::array<std::byte, 96> bytes{};  ///< the reducer's state, if the count is not 0
 };
 
 /// `later` follows what `state` has seen.

@@ -16,7 +16,7 @@ struct reducer_choice {
   unsigned char number = 0;  ///< in builtin_reductions
   bool needs_elements = false;
   int origin = 0;        ///< what a position counts from
-  double parameter = 0;  ///< not NaN
+  double parameter = 0;  ///< check_choices refuses NaN
   /// On the CPU, a user's reducer in place of a built-in one.
   const cpu_reducer* own = nullptr;
 

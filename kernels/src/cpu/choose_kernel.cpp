@@ -19,7 +19,7 @@ kernel_table filled_table() noexcept {
 
 kernel_table& kernel_table::choose() noexcept {
   static kernel_table table = filled_table();
-  current_.store(&table, std::memory_order_release);
+  chosen.store(&table, std::memory_order_release);
   return table;
 }
 

@@ -42,16 +42,22 @@ constexpr extras extras_of<float_product<Value>, Value>{};
 template <class Value>
 constexpr extras extras_of<extreme_modulus<Value>, Value>{};
 template <class Value>
-constexpr extras extras_of<float_sum<Value, summand::value>, Value>{true, true, true};
+constexpr extras extras_of<float_sum<Value, summand::value>, Value>{
+    .halves = true, .gaps = true, .interleaved = true};
 /// norm(a - b) is what solvers compute, and filling a tile first takes a third longer. Taking a
 /// complex modulus costs more than packing it does.
 template <class Value, int Degree>
 constexpr extras extras_of<sum_of_powers<Value, Degree>, Value>{
-    true, Degree == 2 || !is_complex_value<Value>, true,
-    Degree == 2 || (Degree == 1 && !is_complex_value<Value>), Degree == 2};
+    .halves = true,
+    .gaps = Degree == 2 || !is_complex_value<Value>,
+    .interleaved = true,
+    .differences = Degree == 2 || (Degree == 1 && !is_complex_value<Value>),
+    .all_differences = Degree == 2};
 template <class Value>
-constexpr extras extras_of<largest_modulus<Value>, Value>{true, !is_complex_value<Value>, true,
-                                                          !is_complex_value<Value>};
+constexpr extras extras_of<largest_modulus<Value>, Value>{.halves = true,
+                                                          .gaps = !is_complex_value<Value>,
+                                                          .interleaved = true,
+                                                          .differences = !is_complex_value<Value>};
 template <class Element, class Word>
 constexpr extras extras_of<magnitude_ranking<Element>, Word>{
     .gaps = true, .interleaved = !half_precision<Element>};

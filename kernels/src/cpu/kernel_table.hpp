@@ -51,7 +51,7 @@ class kernel_table {
 
   /// That of the best instruction set that the machine has.
   static const kernel_table& current() noexcept {
-    const kernel_table* known = current_.load(std::memory_order_acquire);
+    const kernel_table* known = chosen.load(std::memory_order_acquire);
     return known != nullptr ? *known : choose();
   }
   /// For tests that force another. No call may be running.
@@ -71,11 +71,11 @@ class kernel_table {
   using groups = std::array<entry<Value>, 3>;
 
   static kernel_table& choose() noexcept;
-  static inline constinit std::atomic<const kernel_table*> current_ = nullptr;
+  static inline constinit std::atomic<const kernel_table*> chosen = nullptr;
 
   std::tuple<groups<float>, groups<double>, groups<complex_pair<float>>,
              groups<complex_pair<double>>, groups<unsigned char>, groups<u32>, groups<u64>>
-      entries_{};
+      entries_;
 };
 
 /// Each compilation of kernel_table.cpp defines one of these.

@@ -25,10 +25,12 @@ inline constexpr index shortest_stream = 8192;
 /// A shorter line is loaded as it lies.
 inline constexpr index fewest_aligned_vectors = 8;
 
-/// The batches that are summarised in one call are this large together, or else have parts of at
-/// most the second size. A batch that needs the retry is gathered in pieces of the third.
+/// The batches that are summarised in one call have at most this many bytes of values, and of
+/// parts.
 inline constexpr index group_bytes = 65536;
 inline constexpr index part_bytes = 4096;
+
+/// A batch that needs the retry is gathered in pieces of this size.
 inline constexpr index gathered_bytes = 2048;
 
 /// The first group is this many times smaller, since extreme values would have it read twice.
@@ -40,11 +42,10 @@ inline constexpr index tile_bytes = 8192;
 /// The buffer of each of a formula's live values.
 inline constexpr index step_bytes = 4096;
 
-/// A block of columns has at most this many. One that is packed has half as many, to stay in L2,
-/// and at most block_rows rows. One that is gathered from short rows is kept within the last size.
+/// A block of columns has at most this many. One that is packed has half as many, to stay in L2.
 inline constexpr index block_columns = 2048;
-inline constexpr index block_rows = 64;
-inline constexpr index short_block_bytes = 16384;
+inline constexpr index block_rows = 64;            ///< of one that is packed
+inline constexpr index short_block_bytes = 16384;  ///< of one that is gathered from short rows
 
 /// Columns are read this many rows at a time, and from memory are fetched so many vectors ahead.
 inline constexpr index band_rows = 8;
@@ -96,9 +97,10 @@ inline constexpr index bytes_per_thread = index{1} << 19;
 /// which costs more than it saves.
 inline constexpr index smallest_helped_share = 8;
 
-/// A share is taken in this many batches, which bounds the wait for the last one. Threads beyond
-/// the second number double up on shares.
+/// A share is taken in this many batches, which bounds the wait for the last one.
 inline constexpr index steal_batches_per_thread = 32;
+
+/// More threads than this double up on shares. Each takes a cache line of the caller's stack.
 inline constexpr index most_shares = 32;
 
 /// A copy is split into chunks of this many words, and transposed in squares of this side.

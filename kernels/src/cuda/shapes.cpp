@@ -72,7 +72,7 @@ class shaper {
     if (!within && !to_results) return false;
     const int x_axis = axis_of(within ? plan_.inner() : 0);
     const int y_axis = axis_of(within.value_or(plan_.inner()));
-    const u64 room = shared_bytes - block_threads * state_size;
+    const u64 room = shared_bytes - block_threads * std::min(state_size, most_exchanged_bytes);
     shape_.variant.crossed =
         crossed_inputs(operands_.moving(), shape_.tracks.data(), x_axis, y_axis, room);
     if (shape_.variant.crossed == 0) return false;
@@ -222,7 +222,9 @@ class shaper {
     if (plan_.loops.rank != 2 || plan_.loops.extent[down] < block_threads || gap < 0 ||
         (gap != 0 && !may_read_gaps) || gap >= index{sector_bytes} / size ||
         columns + gap > tuning.narrow_bytes / size ||
-        plan_.inputs * slab_walk::staged_bytes + block_threads * state_size > shared_bytes ||
+        plan_.inputs * slab_walk::staged_bytes +
+                block_threads * std::min(state_size, most_exchanged_bytes) >
+            shared_bytes ||
         !are_alike_along(along)) {
       return false;
     }

@@ -30,7 +30,7 @@ struct record {
   std::uint64_t fingerprint = 0;
   short_text<24> call;
   errc failure{};  ///< 0 for none
-  short_text<287> message;
+  short_text<255> message;
 
   [[nodiscard]] index_span global() const { return {extents.data(), rank}; }
 };

@@ -8,7 +8,8 @@ namespace sluice::detail::ocl {
 inline constexpr const char* kernel_name = "sluice_kernel";
 
 /// A workspace starts with room for the results that go to the host, or for one state.
-inline constexpr std::size_t host_result_bytes = sizeof(outcome) * most_parts;
+inline constexpr std::size_t host_result_bytes = 128;
+static_assert(host_result_bytes >= sizeof(outcome) * most_parts);
 
 /// The kernel takes a buffer with the job, the number of its first group, a buffer for each operand
 /// that has memory and for each output, the workspace, and local memory. One for a list takes a

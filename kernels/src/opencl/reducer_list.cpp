@@ -76,7 +76,8 @@ reducer_entry entry_for(const reducer_choice& choice, dtype type) {
                          .elements = type};
   });
   with_traced_reducer(choice, type, [&]<class Reducer>(const Reducer&, const auto& parameters) {
-    static_assert(sizeof(Reducer) / sizeof(symbol) <= most_reducer_slots);
+    static_assert(sizeof(Reducer) <= most_reducer_slots * sizeof(symbol));
+    if (parameters.size() > most_reducer_slots) std::abort();  // its constructor made temporaries
     std::ranges::copy(parameters, entry.own.slot);
   });
   return entry;

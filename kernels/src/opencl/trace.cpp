@@ -77,6 +77,7 @@ std::string trace::paths_after(std::vector<bool> decisions, const std::function<
   body();
   path run = std::move(now_);
   std::vector<std::string> conditions;
+  conditions.reserve(run.conditions.size());
   for (const symbol each : run.conditions) conditions.push_back(name_of(each));
   symbols_.resize(symbols);  // so that the next run gives the same names to the same values
 
@@ -84,8 +85,8 @@ std::string trace::paths_after(std::vector<bool> decisions, const std::function<
   for (std::size_t k = conditions.size(); k-- != known;) {
     run.decisions.resize(k + 1);
     run.decisions[k] = false;
-    text = run.pieces[k] + "  if (" + conditions[k] + ") {\n" + text + "  } else {\n" +
-           paths_after(run.decisions, body) + "  }\n";
+    text = concat({run.pieces[k], "  if (", conditions[k], ") {\n", text, "  } else {\n",
+                   paths_after(run.decisions, body), "  }\n"});
   }
   return text;
 }

@@ -14,6 +14,7 @@ struct storage_kind {
   bool subtracts : 1;  ///< whether a value is the first array's less the second's
 };
 
+/// Code depends on the order: the first three are read along lines, and the others across them.
 enum class series_shape : std::uint8_t { lines, gapped_lines, streams, columns, interleaved };
 
 /// A loop and a reader.
@@ -21,17 +22,21 @@ struct reading {
   series_shape shape;
   storage_kind stored;
 
+  /// Three ways to store a value, each with or without a subtraction.
+  static constexpr std::size_t kinds = 6;
+
   [[nodiscard]] constexpr std::size_t number() const noexcept {
-    return 6 * static_cast<std::size_t>(shape) + 2 * static_cast<std::size_t>(stored.half) +
+    return kinds * static_cast<std::size_t>(shape) + 2 * static_cast<std::size_t>(stored.half) +
            (stored.subtracts ? 1 : 0);
   }
   static constexpr reading numbered(std::size_t number) noexcept {
-    return {static_cast<series_shape>(number / 6),
-            storage_kind{static_cast<narrowing>(number % 6 / 2), number % 2 != 0}};
+    return {static_cast<series_shape>(number / kinds),
+            storage_kind{static_cast<narrowing>(number % kinds / 2), number % 2 != 0}};
   }
 };
 
-inline constexpr std::size_t reading_count = 30;
+inline constexpr std::size_t reading_count =
+    reading{series_shape::interleaved, {}}.number() + reading::kinds;
 
 struct reading_set {
   std::uint32_t bits = 0;
@@ -44,7 +49,8 @@ struct reading_set {
   /// Those of these shapes, and of the shapes between them.
   [[nodiscard]] constexpr reading_set of_shapes(series_shape first,
                                                 series_shape last) const noexcept {
-    return {bits & ((64U << reading{last, {}}.number()) - (1U << reading{first, {}}.number()))};
+    return {bits & ((1U << (reading{last, {}}.number() + reading::kinds)) -
+                    (1U << reading{first, {}}.number()))};
   }
 };
 

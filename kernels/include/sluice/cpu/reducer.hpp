@@ -12,7 +12,7 @@ namespace sluice::detail {
 /// Where the results of a line of states go.
 struct result_sink {
   struct line {
-    std::byte* first = nullptr;  ///< null if this result is not wanted
+    std::byte* first = nullptr;  ///< null if there is no second result
     index stride = 0;            ///< in bytes
     std::size_t size = 0;
   };

@@ -90,10 +90,9 @@ template <layout_family Family, std::size_t Rank>
     for (const index extent : extents) count *= static_cast<std::size_t>(extent);
   } else {
     for (std::size_t round = 0; round != Rank; ++round) {
-      std::size_t axis = Rank;
+      std::size_t axis = Rank - 1;
       const auto wanted = static_cast<index>(count);
-      while (axis-- != 0 && strides[axis] != wanted && strides[axis] != -wanted) {
-      }
+      while (axis < Rank && strides[axis] != wanted && strides[axis] != -wanted) --axis;
       if (axis >= Rank || (Rank > 1 && extents[axis] < 2)) return {0, 0};
       const auto extent = static_cast<std::size_t>(extents[axis]);
       if (strides[axis] < 0) offset -= (extent - 1) * count;

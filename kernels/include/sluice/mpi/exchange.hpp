@@ -25,7 +25,7 @@ struct placement {
   [[nodiscard]] index global_index(index_span block, index local) const noexcept;
 };
 
-using state_bytes = std::array<std::byte, 112>;
+using state_bytes = std::array<std::byte, 144>;
 
 /// What a rank takes itself to be doing. All but the block and its origin must agree between them.
 struct contribution {

@@ -194,7 +194,7 @@ template <array_argument X, array_argument Y, option... Options>
   return with_values(of_values, x, y);
 }
 
-/// The unfinished state of `reduce(own, x)`. Positions that the reducer is given count within x.
+/// The unfinished state of `reduce(own, x)`.
 template <reducer Own, array_argument X, option... Options>
 [[nodiscard]] auto partial(const Own& own, const X& x, const Options&... given) {
   using namespace detail;
@@ -204,6 +204,9 @@ template <reducer Own, array_argument X, option... Options>
         using request =
             own_partial_request<Own, std::remove_const_t<decltype(what)>, space_t<Held>>;
         check_runs_own_functions<Held>();
+        static_assert(
+            !decltype(what)::facts.needs_index,
+            "a reducer that takes positions has no partial result, since merge cannot move them");
         return submit_partial<reduction_defaults>(request{"partial", what}, held, bundle(given...));
       },
       x);

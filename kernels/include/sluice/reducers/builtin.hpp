@@ -12,6 +12,8 @@ namespace sluice::detail {
 template <class... Reductions>
 struct reduction_list {};
 
+/// Add to the end. The CPU compiles those before `sum_reduction` as one group, for they share
+/// reducers.
 using builtin_reductions =
     reduction_list<norm_reduction, divisor_reduction, sum_sq_reduction, asum_reduction,
                    sum_reduction, mean_reduction, dot_reduction, prod_reduction, count_reduction,

@@ -8,38 +8,36 @@
 
 namespace sluice::detail {
 
-/// The sums of x - center, and of its squared modulus.
-template <class Value>
+/// The sums of x - center, and of its square.
+template <class F>
 struct deviation_sums {
-  Value sum;
-  real_of<Value> squares;
+  F sum;
+  F squares;
 };
 
-template <class Value>
+template <class F>
 struct centered_sums {
-  Value center;
-  deviation_sums<Value> from_center;
+  F center;
+  deviation_sums<F> from_center;
 };
 
-template <class Value>
+template <class F>
 class moments {
-  using real = real_of<Value>;
-  using wide = wide_of<real>;
-  using wide_value = with_parts_t<Value, wide>;
-  using integer = like<real, int>;
+  using wide = wide_of<F>;
+  using integer = like<F, int>;
 
  public:
-  using value_type = Value;
-  using part = centered_sums<Value>;
+  using value_type = F;
+  using part = centered_sums<F>;
   static constexpr const char* name = "moments";
   static constexpr bool is_heavy = true;
 
   /// Of values that were divided by 2^exponent.
   struct state {
     wide count;
-    total<real> squares;  // of deviations from the mean
-    wide_value offset;    // the mean, less the center
-    Value center;
+    total<F> squares;  // of deviations from the mean
+    wide offset;       // the mean, less the center
+    F center;
     integer exponent;
   };
 
@@ -51,21 +49,22 @@ class moments {
   SLUICE_LANEWISE static auto summarize(const Batch& batch) {
     const auto first = batch.first();
     using X = decltype(batch.first());
-    const auto count = static_cast<real>(math::max(batch.size(), integer(1)));
-    const X center = first + batch.fold(differences<X>{first}) * real_of<X>(real(1) / count);
+    const auto count = static_cast<F>(math::max(batch.size(), integer(1)));
+    const X center = first + batch.fold(differences<X>{first}) * X(F(1) / count);
     return centered_sums<X>{center, batch.fold(deviations<X>{center})};
   }
 
-  /// Any two values that differ then have a difference whose square is a normal number.
-  template <class X, class F = real_of<X>>
+  /// If the center is not tiny, values near it are equal or have a difference whose square is a
+  /// normal number.
+  template <class X>
   SLUICE_LANEWISE static auto is_safe(centered_sums<X> sums) {
     constexpr int lowest = is_single<F> ? -20 : -400;
-    constexpr int highest = safe_sums<real>::highest / 2 - 2;
-    const F size = sum_of_parts(sums.center);
-    const F squares = sums.from_center.squares;
+    constexpr int highest = safe_sums<F>::highest / 2 - 2;
+    const X size = math::abs(sums.center);
+    const X squares = sums.from_center.squares;
     return both_hold(
-        both_hold(size <= power_of_two<F>(highest), squares <= power_of_two<F>(2 * highest)),
-        either_holds(size >= power_of_two<F>(lowest), squares >= power_of_two<F>(2 * lowest)));
+        both_hold(size <= power_of_two<X>(highest), squares <= power_of_two<X>(2 * highest)),
+        either_holds(size >= power_of_two<X>(lowest), squares >= power_of_two<X>(2 * lowest)));
   }
   SLUICE_PORTABLE static auto accepts(const state& s, part sums) {
     return both_hold(s.exponent == 0, is_safe(sums));
@@ -75,19 +74,19 @@ class moments {
   }
 
   template <class X>
-  SLUICE_LANEWISE static auto magnitude(X x) {
-    return largest_part(x);
+  SLUICE_LANEWISE static X magnitude(X x) {
+    return math::abs(x);
   }
-  SLUICE_PORTABLE static integer exponent_for(real largest) {
-    return math::within(exponent_of(largest), format<real>::bias - 1);
+  SLUICE_PORTABLE static integer exponent_for(F largest) {
+    return math::within(exponent_of(largest), format<F>::bias - 1);
   }
   SLUICE_PORTABLE static state state_of(part sums, integer count, integer exponent) {
     const auto& [sum, squares] = sums.from_center;
-    const real inverse = real(1) / static_cast<real>(math::max(count, integer(1)));
-    const real excess = add_square(real(0), sum) * inverse;
-    const real own = math::select(squares < excess, real(0), squares - excess);
-    return {static_cast<wide>(count), total<real>::of(static_cast<wide>(own)),
-            with_parts<wide>(sum * inverse), sums.center, exponent};
+    const F inverse = F(1) / static_cast<F>(math::max(count, integer(1)));
+    const F excess = sum * sum * inverse;
+    const F own = math::select(squares < excess, F(0), squares - excess);
+    return {static_cast<wide>(count), total<F>::of(static_cast<wide>(own)),
+            static_cast<wide>(sum * inverse), sums.center, exponent};
   }
 
   SLUICE_PORTABLE static state identity() { return {}; }
@@ -103,13 +102,20 @@ class moments {
     return merge_at_one_scale(a, b);
   }
 
-  [[nodiscard]] SLUICE_PORTABLE auto finish(const state& s, like<real, i64> /*count*/) const {
-    const wide freedom = s.count - correction_;
-    const wide variance = math::select(freedom > wide(0.0), s.squares.value() / freedom,
+  [[nodiscard]] SLUICE_PORTABLE auto finish(const state& s, like<F, i64> /*count*/) const {
+    return spread_of(squares_of(s), s.count);
+  }
+
+  SLUICE_PORTABLE static scaled_total<F> squares_of(const state& s) {
+    return {{s.squares}, s.exponent * 2};
+  }
+  [[nodiscard]] SLUICE_PORTABLE auto spread_of(const scaled_total<F>& squares, wide count) const {
+    const wide freedom = count - correction_;
+    const wide variance = math::select(freedom > wide(0.0), squares.sum[0].value() / freedom,
                                        wide(not_a_number<double>()));
-    return norm_outcome<real>({math::select(takes_root_, math::sqrt(variance), variance),
-                               math::select(takes_root_, s.exponent, s.exponent * 2)},
-                              false);
+    return norm_outcome<F>({math::select(takes_root_, math::sqrt(variance), variance),
+                            math::select(takes_root_, squares.exponent / 2, squares.exponent)},
+                           false);
   }
 
  private:
@@ -117,10 +123,10 @@ class moments {
   struct differences {
     X origin;
 
-    SLUICE_PORTABLE static Value neutral() { return from_real<Value>(0); }
+    SLUICE_PORTABLE static F neutral() { return F(0); }
     template <class Y>
     [[nodiscard]] SLUICE_LANEWISE Y term(Y x) const {
-      return x - with_parts<real_of<Y>>(origin);
+      return x - Y(origin);
     }
     template <class Y>
     SLUICE_LANEWISE static Y join(Y a, Y b) {
@@ -132,12 +138,10 @@ class moments {
   struct deviations {
     X center;
 
-    SLUICE_PORTABLE static deviation_sums<Value> neutral() {
-      return {from_real<Value>(0), real(0)};
-    }
+    SLUICE_PORTABLE static deviation_sums<F> neutral() { return {F(0), F(0)}; }
     template <class Y>
     [[nodiscard]] SLUICE_LANEWISE deviation_sums<Y> step(deviation_sums<Y> sums, Y x) const {
-      const Y deviation = x - with_parts<real_of<Y>>(center);
+      const Y deviation = x - Y(center);
       return {sums.sum + deviation, add_square(sums.squares, deviation)};
     }
     template <class Y>
@@ -147,7 +151,7 @@ class moments {
   };
 
   SLUICE_PORTABLE static auto is_zeros(const state& s) {
-    return both_hold(s.squares.high == wide(0.0), sum_of_parts(s.center) == real(0));
+    return both_hold(s.squares.high == wide(0.0), s.center == F(0));
   }
 
   SLUICE_PORTABLE static state at_scale(state s, integer exponent) {
@@ -156,24 +160,80 @@ class moments {
     const wide factor = math::ldexp(wide(1.0), shift);
     s.squares.shift(shift * 2);
     return {s.count, s.squares, s.offset * factor,
-            with_parts<real>(with_parts<wide>(s.center) * factor), exponent};
+            static_cast<F>(static_cast<wide>(s.center) * factor), exponent};
   }
 
   SLUICE_PORTABLE static state merge_at_one_scale(state a, const state& b) {
     if (a.count == wide(0.0)) return b;
     const wide count = a.count + b.count;
-    const auto share = static_cast<wide>(static_cast<real>(b.count) / static_cast<real>(count));
-    const wide_value center = with_parts<wide>(a.center);
-    const wide_value apart = (with_parts<wide>(b.center) - center) + (b.offset - a.offset);
+    const auto share = static_cast<wide>(static_cast<F>(b.count) / static_cast<F>(count));
+    const auto center = static_cast<wide>(a.center);
+    const wide apart = (static_cast<wide>(b.center) - center) + (b.offset - a.offset);
     a.squares.add(b.squares);
-    a.squares.add(add_square(wide(0.0), apart) * (a.count * share));
-    const wide_value offset = a.offset + apart * share;
-    const Value moved = with_parts<real>(center + offset);
-    return {count, a.squares, (center - with_parts<wide>(moved)) + offset, moved, a.exponent};
+    a.squares.add(apart * apart * (a.count * share));
+    const wide offset = a.offset + apart * share;
+    const auto moved = static_cast<F>(center + offset);
+    return {count, a.squares, (center - static_cast<wide>(moved)) + offset, moved, a.exponent};
   }
 
   wide correction_;
-  like<real, bool> takes_root_;
+  like<F, bool> takes_root_;
+};
+
+template <class F>
+struct complex_sums {
+  centered_sums<F> re;
+  centered_sums<F> im;
+};
+
+/// The real and imaginary parts have a state each, since one may be constant and the other tiny.
+template <class F>
+class moments<complex_pair<F>> {
+  using each = moments<F>;
+  using integer = like<F, int>;
+
+ public:
+  using value_type = complex_pair<F>;
+  using part = complex_sums<F>;
+  using state = complex_pair<typename each::state>;
+  static constexpr const char* name = each::name;
+  static constexpr bool is_heavy = true;
+
+  SLUICE_PORTABLE moments(double correction, bool takes_root) : each_(correction, takes_root) {}
+
+  template <class Batch>
+  SLUICE_LANEWISE static auto summarize(const Batch& batch) {
+    return complex_sums<decltype(batch.first().re)>{
+        each::summarize(component_batch<Batch, 0>{batch}),
+        each::summarize(component_batch<Batch, 1>{batch})};
+  }
+
+  SLUICE_PORTABLE static auto is_safe(part sums) {
+    return both_hold(each::is_safe(sums.re), each::is_safe(sums.im));
+  }
+  SLUICE_PORTABLE static auto accepts(const state& s, part sums) {
+    return both_hold(each::accepts(s.re, sums.re), each::accepts(s.im, sums.im));
+  }
+  SLUICE_PORTABLE static void settle(state& s, part sums, integer count) {
+    each::settle(s.re, sums.re, count);
+    each::settle(s.im, sums.im, count);
+  }
+  SLUICE_PORTABLE static state state_of(part sums, integer count, integer exponent) {
+    return {each::state_of(sums.re, count, exponent), each::state_of(sums.im, count, exponent)};
+  }
+  [[nodiscard]] SLUICE_PORTABLE const each& of_components() const { return each_; }
+
+  SLUICE_PORTABLE static state identity() { return {}; }
+  SLUICE_PORTABLE static state merge(const state& a, const state& b) {
+    return {each::merge(a.re, b.re), each::merge(a.im, b.im)};
+  }
+  [[nodiscard]] SLUICE_PORTABLE auto finish(const state& s, like<F, i64> /*count*/) const {
+    return each_.spread_of(scaled_total<F>::merge(each::squares_of(s.re), each::squares_of(s.im)),
+                           s.re.count);
+  }
+
+ private:
+  each each_;
 };
 
 template <bool TakesRoot>

@@ -1,16 +1,22 @@
 // What a reducer is, and how a batch of values is added to its state on every backend.
 // docs/architecture.md describes both.
 //
-// A reducer has a trivially copyable `state`, and
+// A reducer has a `name`, the types `value_type`, `part` and `state`, and
 //   identity()              the state of no values
 //   merge(a, b)             the state of both
 //   finish(state, count)    the outcomes, for a state that has seen `count` values
-//   settle(state, part, n)  adds the `part` that summarises a batch of n values
+//   settle(state, part, n)  adds the part that summarises a batch of n values
+// A state is trivially copyable, and has at most 96 bytes. The constructor converts at most six
+// settings to the reducer's numbers, and does no arithmetic on those.
 //
-// A part is a number, or a struct of two parts. A *folder* makes one from a batch: it has
-// neutral(), term(x) and join(a, b), and may fuse the last two as step(part, x). Most reducers are
-// their own folder. One that folds a batch more than once has summarize(batch) instead. Folders and
-// summarize may be given vectors, so they are templates, and choose with math::select.
+// A part is a number, or a struct template of two parts whose numbers have one size. A *folder*
+// makes one from a batch: it has neutral(), term(x) and join(a, b), and may fuse the last two as
+// step(part, x). Most reducers are their own folder. One that folds a batch more than once has
+// summarize(batch) instead. Folders and summarize may be given vectors, so they are templates, and
+// choose with math::select.
+//
+// A reducer may also have plain_result(part, n), which finishes one batch with no state. One that
+// needs its state in order to fold has add_batch(state, batch), and a loop of its own on the CPU.
 //
 // A batch has size(), first() and fold(folder). Each backend has its own.
 #pragma once
@@ -21,7 +27,7 @@ namespace sluice::detail {
 
 /// What a reduction is told beside its value type.
 struct reducer_params {
-  double parameter = 0;  ///< such as the p of a norm; not NaN
+  double parameter = 0;  ///< such as the p of a norm
   int origin = 0;        ///< what a position counts from
   bool is_signed = false;
   narrowing half = narrowing::none;
@@ -65,14 +71,15 @@ template <class Folder>
 concept ignores_zeros = requires { requires Folder::ignores_zeros; };
 
 /// A reducer whose part may have left the range of its numbers. It also has
-///   is_safe(part)                  whether the part is right; that of zeros always is
-///   accepts(state, part)           whether `settle` may add the part to that state
+///   is_safe(part)                  whether the part is sure to be right; it may not say so for
+///   zeros accepts(state, part)           whether `settle` may add the part to that state
 ///   magnitude(x)                   what decides a batch's scale
 ///   exponent_for(largest)          the power of two to divide such values by
 ///   state_of(part, n, exponent)    the state of a batch that was so divided
+/// In place of magnitude and exponent_for, one for complex values may have of_components(), a
+/// reducer that has them. Its parts and states are then that reducer's, as `re` and `im`.
 template <class Reducer>
-concept rescales =
-    requires(real_of<typename Reducer::value_type> largest) { Reducer::exponent_for(largest); };
+concept rescales = requires(typename Reducer::part part) { Reducer::is_safe(part); };
 
 template <class Folder, class Part, class Value>
 SLUICE_LANEWISE Part fold_step(const Folder& folder, Part part, Value x) {
@@ -147,6 +154,42 @@ class scaled_batch {
   F factor_;
 };
 
+/// The real parts of a batch of complex values if Index is 0, and otherwise the imaginary ones.
+template <class Batch, int Index>
+struct component_batch {
+  const Batch& batch;
+
+  [[nodiscard]] SLUICE_LANEWISE auto size() const { return batch.size(); }
+  [[nodiscard]] SLUICE_LANEWISE auto first() const { return component(batch.first()); }
+  template <class Folder>
+  [[nodiscard]] SLUICE_LANEWISE auto fold(const Folder& folder) const {
+    return batch.fold(component_folder<Folder>{folder});
+  }
+
+ private:
+  template <class X>
+  SLUICE_LANEWISE static X component(complex_pair<X> z) {
+    return Index == 0 ? X(z.re) : X(z.im);
+  }
+
+  template <class Folder>
+  struct component_folder {
+    static constexpr bool ignores_zeros = detail::ignores_zeros<Folder>;
+
+    const Folder& folder;
+
+    [[nodiscard]] SLUICE_PORTABLE auto neutral() const { return folder.neutral(); }
+    template <class Part, class Z>
+    [[nodiscard]] SLUICE_LANEWISE Part step(Part part, Z z) const {
+      return fold_step(folder, part, component(z));
+    }
+    template <class Part>
+    [[nodiscard]] SLUICE_LANEWISE Part join(Part a, Part b) const {
+      return folder.join(a, b);
+    }
+  };
+};
+
 /// The one retry. The batch is still in registers or in the cache. If its part is not safe, it is
 /// summarised again at a scale that fits its largest value. Scales are powers of two, so they round
 /// nothing. Returns the exponent of the scale.
@@ -169,6 +212,16 @@ SLUICE_LANEWISE auto retry(const Reducer& reducer, typename Reducer::state& stat
   return exponent;
 }
 
+/// Each component takes its own scale.
+template <rescales Reducer, class Batch, class Part>
+  requires requires(const Reducer& reducer) { reducer.of_components(); }
+SLUICE_LANEWISE int retry(const Reducer& reducer, typename Reducer::state& state,
+                          const Batch& batch, Part part) {
+  retry(reducer.of_components(), state.re, component_batch<Batch, 0>{batch}, part.re);
+  retry(reducer.of_components(), state.im, component_batch<Batch, 1>{batch}, part.im);
+  return 0;
+}
+
 template <class Reducer, class Batch>
 SLUICE_LANEWISE void add_batch(const Reducer& reducer, typename Reducer::state& state,
                                const Batch& batch) {
@@ -177,8 +230,10 @@ SLUICE_LANEWISE void add_batch(const Reducer& reducer, typename Reducer::state& 
   } else {
     const auto part = summarize(reducer, batch);
     if constexpr (rescales<Reducer>) {
-      if (!reducer.accepts(state, part))
-        return static_cast<void>(retry(reducer, state, batch, part));
+      if (!reducer.accepts(state, part)) {
+        retry(reducer, state, batch, part);
+        return;
+      }
     }
     reducer.settle(state, part, batch.size());
   }

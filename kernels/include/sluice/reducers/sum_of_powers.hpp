@@ -95,7 +95,7 @@ class sum_of_powers {
   [[nodiscard]] SLUICE_PORTABLE bool gives_divisor() const { return as_divisor_; }
 
   /// Whether plain_result will do for a state, too.
-  [[nodiscard]] SLUICE_PORTABLE bool has_plain_result(const state& s) const {
+  [[nodiscard]] SLUICE_PORTABLE bool needs_only_root(const state& s) const {
     return both_hold(!as_divisor_,
                      both_hold(s.exponent == 0, s.sum[0].high <= power_of_two<double>(highest)));
   }

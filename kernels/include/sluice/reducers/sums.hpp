@@ -17,9 +17,17 @@ inline constexpr const char* name_of_sum = Term == summand::value       ? "sum"
 template <class Value, summand Term>
 using summed_value = if_else<Term == summand::product, operand_pair<Value>, Value>;
 
+/// Scales both factors of a product. One beside an infinity is left, since it might become zero.
+template <class Value, class F = real_of<Value>>
+SLUICE_LANEWISE operand_pair<Value> operator*(operand_pair<Value> v, real_of<Value> factor) {
+  return {v.x * math::select(is_in_range(largest_part(v.y)), factor, F(1)),
+          v.y * math::select(is_in_range(largest_part(v.x)), factor, F(1))};
+}
+
 /// A complex magnitude is |re| + |im|. A batch whose sum is too large is scaled down.
 template <class Value, summand Term>
 class float_sum {
+  static_assert(Term != summand::square, "that is sum_of_powers");
   using real = real_of<Value>;
   using wide = wide_of<real>;
   using integer = like<real, int>;

@@ -111,10 +111,6 @@ template <class F>
 SLUICE_LANEWISE complex_pair<F> operator*(complex_pair<F> z, F factor) {
   return {z.re * factor, z.im * factor};
 }
-template <class Value>
-SLUICE_LANEWISE operand_pair<Value> operator*(operand_pair<Value> v, real_of<Value> factor) {
-  return {v.x * factor, v.y * factor};
-}
 
 /// Converts a real value, or each part of a complex one, to F.
 template <class F, class From>

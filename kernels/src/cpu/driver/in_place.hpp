@@ -24,7 +24,7 @@ inline bool are_two_arrays(const operand_list<cpu>& inputs) noexcept {
          inputs[1].source == nullptr;
 }
 
-/// For a formula.
+/// The inputs must be those of a formula.
 inline bool is_difference(const operand_list<cpu>& inputs) noexcept {
   return are_two_arrays(inputs) &&
          is_one_call(*inputs.expression, function_id::subtract, inputs[0].type);

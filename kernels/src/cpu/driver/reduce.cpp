@@ -48,10 +48,11 @@ index state_bytes_of(const cpu_reduction& job) {
     job.program->prepare(buffers + worker * buffer_bytes + job.packed_bytes());
 
   if (work.chunks == 1) {
-    return for_each_chunk(work.tiles, work.threads, [&](index tile, int worker) {
+    for_each_chunk(work.tiles, work.threads, [&](index tile, int worker) {
       tile_reducer(job, tile, buffers + worker * buffer_bytes)
           .reduce(states + worker * state_bytes);
     });
+    return;
   }
   accumulate_chunks(job, buffers, states, state_bytes);
   const int mergers = threads_for(space, work.tiles, work.tiles * work.chunks * state_bytes, 1);

@@ -272,7 +272,8 @@ class search_kernel final : public cpu_kernel<typename Ranking::reducer_type> {
   }
 
   void finish_columns(const block& values, const result_sink& to) const override {
-    if (values.rows > longest_column || to.keeps_state) return base::finish_columns(values, to);
+    if (values.rows > longest_column || to.keeps_state || !reducer.can_report(0))
+      return base::finish_columns(values, to);
     for_each_best_row(values, 0, values.rows,
                       [&](const tracked_rows& found) HWY_ATTR { put(found, to); });
   }

@@ -9,6 +9,7 @@ namespace {
 
 using cpu_tuning::streams;
 
+/// With a factor of 1 this copies by fields, which does not wait for stores as a wide load would.
 operand_strides times(const operand_strides& strides, index factor) {
   return {strides[0] * factor, strides[1] * factor, strides[2] * factor};
 }
@@ -96,7 +97,10 @@ class cutter {
   }
 
   void cut_lines(series& lines) const {
-    if (lines.length <= longest_) return give(lines, lines.count, lines.step);
+    if (lines.length <= longest_) {
+      give(lines, lines.count, lines.step);
+      return;
+    }
     for (index r = 0; r != lines.count; ++r) {
       series line = lines.line(r, 0);
       const index quarter = line.length / streams & -(2 * width_);

@@ -146,7 +146,8 @@ template <class Use>
         left != 0 && left < fewest && batches.count >= 2 * fewest)
       batches.count -= fewest;
     use(done);
-    if ((done += batches.count) == all) return;
+    done += batches.count;
+    if (done == all) return;
   }
 }
 

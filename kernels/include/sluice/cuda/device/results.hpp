@@ -26,7 +26,7 @@ SLUICE_DEVICE void store_results(const reduce_job& job, const track* to, const R
 /// A norm whose root can be taken from a sum that needed no scale.
 template <class Reducer>
 concept has_plain_root = requires(const Reducer& reducer, const typename Reducer::state& state) {
-  reducer.has_plain_result(state);
+  reducer.needs_only_root(state);
 };
 
 template <has_plain_root Reducer>
@@ -40,7 +40,7 @@ SLUICE_DEVICE void store_short_results(const reduce_job& job, const track* to,
                                        const Reducer& reducer, const typename Reducer::state& state,
                                        OffsetOf offset_of) {
   if constexpr (has_plain_root<Reducer>) {
-    if (reducer.has_plain_result(state))
+    if (reducer.needs_only_root(state))
       return store_plain_root(reducer, to->first + offset_of(0), state.sum[0].value());
   }
   store_results(job, to, reducer, state, offset_of);

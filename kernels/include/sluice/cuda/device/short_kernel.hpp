@@ -52,7 +52,7 @@ SLUICE_DEVICE void run_reduce_short(const reduce_job& job, const track* on, cons
     if constexpr (has_plain_root<Reducer>) {
       bool all_plain = true;
       SLUICE_UNROLL
-      for (const auto& state : states) all_plain &= reducer.has_plain_result(state);
+      for (const auto& state : states) all_plain &= reducer.needs_only_root(state);
       if (all_plain) {
         char* address = to->first + item.offset[logical + 1];
         SLUICE_UNROLL

@@ -33,18 +33,38 @@ SLUICE_DEVICE State merge_in_warp(const Reducer& reducer, State state, const tea
   return state;
 }
 
+/// Returns the state of thread `from`. The whole block must call this. A large state goes through
+/// shared memory in pieces, since a block has only 48 KiB.
+template <class State>
+SLUICE_DEVICE State exchange(const State& state, u32 from) {
+  using word = typename words_of<State>::word_type;
+  constexpr u32 count = words_of<State>::count;
+  constexpr u32 piece =
+      sizeof(State) <= most_exchanged_bytes ? count : most_exchanged_bytes / sizeof(word);
+  __shared__ word of_thread[piece][block_threads];
+  auto words = __builtin_bit_cast(words_of<State>, state);
+  SLUICE_UNROLL
+  for (u32 first = 0; first < count; first += piece) {
+    SLUICE_UNROLL
+    for (u32 k = 0; k < piece && first + k < count; ++k)
+      of_thread[k][threadIdx.x] = words.word[first + k];
+    __syncthreads();
+    SLUICE_UNROLL
+    for (u32 k = 0; k < piece && first + k < count; ++k) words.word[first + k] = of_thread[k][from];
+    __syncthreads();
+  }
+  return __builtin_bit_cast(State, words);
+}
+
 /// Lane 0 gets the merge of its team's states. The whole block must call this.
 template <class Reducer, class State>
 SLUICE_DEVICE State merge_team(const Reducer& reducer, State state, const teamwork& work) {
-  __shared__ words_of<State> of_thread[block_threads];
   u32 lanes = work.lanes;
   SLUICE_KEEP_LOOP
   for (; lanes / 2 << work.lane_shift >= warp_threads; lanes /= 2) {
-    of_thread[threadIdx.x] = __builtin_bit_cast(words_of<State>, state);
-    __syncthreads();
-    const auto words = of_thread[(threadIdx.x + (lanes / 2 << work.lane_shift)) % block_threads];
-    __syncthreads();
-    if (lane_in(work) < lanes / 2) state = reducer.merge(state, __builtin_bit_cast(State, words));
+    const State other =
+        exchange(state, (threadIdx.x + (lanes / 2 << work.lane_shift)) % block_threads);
+    if (lane_in(work) < lanes / 2) state = reducer.merge(state, other);
   }
   return merge_in_warp(reducer, state, work, lanes);
 }

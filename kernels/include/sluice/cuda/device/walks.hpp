@@ -6,6 +6,8 @@
 namespace sluice::detail::gpu {
 
 inline constexpr u32 block_threads = 256;
+/// Of a state, at a time, through shared memory.
+inline constexpr u32 most_exchanged_bytes = 96;
 inline constexpr u32 warp_threads = 32;
 inline constexpr u32 pack_bytes = 16;
 inline constexpr int most_axes = 9;
