@@ -55,7 +55,7 @@ if(SLUICE_HAS_OPENCL)
   if(EXISTS ${intel}/etc/OpenCL/vendors)
     add_test(NAME conformance_opencl_intel
              COMMAND test_conformance_opencl --gtest_brief=1
-                     --gtest_filter=Norm*:Lists.*:Complex*/0.*:MixedTypes.*Once chunks)
+                     --gtest_filter=Norm*:Lists.*:Complex*/0.*:MixedTypes.*Once chunks-large-stack)
     set_tests_properties(
       conformance_opencl_intel PROPERTIES ENVIRONMENT
       "${SLUICE_TEST_CACHES};OCL_ICD_VENDORS=${intel}/etc/OpenCL/vendors;LD_LIBRARY_PATH=${intel}/lib")

@@ -14,10 +14,12 @@ int main(int argc, char** argv) {
   if (wanted.starts_with("groups")) ocl::tuning.maps = ocl::mapping::groups;
   // PoCL takes five times as long to build kernels for groups if it optimises them.
   if (wanted == "groups-unoptimised") ocl::tuning.build_options = "-cl-opt-disable";
-  if (wanted == "chunks") ocl::tuning.maps = ocl::mapping::chunks;
+  if (wanted.starts_with("chunks")) ocl::tuning.maps = ocl::mapping::chunks;
   if (const auto ready = sluice::synchronize(sluice::opencl{}); !ready) {
     std::cout << ready.error() << '\n';
     return 1;
   }
+  // Intel's runtime runs kernels on the thread that waits for them.
+  if (wanted.ends_with("large-stack")) return RUN_ALL_TESTS();
   return test::run_tests_on_small_stack();
 }

@@ -1,11 +1,13 @@
-// Every call must work on a thread with 64 KiB of stack, so the conformance suite runs on one.
+// Runs the conformance suite with the stack that a thread of 64 KiB has left beside glibc's own
+// data.
 #pragma once
 
+#include <alloca.h>
 #include <gtest/gtest.h>
 #include <pthread.h>
 
-#include <algorithm>
-#include <climits>
+#include <bit>
+#include <cstdint>
 
 namespace test {
 
@@ -14,20 +16,26 @@ inline int run_tests_on_small_stack() {
 #ifdef SLUICE_SANITIZED
   return RUN_ALL_TESTS();  // a sanitizer's frames are several times as large
 #else
+  constexpr std::size_t left = 56 * 1024;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   // The guard is wider than any frame, so that none can step over it.
   pthread_attr_setguardsize(&attributes, std::size_t{1} << 20);
-  const auto size = static_cast<std::size_t>(std::max<long>(65536, PTHREAD_STACK_MIN));
   const auto run = [](void* status) -> void* {
+    pthread_attr_t own;
+    void* lowest = nullptr;
+    std::size_t size = 0;
+    pthread_getattr_np(pthread_self(), &own);
+    pthread_attr_getstack(&own, &lowest, &size);
+    pthread_attr_destroy(&own);
+    const auto room = std::bit_cast<std::uintptr_t>(&own) - std::bit_cast<std::uintptr_t>(lowest);
+    *static_cast<volatile char*>(alloca(room - left)) = 0;
     *static_cast<int*>(status) = RUN_ALL_TESTS();
     return nullptr;
   };
   int status = 1;
   pthread_t thread{};
-  if (pthread_attr_setstacksize(&attributes, size) == 0 &&
-      pthread_create(&thread, &attributes, run, &status) == 0)
-    pthread_join(thread, nullptr);
+  if (pthread_create(&thread, &attributes, run, &status) == 0) pthread_join(thread, nullptr);
   pthread_attr_destroy(&attributes);
   return status;
 #endif

@@ -21,14 +21,33 @@ auto with_traced_reducer(const reducer_choice& choice, dtype type, Use use) {
                                                       : with_wide_value(type, of_values);
 }
 
-/// A reducer's functions, on lists of numbers.
+/// A reducer's functions, on lists of numbers. A state may have several components, each of which
+/// is merged and accumulated by a statement of its own: in one, their paths would multiply.
 struct reducer_code {
+  int components;
   std::function<symbol_list()> identity;
-  std::function<symbol_list(const symbol_list&, const symbol_list&)> merge;
-  std::function<symbol_list(const symbol_list&)> accumulate;
+  std::function<symbol_list(const symbol_list&, const symbol_list&, int component)> merge;
+  std::function<symbol_list(const symbol_list&, int component)> accumulate;
   std::function<symbol_list(const symbol_list&, symbol count)> finish;
 };
 
+template <class Reducer>
+concept has_components = requires(const Reducer& reducer) { reducer.of_components(); };
+
+/// Calls `use(reducer, batch, states...)` with one component of each.
+template <class Reducer, class Batch, class Use, class... State>
+void with_component([[maybe_unused]] int component, const Reducer& reducer, const Batch& batch,
+                    Use use, State&... states) {
+  if constexpr (!has_components<Reducer>) {
+    use(reducer, batch, states...);
+  } else if (component == 0) {
+    use(reducer.of_components(), component_batch<Batch, 0>{batch}, states.re...);
+  } else {
+    use(reducer.of_components(), component_batch<Batch, 1>{batch}, states.im...);
+  }
+}
+
+/// Inlining is left to the compiler. Forcing it can make PoCL's build take exponential time.
 std::string write_source(const reducer_code& reducer, std::size_t results) {
   trace& code = trace::current();
   const symbol_list model = reducer.identity();
@@ -44,15 +63,19 @@ std::string write_source(const reducer_code& reducer, std::size_t results) {
   code.write("  return s;\n}\n");
 
   code.write(
-      "INLINE OWN(state) OWN(merge)(struct job_reducer own, OWN(state) a, OWN(state) b) {\n");
-  write_assignment(state_in("a.f"),
-                   [&] { return reducer.merge(state_in("a.f"), state_in("b.f")); });
+      "static OWN(state) OWN(merge)(struct job_reducer own, OWN(state) a, OWN(state) b) {\n");
+  for (int k = 0; k != reducer.components; ++k) {
+    write_assignment(state_in("a.f"),
+                     [&] { return reducer.merge(state_in("a.f"), state_in("b.f"), k); });
+  }
   code.write("  return a;\n}\n");
 
   code.write(
-      "INLINE void OWN(accumulate)(struct job_reducer own, OWN(state)* s, const VALUE* batch, "
-      "const VALUE* second, int count, places where)\n");
-  write_assignment(state_in("s->f"), [&] { return reducer.accumulate(state_in("s->f")); });
+      "static void OWN(accumulate)(struct job_reducer own, OWN(state)* s, const VALUE* batch, "
+      "const VALUE* second, int count, places where) {\n");
+  for (int k = 0; k != reducer.components; ++k)
+    write_assignment(state_in("s->f"), [&] { return reducer.accumulate(state_in("s->f"), k); });
+  code.write("}\n");
 
   code.write(
       "static void OWN(finish)(struct job_reducer own, OWN(state) s, long count, outcome* "
@@ -90,18 +113,31 @@ std::string reducer_entry::source(bool in_lanes) const {
       choice, elements, [&]<class Reducer>(const Reducer& reducer, const auto&) {
         using state = typename Reducer::state;
         const auto identity = [&] { return list_of(reducer.identity()); };
-        const auto merge = [&](const symbol_list& a, const symbol_list& b) {
-          return list_of(reducer.merge(from_list<state>(a), from_list<state>(b)));
+        const traced_batch<typename Reducer::value_type> values(in_lanes);
+        const auto merge = [&](const symbol_list& a, const symbol_list& b, int component) {
+          auto all = from_list<state>(a);
+          const auto other = from_list<state>(b);
+          with_component(
+              component, reducer, values,
+              [](const auto& own, const auto&, auto& into, const auto& from) {
+                into = own.merge(into, from);
+              },
+              all, other);
+          return list_of(all);
         };
-        const auto accumulate = [&](const symbol_list& before) {
+        const auto accumulate = [&](const symbol_list& before, int component) {
           auto all = from_list<state>(before);
-          add_batch(reducer, all, traced_batch<typename Reducer::value_type>(in_lanes));
+          with_component(
+              component, reducer, values,
+              [](const auto& own, const auto& batch, auto& into) { add_batch(own, into, batch); },
+              all);
           return list_of(all);
         };
         const auto finish = [&](const symbol_list& all, symbol count) {
           return list_of(reducer.finish(from_list<state>(all), traced<i64>::named(count)));
         };
-        return write_source({identity, merge, accumulate, finish}, results_of<Reducer>);
+        return write_source({has_components<Reducer> ? 2 : 1, identity, merge, accumulate, finish},
+                            results_of<Reducer>);
       });
 }
 

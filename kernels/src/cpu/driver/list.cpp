@@ -113,8 +113,7 @@ result<void> backend<cpu>::reduce_list(const array_list<cpu>& list, const reduce
     });
     finish_list(list, work.pieces, reducer, states, output);
   };
-  return scratch::lend(list.operation, static_cast<index>(work.pieces.size() * size), reduce,
-                       scratch::little);
+  return scratch::lend(list.operation, static_cast<index>(work.pieces.size() * size), reduce);
 }
 
 result<void> backend<cpu>::clip_list(const array_list<cpu>& list,

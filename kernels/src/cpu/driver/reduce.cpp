@@ -84,11 +84,9 @@ index state_bytes_of(const cpu_reduction& job) {
   }
 
   const index states = work.chunks == 1 ? work.threads : work.tiles * work.chunks;
-  // A formula already has 10 KB of the stack.
-  return scratch::lend(
-      problem.operation, work.threads * job.buffer_bytes() + states * state_bytes_of(job),
-      [&](std::byte* buffers) { run_tasks(space, job, buffers); },
-      problem.inputs.expression != nullptr ? scratch::little : scratch::most);
+  return scratch::lend(problem.operation,
+                       work.threads * job.buffer_bytes() + states * state_bytes_of(job),
+                       [&](std::byte* buffers) { run_tasks(space, job, buffers); });
 }
 
 result<void> run(const cpu& space, const reduce_problem<cpu>& problem,

@@ -57,7 +57,7 @@ inline void pack_operand(const reduce_operand<cpu>& input, const operand_walk& w
     return;
   }
   // A type with only `get` has the strides of a dense array, so offsets are its logical indices.
-  alignas(16) std::array<std::byte, 4096> elements;
+  alignas(16) std::array<std::byte, 1024> elements;
   const index most = stride == 1 ? index{elements.size()} / size : 1;
   for (index r = 0; r != part.rows; ++r) {
     for (index c = 0; c < part.columns; c += most) {

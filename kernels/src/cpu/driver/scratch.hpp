@@ -1,5 +1,5 @@
 // Memory for the length of a call. A little comes from the stack, of which a thread may have only
-// 64 KiB, and the rest from the heap.
+// 40 KiB beside the CUDA runtime's storage, and the rest from the heap.
 #pragma once
 
 #include <cstdlib>
@@ -10,23 +10,14 @@ namespace sluice::detail::scratch {
 
 inline constexpr index line = 64;
 
-/// The sizes that may be taken from the stack.
-inline constexpr index little = 2048;
-inline constexpr index most = 12288;
-
 inline index whole_lines(index bytes) noexcept { return divide_up(bytes, line) * line; }
 
-template <index Bytes, class Use>
-[[gnu::noinline]] void on_stack(const Use& use) {
-  alignas(line) std::array<std::byte, Bytes> room;
-  use(room.data());
-}
-
-/// Calls `use(memory)`, which is aligned to a line. `limit` is the most to take from the stack.
+/// Calls `use(memory)`, which is aligned to a line.
 template <class Use>
-result<void> lend(std::string_view operation, index bytes, const Use& use, index limit = most) {
-  if (bytes <= limit) {
-    bytes <= little ? on_stack<little>(use) : on_stack<most>(use);
+result<void> lend(std::string_view operation, index bytes, const Use& use) {
+  alignas(line) std::array<std::byte, 1024> own;
+  if (bytes <= index{own.size()}) {
+    use(own.data());
     return {};
   }
   const auto size = static_cast<std::size_t>(whole_lines(bytes));

@@ -35,16 +35,9 @@ inline int threads_for(const cpu& space, index chunks, index count, index item_s
 /// At most `wanted`: fewer in a forked child, or if the system would start no more.
 int threads_to_be_had(int wanted) noexcept;
 
-/// Calls `work(chunk, worker)` for each chunk. Each worker, which is below `threads`, has its own
-/// copy of `work`, and the caller's floating-point modes. An exception from a user's function
-/// reaches the caller.
+/// It is a call, so that one thread alone does not have the shares on its stack.
 template <class Work>
-void for_each_chunk(index chunks, int threads, Work work) {
-  if (threads != 1) threads = threads_to_be_had(threads);
-  if (threads == 1) {
-    for (index chunk = 0; chunk < chunks; ++chunk) work(chunk, 0);
-    return;
-  }
+[[gnu::noinline]] void share_chunks(index chunks, int threads, const Work& work) {
   chunk_shares shares(chunks, threads);
   std::exception_ptr thrown;
   std::fenv_t callers{};
@@ -63,6 +56,19 @@ void for_each_chunk(index chunks, int threads, Work work) {
     }
   }
   if (thrown) std::rethrow_exception(thrown);
+}
+
+/// Calls `work(chunk, worker)` for each chunk. Each worker, which is below `threads`, has its own
+/// copy of `work`, and the caller's floating-point modes. An exception from a user's function
+/// reaches the caller.
+template <class Work>
+void for_each_chunk(index chunks, int threads, Work work) {
+  if (threads != 1) threads = threads_to_be_had(threads);
+  if (threads == 1) {
+    for (index chunk = 0; chunk < chunks; ++chunk) work(chunk, 0);
+    return;
+  }
+  share_chunks(chunks, threads, work);
 }
 
 }  // namespace sluice::detail

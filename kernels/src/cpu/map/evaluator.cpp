@@ -153,7 +153,8 @@ void evaluation::write_piece(const region& part, const target* targets, std::byt
       !flat && expression_.results.size() == 1 && expression_.results[0].step == last &&
       expression_.steps[last].arity != 0 && targets[0].column_stride == 1 &&
       same_bits(types_[0], carrier_of(expression_.steps[last].type));
-  std::array<value_rows, most_steps> values;
+  boost::container::small_vector<value_rows, 32> values(actions_.size(),
+                                                        boost::container::default_init);
   for (std::size_t i = 0; i <= last; ++i) {
     const action& next = actions_[i];
     const step& each = next.does;

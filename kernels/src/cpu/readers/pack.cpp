@@ -167,6 +167,14 @@ HWY_NOINLINE void pack_by_rows(const patch& in, To* HWY_RESTRICT out) {
   }
 }
 
+/// It is a call, so that no other way of packing has its buffer on the stack.
+template <class From, class To>
+HWY_NOINLINE void pack_transposed(const patch& in, To* out) {
+  alignas(64) std::array<std::byte, cpu_tuning::tile_bytes> turned;
+  transpose<sizeof(From)>(in, turned.data());
+  pack_by_rows<From>({turned.data(), 1, in.rows * in.columns, 0, 1}, out);
+}
+
 template <class From, class To>
 void pack(const patch& in, std::byte* tile) {
   constexpr index size = sizeof(From);
@@ -180,9 +188,7 @@ void pack(const patch& in, std::byte* tile) {
     if constexpr (std::is_same_v<From, To>) {
       return transpose<size>(in, tile);
     } else if (count * size <= cpu_tuning::tile_bytes) {
-      alignas(64) std::array<std::byte, cpu_tuning::tile_bytes> turned;
-      transpose<size>(in, turned.data());
-      return pack_by_rows<From>({turned.data(), 1, count, 0, 1}, out);
+      return pack_transposed<From>(in, out);
     }
   }
   if (in.columns <= 4 && in.rows > in.columns) return pack_by_columns<From>(in, out);
