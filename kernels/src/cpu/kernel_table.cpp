@@ -143,12 +143,14 @@ struct kernel_maker {
   }
 };
 
+/// This is no lambda, since clang would then leave out the kernels' virtual functions.
 template <class Value>
-HWY_FLATTEN const cpu_reducer* make_for(reducer_room& room, const reducer_choice& choice,
-                                        dtype type, dtype stored) {
-  const kernel_maker make{room, stored};
-  return with_reduction(choice, [&]<class Reduction>(Reduction) HWY_ATTR -> const cpu_reducer* {
-    const reducer_params params = params_for(choice, type);
+struct maker_of_values {
+  kernel_maker make;
+  reducer_params params;
+
+  template <class Reduction>
+  const cpu_reducer* operator()(Reduction /*reduction*/) const {
     if constexpr (group_of<Reduction> != group) {
       return nullptr;
     } else if constexpr (reduces_values<Reduction, Value>) {
@@ -158,7 +160,13 @@ HWY_FLATTEN const cpu_reducer* make_for(reducer_room& room, const reducer_choice
     } else {
       return nullptr;
     }
-  });
+  }
+};
+
+template <class Value>
+HWY_FLATTEN const cpu_reducer* make_for(reducer_room& room, const reducer_choice& choice,
+                                        dtype type, dtype stored) {
+  return with_reduction(choice, maker_of_values<Value>{{room, stored}, params_for(choice, type)});
 }
 
 struct one_batch_runner {

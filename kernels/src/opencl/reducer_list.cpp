@@ -47,7 +47,6 @@ void with_component([[maybe_unused]] int component, const Reducer& reducer, cons
   }
 }
 
-/// Inlining is left to the compiler. Forcing it can make PoCL's build take exponential time.
 std::string write_source(const reducer_code& reducer, std::size_t results) {
   trace& code = trace::current();
   const symbol_list model = reducer.identity();
@@ -62,16 +61,19 @@ std::string write_source(const reducer_code& reducer, std::size_t results) {
   write_assignment(state_in("s.f"), reducer.identity);
   code.write("  return s;\n}\n");
 
-  code.write(
-      "static OWN(state) OWN(merge)(struct job_reducer own, OWN(state) a, OWN(state) b) {\n");
+  // Inlining several components would make PoCL's build take exponential time.
+  const char* inlining = reducer.components == 1 ? "INLINE " : "static ";
+  code.write(inlining);
+  code.write("OWN(state) OWN(merge)(struct job_reducer own, OWN(state) a, OWN(state) b) {\n");
   for (int k = 0; k != reducer.components; ++k) {
     write_assignment(state_in("a.f"),
                      [&] { return reducer.merge(state_in("a.f"), state_in("b.f"), k); });
   }
   code.write("  return a;\n}\n");
 
+  code.write(inlining);
   code.write(
-      "static void OWN(accumulate)(struct job_reducer own, OWN(state)* s, const VALUE* batch, "
+      "void OWN(accumulate)(struct job_reducer own, OWN(state)* s, const VALUE* batch, "
       "const VALUE* second, int count, places where) {\n");
   for (int k = 0; k != reducer.components; ++k)
     write_assignment(state_in("s->f"), [&] { return reducer.accumulate(state_in("s->f"), k); });
