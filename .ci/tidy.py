@@ -7,6 +7,7 @@ Version 22 passes over system headers, which makes it three times as fast as 19.
 
 import json
 import pathlib
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,8 +16,10 @@ build, jobs = pathlib.Path(sys.argv[1]).resolve(), sys.argv[2]
 commands = {}
 for entry in json.loads((build / "compile_commands.json").read_text()):
     file = pathlib.Path(entry["file"])
-    includes_sources = file.parent.name == "Unity" or file.match("kernel_table/float_*.cpp")
-    if "nvcc" not in entry["command"] and (build not in file.parents or includes_sources):
+    if file.parent.name == "kernel_table" and not file.name.startswith("float_"):
+        continue  # the same source, for other types
+    if "nvcc" not in entry["command"] and (build not in file.parents or file.parent.name == "Unity"):
+        entry["command"] = re.sub(r" -f(tree-loop-vectorize|vect-cost-model=\w+)", "", entry["command"])  # g++'s own
         commands.setdefault(file.read_text(), entry)
 
 with tempfile.TemporaryDirectory() as folder:

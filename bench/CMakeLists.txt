@@ -45,7 +45,8 @@ sluice_add_bench(dispatch SOURCES dispatch.cpp)
 target_compile_options(bench_dispatch PRIVATE -falign-functions=64 -falign-loops=64)
 
 # The compiled contenders of bench/matrix/run.py.
-add_library(matrix MODULE matrix/ours.cpp matrix/peers.cpp)
+add_library(matrix MODULE matrix/by_hand.cpp matrix/ours.cpp matrix/peers.cpp)
+set_source_files_properties(matrix/by_hand.cpp PROPERTIES COMPILE_OPTIONS "${for_peers};-fassociative-math;-fno-signed-zeros;-fno-trapping-math")
 set_source_files_properties(matrix/peers.cpp PROPERTIES COMPILE_OPTIONS "${for_peers}")
 target_link_libraries(matrix PRIVATE sluice::sluice Eigen3::Eigen PkgConfig::openblas OpenMP::OpenMP_CXX)
 sluice_own_code(matrix)

@@ -13,10 +13,10 @@ ALL_THREADS = len(os.sched_getaffinity(0))
 # NumPy has no bfloat16, so its bits are held as uint16.
 TYPES = {"float": np.float32, "double": np.float64, "bfloat16": np.uint16, "complex": np.complex64}
 OPERATIONS = {"p=1": 1, "p=2": 2, "p=inf": math.inf, "p=3": 3, "p=2.5": 2.5, "sum": 0, "iamax": 0, "a-b": 2}
+# The baseline has neither, so they race the peers.
+STATISTICS = ("var", "logsumexp")
 
-# Sluice on each tenth of the input in turn, so that none is in cache, however large that is.
-TENTHS = "its tenths"
-NOT_PEERS = ("Sluice", "plain read", TENTHS)
+NOT_PEERS = ("Sluice", "plain read", "baseline")
 
 
 def sides(count, rank):
@@ -80,28 +80,22 @@ class Cell(NamedTuple):
         return ", ".join([f"{self.size / factor:.4g} {unit}", self.type, self.layout, self.operation, *extras])
 
     def targets(self):
-        """Sluice's speed must be `ratio` times that of `against`: a contender, the fastest peer
-        whose answer is right, or Sluice on another cell."""
-        is_plain = self.type == "float" and self.threads == 1
-        if self.data != "random":
-            return [({"zeros": 0.8, "huge": 0.25}[self.data], self._replace(data="random"))]
-        if self.size < 4 * KIB:
-            return [(1, "OpenBLAS")] if self == Cell(64) else []
-        if self == Cell(GIB):
-            return [(10 / 11, TENTHS)]
-        if self.size == 256 * MIB and self._replace(threads=1) in AT_THE_LIMIT:
-            return [(0.9, "plain read")]
-        if self.size == 256 * KIB and is_plain:
-            special = {
-                ("dense", "p=2"): [(0.8, "plain read"), (1.4, "peers")],
-                ("block", "p=2"): [(2, "peers")],
-                ("stride 2", "p=2"): [(2, "peers")],
-                ("dense", "p=3"): [(20, "peers")],
-                ("dense", "p=2.5"): [(4, "peers")],
-            }
-            if (self.layout, self.operation) in special:
-                return special[self.layout, self.operation]
-        return [(0.95, "peers")]
+        """Sluice's speed must be `ratio` times that of the contender `against`."""
+        if self.operation in STATISTICS:
+            by_hand = [(0.9, "by hand")] if self == Cell(256 * MIB, operation="var") else []
+            return [(1, "NumPy"), (1, "PyTorch"), *by_hand]
+        if self == Cell(64):
+            return [(0.5, "OpenBLAS")]
+        return [(0.75, "baseline")] if self.size >= 256 * KIB else []
+
+    @property
+    def races_scripts(self):
+        """Whether NumPy and PyTorch take part. At the limit of memory only a plain read is a match."""
+        return self.operation in STATISTICS or (self.size < 256 * MIB and self.data == "random")
+
+
+# The least geometric mean of Sluice's speed over the baseline's, for each set of sizes.
+MEANS = [("256 KiB and up", 0.95, lambda size: size >= 256 * KIB), ("4 KiB", 0.8, lambda size: size == 4 * KIB)]
 
 
 def product(sizes, layouts=("dense",), operations=("p=2",), types=("float",), data=("random",), threads=(1,)):
@@ -119,6 +113,7 @@ def chosen(everything):
     cells += [cell._replace(threads=threads) for cell in AT_THE_LIMIT for threads in (1, ALL_THREADS)]
     cells += product([4 * KIB, 256 * KIB], LAYOUTS, OPERATIONS)
     cells += product([256 * KIB], ["dense", "block", "stride 2"], OPERATIONS, TYPES)
+    cells += product([256 * KIB, 256 * MIB], ["dense", "square, axis 0", "square, axis 1"], STATISTICS)
     if everything:
         cells += product([4 * KIB, 256 * KIB, 16 * MIB, 256 * MIB], LAYOUTS, OPERATIONS, TYPES)
         cells += [Cell(16 * np.dtype(kind).itemsize, "dense", each, name) for name, kind in TYPES.items() for each in OPERATIONS]

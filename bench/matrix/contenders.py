@@ -10,7 +10,7 @@ import time
 
 import numpy as np
 
-from cells import OPERATIONS, TENTHS, TYPES
+from cells import OPERATIONS, STATISTICS, TYPES
 
 try:
     import torch
@@ -89,7 +89,7 @@ def timed(call):
 
 class Problem:
     def __init__(self, cell, layout):
-        self.cell, self.p = cell, OPERATIONS[cell.operation]
+        self.cell, self.p = cell, OPERATIONS.get(cell.operation, 0)
         view = lambda seed: layout(buffer_of(cell.type, cell.data, cell.buffer_count, seed), cell.count)
         self.x, self.axis = view(1)
         self.y = view(2)[0] if cell.operation == "a-b" else self.x
@@ -105,6 +105,11 @@ class Problem:
             return sizes_of(x).max(self.axis), 0
         if self.cell.operation == "sum":
             return pairwise_sum(x.astype(wide), self.axis), np.abs(x).sum(self.axis, np.float64)
+        if self.cell.operation == "var":
+            variance = x.var(self.axis, np.float64)
+            return variance, 4 * variance  # its bound is 128 eps
+        if self.cell.operation == "logsumexp":
+            return (np.log(pairwise_sum(np.exp(x.astype(wide)), self.axis)),) * 2
         terms = np.abs((x - y if self.cell.operation == "a-b" else x).astype(wide))
         if self.p == math.inf:
             return (terms.max(self.axis),) * 2
@@ -120,7 +125,7 @@ class Problem:
         return bool(np.all(np.abs(answer - self.expected) <= bound * self.scale))
 
     def _is_largest(self, name, found):
-        x = self.x if name == "Sluice" else self.ordered[0]
+        x = self.x if name in ("Sluice", "baseline") else self.ordered[0]
         if self.axis is not None:
             picked = np.take_along_axis(x, np.expand_dims(found, self.axis), self.axis).squeeze(self.axis)
         else:
@@ -133,7 +138,7 @@ class Problem:
         out = on_a_page(1 if self.axis is None else x.shape[1 - self.axis], result.get(self.cell.operation, real))
         job = Job(
             list(TYPES).index(self.cell.type),
-            {"sum": 1, "iamax": 2, "a-b": 3}.get(self.cell.operation, 0),
+            {"sum": 1, "iamax": 2, "a-b": 3, "var": 4, "logsumexp": 5}.get(self.cell.operation, 0),
             self.p,
             x.ctypes.data,
             y.ctypes.data,
@@ -160,22 +165,14 @@ class Problem:
         x, y = (span(each)[:, None] for each in (self.x, self.y))
         return self._compiled(library.time_plain_read, x, y)
 
-    def _tenths(self, library):
-        """Of a dense 2-norm."""
-        tenths = [self._compiled(library.time_sluice, each, each) for each in np.array_split(self.x, 10)]
-
-        def run(calls):
-            seconds, norms = zip(*(tenth(1) for _ in range(calls) for tenth in tenths))
-            return sum(seconds) / calls, np.linalg.norm(norms[-10:])
-
-        return run
-
     def _numpy(self):
         x, y = self.ordered
         if self.axis is None and x.shape[:2] == (1, 1):
             x, y = x[0, 0], y[0, 0]
         norm = lambda z: np.linalg.vector_norm(z, axis=self.axis, ord=self.p)
         calls = {"sum": lambda: x.sum(self.axis), "iamax": lambda: sizes_of(x).argmax(self.axis), "a-b": lambda: norm(x - y)}
+        calls["var"] = lambda: x.var(self.axis)
+        calls["logsumexp"] = lambda: (top := x.max(self.axis, keepdims=True)).squeeze() + np.log(np.exp(x - top).sum(self.axis))
         return timed(calls.get(self.cell.operation, lambda: norm(x)))
 
     def _torch(self):
@@ -186,6 +183,8 @@ class Problem:
         norm = lambda z: torch.linalg.vector_norm(z, self.p, self.axis)
         sizes = lambda: x.real.abs() + x.imag.abs() if x.is_complex() else x.abs()
         calls = {"sum": lambda: x.sum(self.axis), "iamax": lambda: sizes().argmax(self.axis), "a-b": lambda: norm(x - y)}
+        calls["var"] = lambda: x.var(self.axis, correction=0)
+        calls["logsumexp"] = lambda: x.logsumexp(tuple(range(x.ndim)) if self.axis is None else self.axis)
         run = timed(calls.get(self.cell.operation, lambda: norm(x)))
 
         def as_numpy(count):
@@ -194,15 +193,14 @@ class Problem:
 
         return as_numpy
 
-    def contenders(self, library, with_scripts):
-        everyone = {
-            "Sluice": self._compiled(library.time_sluice, self.x, self.y),
-            "plain read": self._plain_read(library),
-            "Eigen": self._compiled(library.time_eigen, *self.ordered),
-            "OpenBLAS": self._compiled(library.time_openblas, *self.ordered),
-        }
-        if any(against == TENTHS for _, against in self.cell.targets()):
-            everyone[TENTHS] = self._tenths(library)
+    def contenders(self, library, baseline, with_scripts):
+        everyone = {"Sluice": self._compiled(library.time_sluice, self.x, self.y), "plain read": self._plain_read(library)}
+        if self.cell.operation in STATISTICS:
+            everyone["by hand"] = self._compiled(library.time_by_hand, *self.ordered)
+        else:
+            everyone["Eigen"] = self._compiled(library.time_eigen, *self.ordered)
+            everyone["OpenBLAS"] = self._compiled(library.time_openblas, *self.ordered)
+            everyone["baseline"] = self._compiled(baseline.time_sluice, self.x, self.y)
         if with_scripts and self.cell.type != "bfloat16":
             everyone["NumPy"] = self._numpy()
         if with_scripts and torch is not None:

@@ -10,7 +10,7 @@ namespace bench {
 
 // NOLINTBEGIN(performance-enum-size): the script passes every field as 64 bits
 enum class element : std::int64_t { float32, float64, bfloat16, complex64 };
-enum class operation : std::int64_t { norm, sum, iamax, distance };
+enum class operation : std::int64_t { norm, sum, iamax, distance, var, logsumexp };
 // NOLINTEND(performance-enum-size)
 
 struct job {

@@ -36,6 +36,13 @@ double time_views(job& work, const View& x, const View& y, Options options) {
       return time(sl::sum_t<type>{}, [&](const auto&... given) { return sl::sum(x, given...); });
     case operation::iamax:
       return time(sl::index{}, [&](const auto&... given) { return sl::iamax(x, given...); });
+    case operation::var:
+      return time(sl::norm_t<type>{}, [&](const auto&... given) { return sl::var(x, given...); });
+    case operation::logsumexp:
+      if constexpr (std::is_same_v<type, float>) {
+        return time(float{}, [&](const auto&... given) { return sl::logsumexp(x, given...); });
+      }
+      return cannot;
     default:
       return time(sl::norm_t<type>{},
                   [&](const auto&... given) { return sl::norm(x - y, given...); });

@@ -4,12 +4,13 @@ Usage: report.py RESULTS.json CHART.svg
 """
 
 import json
+import statistics
 import sys
 
 import matplotlib
 from matplotlib.figure import Figure
 
-from cells import KIB, LAYOUTS, MIB, NOT_PEERS, OPERATIONS
+from cells import KIB, LAYOUTS, MIB, NOT_PEERS, OPERATIONS, STATISTICS
 
 
 def find(records, size, layout="dense", operation="p=2", **others):
@@ -49,27 +50,41 @@ def print_tables(records):
     layouts = [(layout, {"layout": layout}) for layout in LAYOUTS]
     types = [(f"{kind}, {layout}", {"layout": layout, "type": kind}) for kind in ("double", "bfloat16", "complex") for layout in ("dense", "block", "stride 2")]
     table("256 KiB, against the fastest peer", OPERATIONS, against_peers(256 * KIB, layouts + types))
-    table("4 KiB, against the fastest peer", OPERATIONS, against_peers(4 * KIB, layouts))
 
-    at_limit = ["p=1", "p=2", "p=inf", "sum", "iamax"]
-    groups = sorted({(each["threads"], each["type"], each["layout"]) for each in records if each["size"] == 256 * MIB and each["operation"] == "sum"})
-    plain_read = lambda record: speed(record, "plain read")
+    def summary(label, chosen, against):
+        ratios = [speed(each) / against(each) for each in chosen]
+        return [label, str(len(ratios)), *(f"{figure:.2f}x" for figure in (statistics.geometric_mean(ratios), min(ratios), max(ratios)))]
+
+    def sized(low, high):
+        return [each for each in records if low <= each["size"] <= high and each["operation"] not in STATISTICS]
+
+    def racing(chosen):
+        return [each for each in chosen if each["data"] == "random"]
+
     rows = [
-        [f"{kind}, {layout}, {threads} thread{'s' * (threads > 1)}"]
-        + [entry(find(records, 256 * MIB, layout, each, type=kind, threads=threads), plain_read) for each in at_limit]
-        for threads, kind, layout in groups
+        summary("4 KiB, against the fastest peer", sized(4 * KIB, 4 * KIB), best_peer),
+        summary("256 KiB, against the fastest peer", racing(sized(256 * KIB, 256 * KIB)), best_peer),
+        summary("256 MiB, against a plain read", sized(256 * MIB, 256 * MIB), lambda each: speed(each, "plain read")),
+        summary("4 KiB, against the baseline", sized(4 * KIB, 4 * KIB), lambda each: speed(each, "baseline")),
+        summary("256 KiB and up, against the baseline", sized(256 * KIB, 1024 * MIB), lambda each: speed(each, "baseline")),
     ]
-    table("256 MiB, against a plain read", at_limit, rows)
+    table("Over all layouts and operations", ["Cells", "Geometric mean", "Lowest", "Highest"], rows)
+
+    others = ["NumPy", "PyTorch", "by hand"]
+    rows = [
+        [each["name"], *(format(speed(each, name), ".2g") if name in each["contenders"] else "" for name in ["Sluice", *others])]
+        for each in records
+        if each["operation"] in STATISTICS
+    ]
+    table("var and logsumexp", ["Sluice", *others], rows)
 
     rows = [
         [each["name"], f"{goal['target']:.3g}x {goal['against']}", f"{goal['ratio']:.2f}x"]
         for each in records
         for goal in each["targets"]
-        if goal["target"] not in (0.9, 0.95)
+        if goal["ratio"] < goal["target"]
     ]
-    table("Targets of their own", ["Target", "Measured"], rows)
-    judged = [each for each in records if each["targets"]]
-    print(f"\n{sum(map(is_met, judged))} of {len(judged)} cells meet their targets")
+    table("Targets that were missed", ["Target", "Measured"], rows)
 
 
 def draw(records, path):

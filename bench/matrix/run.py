@@ -1,4 +1,4 @@
-"""Runs Sluice, its peers and a plain read on every cell of the matrix, in turns on the same data.
+"""Runs Sluice, an earlier Sluice, its peers and a plain read on every cell of the matrix, in turns on the same data.
 
 It exits with 1 if Sluice gave a wrong answer, and with 2 if it missed a target.
 """
@@ -32,11 +32,10 @@ def rough_seconds(run, first):
     return seconds if seconds > SAMPLE_SECONDS else min(run(math.ceil(SAMPLE_SECONDS / 8 / seconds))[0] for _ in range(2))
 
 
-def measure(cell, library, rounds):
+def measure(cell, library, baseline, rounds):
     """Each contender's speed in GB/s, from its median time, and whether its answer is right."""
     problem = contenders.Problem(cell, cells.LAYOUTS[cell.layout])
-    needs_peers = any(against not in cells.NOT_PEERS for _, against in cell.targets())
-    runners, times, right = problem.contenders(library, needs_peers), {}, {}
+    runners, times, right = problem.contenders(library, baseline, cell.races_scripts), {}, {}
     for name, run in runners.items():
         seconds, answer = run(1)
         if seconds >= 0:
@@ -55,28 +54,41 @@ def measure(cell, library, rounds):
     }
 
 
-def verdicts(cell, results):
-    own = results[cell]
-    peers = {name: each["speed"] for name, each in own.items() if each["right"] and name not in cells.NOT_PEERS}
+def verdicts(cell, own):
     for ratio, against in cell.targets():
-        if isinstance(against, cells.Cell):
-            name, speed = against.name, results.get(against, {}).get("Sluice", {}).get("speed")
-        else:
-            name = max(peers, key=peers.get, default=None) if against == "peers" else against
-            speed = own.get(name, {}).get("speed")
-        if speed is not None:
-            yield {"target": ratio, "against": name, "ratio": own["Sluice"]["speed"] / speed}
+        if against in own:
+            yield {"target": ratio, "against": against, "ratio": own["Sluice"]["speed"] / own[against]["speed"]}
+
+
+def print_means(results):
+    """Returns whether each met its target."""
+    compared = {cell: own for cell, own in results.items() if "baseline" in own}
+    met = True
+    for label, target, has in cells.MEANS:
+        chosen = [own for cell, own in compared.items() if has(cell.size)]
+        if not chosen:
+            continue
+        ratios = [own["Sluice"]["speed"] / own["baseline"]["speed"] for own in chosen]
+        mean = statistics.geometric_mean(ratios)
+        met = met and mean >= target
+        print(f"{label}: {mean:.2f}x the baseline over {len(ratios)} cells (lowest {min(ratios):.2f}x), target {target}: {'met' if mean >= target else 'MISSED'}")
+        peers = [[each["speed"] for name, each in own.items() if each["right"] and name not in cells.NOT_PEERS] for own in chosen]
+        leads = [own["Sluice"]["speed"] / max(speeds) for own, speeds in zip(chosen, peers) if speeds]
+        if leads:
+            print(f"{label}: {statistics.geometric_mean(leads):.2f}x the fastest peer that is right, over {len(leads)} cells")
+    return met
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", help="the compiled contenders")
+    parser.add_argument("baseline", help="the same, built from the commit to compare with")
     parser.add_argument("--all", action="store_true", help="the whole matrix, which takes hours")
     parser.add_argument("--only", default="", metavar="REGEX", help="the cells whose names match")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--out", metavar="FILE", help="writes the results as JSON, for report.py")
     options = parser.parse_args()
-    library = ctypes.CDLL(options.library)
+    library, baseline = ctypes.CDLL(options.library), ctypes.CDLL(options.baseline)
     random.seed(1)
     np.seterr(over="ignore", invalid="ignore")
     if contenders.torch is None:
@@ -85,11 +97,11 @@ def main():
     results = {}
     for cell in cells.chosen(options.all):
         if re.search(options.only, cell.name):
-            results[cell] = measure(cell, library, options.rounds)
+            results[cell] = measure(cell, library, baseline, options.rounds)
 
     records, status = [], 0
     for cell, own in results.items():
-        judged = list(verdicts(cell, results))
+        judged = list(verdicts(cell, own))
         records.append({"name": cell.name, **cell._asdict(), "contenders": own, "targets": judged})
         speeds = "  ".join(f"{name} {each['speed']:.3g}{'' if each['right'] else ' (wrong)'}" for name, each in own.items())
         print(f"{cell.name:48}{speeds}")
@@ -98,6 +110,7 @@ def main():
             print(f"{'':8}{each['ratio']:.2f}x {each['against']}, target {each['target']:.3g}: {'met' if met else 'MISSED'}")
             status = status or (0 if met else 2)
         status = status if own["Sluice"]["right"] else 1
+    status = status if print_means(results) else status or 2
     if options.out:
         with open(options.out, "w") as file:
             json.dump(records, file, indent=1)

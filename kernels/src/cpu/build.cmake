@@ -7,19 +7,10 @@ list(TRANSFORM cpu_sources PREPEND src/cpu/)
 list(TRANSFORM vector_sources PREPEND src/cpu/)
 
 # The table of kernels is compiled in parts, so that no one file takes long.
-set(part 0)
-foreach(values "float" "double" "complex_pair<float>, complex_pair<double>" "unsigned char, u32, u64")
-  foreach(group norms searches others)
-    string(REGEX MATCH "[a-z]+" name "${values}")
-    set(source ${CMAKE_CURRENT_BINARY_DIR}/kernel_table/${name}_${group}.cpp)
-    file(CONFIGURE OUTPUT ${source} CONTENT "#define SLUICE_PART ${part}\n#define SLUICE_GROUP ${group}
-#define SLUICE_VALUES @values@\n#include \"cpu/kernel_table.cpp\"  // NOLINT(bugprone-suspicious-include)\n")
-    list(APPEND table_sources ${source})
-    math(EXPR part "${part} + 1")
-  endforeach()
-endforeach()
+file(GLOB table_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/kernel_table/*.cpp)
+list(LENGTH table_sources parts)
 list(APPEND vector_sources ${table_sources})
-set_property(SOURCE src/cpu/choose_kernel.cpp PROPERTY COMPILE_DEFINITIONS SLUICE_KERNEL_PARTS=${part})
+set_property(SOURCE src/cpu/choose_kernel.cpp PROPERTY COMPILE_DEFINITIONS SLUICE_KERNEL_PARTS=${parts})
 
 # These count on the compiler's vectoriser, and read elements as the words and pairs that they are.
 set_property(SOURCE ${vector_sources} PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-strict-aliasing

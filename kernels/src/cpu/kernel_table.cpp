@@ -72,13 +72,15 @@ constexpr reading_set readings_of() {
     const bool has_gaps = way.shape == series_shape::gapped_lines;
     const bool is_interleaved = way.shape == series_shape::interleaved;
     const bool is_real = !is_complex_value<Value> && !takes_pairs<Reducer>;
-    if (is_half && !(wanted.halves && is_single<real_of<Value>> && !is_complex_value<Value>))
-      continue;
-    if (has_gaps && !(wanted.gaps && HWY_TARGET != HWY_SCALAR)) continue;
-    if (is_interleaved && !(wanted.interleaved && is_real && !is_half && HWY_TARGET != HWY_SCALAR))
-      continue;
-    if (way.stored.subtracts &&
-        !(is_half || has_gaps || is_interleaved ? wanted.all_differences : wanted.differences))
+    const bool has_vectors = HWY_TARGET != HWY_SCALAR;
+    const bool reads_halves =
+        wanted.halves && is_single<real_of<Value>> && !is_complex_value<Value>;
+    const bool reads_gaps = wanted.gaps && has_vectors;
+    const bool reads_interleaved = wanted.interleaved && is_real && !is_half && has_vectors;
+    const bool reads_differences =
+        is_half || has_gaps || is_interleaved ? wanted.all_differences : wanted.differences;
+    if ((is_half && !reads_halves) || (has_gaps && !reads_gaps) ||
+        (is_interleaved && !reads_interleaved) || (way.stored.subtracts && !reads_differences))
       continue;
     all.add(way);
   }
@@ -151,11 +153,11 @@ struct maker_of_values {
 
   template <class Reduction>
   const cpu_reducer* operator()(Reduction /*reduction*/) const {
-    if constexpr (group_of<Reduction> != group) {
-      return nullptr;
-    } else if constexpr (reduces_values<Reduction, Value>) {
+    constexpr bool is_here = group_of<Reduction> == group;
+    if constexpr (is_here && reduces_values<Reduction, Value>) {
       return Reduction::template with_reducer<Value>(params, make);
-    } else if constexpr (is_same<Reduction, mean_reduction> && is_same<Value, unsigned char>) {
+    } else if constexpr (is_here && is_same<Reduction, mean_reduction> &&
+                         is_same<Value, unsigned char>) {
       return make(mean_of_bytes{{signedness<unsigned char>(params.is_signed)}});
     } else {
       return nullptr;

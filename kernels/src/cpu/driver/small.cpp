@@ -32,14 +32,16 @@ class small_reducer {
   /// Of every axis.
   [[gnu::always_inline]] bool reduce(result_sink& to) {
     constexpr std::size_t most = 4;
+    // The strides of an empty view may be anything.
+    if (std::ranges::count(x_.extents, 0) != 0) return false;
     // From the innermost. They are copied by fields, as a wide load of narrow stores would stall.
     std::array<small_loop, most + 1> loops;
     std::size_t rank = 0;
     index count = 1;
     for (std::size_t axis = x_.extents.size(); axis-- != 0; count *= x_.extents[axis]) {
       if (x_.extents[axis] == 1) continue;
-      if (x_.extents[axis] == 0 || x_.strides[axis] == 0 || x_.extents[axis] > smallest_chunk ||
-          count > smallest_chunk || rank == most + 1)
+      if (x_.strides[axis] == 0 || x_.extents[axis] > smallest_chunk || count > smallest_chunk ||
+          rank == most + 1)
         return false;
       const small_loop added = forwards({x_.extents[axis], x_.strides[axis], count});
       std::size_t place = rank++;
@@ -232,7 +234,8 @@ bool reduce_small(const reduce_problem<cpu>& problem, const cpu_reducer& reducer
   const reduce_operand<cpu>& x = problem.inputs.front();
   const reduce_operand<cpu>& y = problem.inputs.back();
   const bool is_formula = problem.inputs.expression != nullptr;
-  if (must_plan() || (is_formula && !is_difference(problem.inputs)) || x.source != nullptr ||
+  if (must_plan() || std::ranges::count(problem.extents, 0) != 0 ||
+      (is_formula && !is_difference(problem.inputs)) || x.source != nullptr ||
       y.source != nullptr || !std::equal(x.strides, x.strides + problem.extents.size(), y.strides))
     return false;
   // The axes that matter, if there is just one of each kind.

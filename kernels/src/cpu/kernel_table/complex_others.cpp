@@ -1,0 +1,4 @@
+#define SLUICE_PART int{8}
+#define SLUICE_GROUP others
+#define SLUICE_VALUES complex_pair<float>, complex_pair<double>
+#include "cpu/kernel_table.cpp"

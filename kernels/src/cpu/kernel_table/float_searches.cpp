@@ -1,0 +1,4 @@
+#define SLUICE_PART int{1}
+#define SLUICE_GROUP searches
+#define SLUICE_VALUES float
+#include "cpu/kernel_table.cpp"
