@@ -71,8 +71,8 @@ template <class Folder>
 concept ignores_zeros = requires { requires Folder::ignores_zeros; };
 
 /// A reducer whose part may have left the range of its numbers. It also has
-///   is_safe(part)                  whether the part is sure to be right; it may not say so for
-///   zeros accepts(state, part)           whether `settle` may add the part to that state
+///   is_safe(part)                  whether the part is surely right; that of zeros may fail this
+///   accepts(state, part)           whether `settle` may add the part to that state
 ///   magnitude(x)                   what decides a batch's scale
 ///   exponent_for(largest)          the power of two to divide such values by
 ///   state_of(part, n, exponent)    the state of a batch that was so divided
